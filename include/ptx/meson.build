@@ -1,0 +1,8 @@
+# The generator writes a depfile, since it reads every description file.
+generated_headers = [
+  custom_target(
+    output: 'enums.h',
+    depfile: 'enums.d',
+    command: [python, generator, '--depfile', '@DEPFILE@', '@OUTPUT@'],
+  ),
+]

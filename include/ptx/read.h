@@ -1,0 +1,31 @@
+/* PTX text to a module. */
+#ifndef PTX_READ_H
+#define PTX_READ_H
+
+#include <ptx/model.h>
+
+PTX_BEGIN_DECLS
+
+typedef struct ptx_read_options {
+    size_t size;
+    const char *file_name;          /* For diagnostics. Copied. */
+    const ptx_allocator *allocator; /* For the module, and for all later work on it. */
+    /* The module keeps its text, to quote it. By default it copies it; set this to promise that the
+     * text stays as it is until the module is freed. */
+    bool borrow_text;
+} ptx_read_options;
+
+/* Reads `length` bytes, which may include a terminating NUL and need not. Checks syntax only.
+ *
+ * After PTX_OK, and after PTX_ERROR_INVALID too, *module is the caller's to free; after any other
+ * status it is NULL. A module with syntax errors holds the statements that could be read: it can be
+ * walked and validated, but not rendered. */
+PTX_API ptx_status ptx_read(const char *text, size_t length, const ptx_read_options *options,
+                            ptx_diagnostics *diagnostics, ptx_module **module);
+
+/* Likewise for a file, whose path is the default file_name. PTX_ERROR_IO if it cannot be read. */
+PTX_API ptx_status ptx_read_file(const char *path, const ptx_read_options *options,
+                                 ptx_diagnostics *diagnostics, ptx_module **module);
+
+PTX_END_DECLS
+#endif

@@ -1,0 +1,29 @@
+project(
+  'libptx',
+  'c',
+  version: '1.0.0',
+  license: 'MIT',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=release', 'default_library=both'],
+)
+
+cc = meson.get_compiler('c')
+python = import('python').find_installation()
+if not cc.has_header('uthash.h')
+  error('uthash.h was not found: install uthash (uthash-dev on Debian and Ubuntu)')
+endif
+add_project_arguments(
+  '-D_POSIX_C_SOURCE=200809L',
+  cc.get_supported_arguments('-Wpedantic', '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla'),
+  language: 'c',
+)
+
+public_includes = include_directories('include')
+private_includes = include_directories('src')
+generator = files('src/isa/generate.py')
+
+subdir('include/ptx')
+subdir('src')
+subdir('tools/ptxtool')
+subdir('examples')
+subdir('tests')

@@ -1,0 +1,26 @@
+sources = []
+private_headers = []
+library_dependencies = []
+foreach part : ['support', 'isa', 'model', 'read', 'render', 'validate', 'builder', 'analyze', 'jit', 'inspect']
+  subdir(part)
+endforeach
+
+libptx = library(
+  'ptx',
+  sources,
+  generated_headers,
+  private_headers,
+  include_directories: [public_includes, private_includes],
+  implicit_include_directories: false,
+  dependencies: library_dependencies,
+  c_args: ['-DPTXI_LIBRARY_VERSION="@0@"'.format(meson.project_version()), '-ffunction-sections', '-fdata-sections'],
+  gnu_symbol_visibility: 'hidden',
+  version: meson.project_version(),
+)
+
+libptx_dep = declare_dependency(
+  sources: generated_headers,
+  include_directories: public_includes,
+  dependencies: library_dependencies,
+  link_with: get_option('default_library') == 'both' ? libptx.get_static_lib() : libptx,
+)

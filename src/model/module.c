@@ -1,0 +1,65 @@
+#include "model/module.h"
+
+ptx_module *ptxi_module_new(const ptx_allocator *allocator) {
+    ptxi_arena arena;
+    ptxi_arena_init(&arena, allocator);
+    ptx_module *module = PTXI_NEW(&arena, ptx_module);
+    if (!module)
+        return NULL;
+    module->arena = arena;
+    ptxi_list_init(&module->statements);
+    return module;
+}
+
+void ptx_module_free(ptx_module *module) {
+    if (!module)
+        return;
+    PTXI_ARRAY_FREE(&module->arena.allocator, &module->source.markers);
+    PTXI_ARRAY_FREE(&module->arena.allocator, &module->source.origins);
+    ptxi_arena_free(&module->arena);
+}
+
+const ptx_statement *ptxi_first_directive(const ptxi_list *list, ptx_directive directive) {
+    PTXI_EACH_STATEMENT (statement, list)
+        if (ptxi_is_directive(statement, directive))
+            return statement;
+    return NULL;
+}
+
+static const ptx_statement *header(const ptx_module *module, ptx_directive directive) {
+    return module ? ptxi_first_directive(&module->statements, directive) : NULL;
+}
+
+ptx_isa_version ptx_module_version(const ptx_module *module) {
+    const ptx_statement *version = header(module, PTX_DIRECTIVE_VERSION);
+    return PTX_ISA(ptx_operand_bits(ptx_statement_operand(version, 0)),
+                   ptx_operand_bits(ptx_statement_operand(version, 1)));
+}
+
+ptx_target ptx_module_target(const ptx_module *module) {
+    const ptx_statement *directive = header(module, PTX_DIRECTIVE_TARGET);
+    for (size_t i = 0; i < ptx_statement_operand_count(directive); i++) {
+        ptx_target target = ptx_operand_target(ptx_statement_operand(directive, i));
+        if (target)
+            return target;
+    }
+    return PTX_TARGET_NONE;
+}
+
+unsigned ptx_module_address_size(const ptx_module *module) {
+    const ptx_statement *directive = header(module, PTX_DIRECTIVE_ADDRESS_SIZE);
+    return (unsigned)ptx_operand_bits(ptx_statement_operand(directive, 0));
+}
+
+const ptx_statement *ptx_module_statements(const ptx_module *module) {
+    return module ? ptxi_list_first(&module->statements) : NULL;
+}
+
+const ptx_symbol *ptx_module_find_symbol(const ptx_module *module, const char *name) {
+    const ptxi_name *found = module && name ? ptxi_find_name(module, name, strlen(name)) : NULL;
+    return found ? ptx_symbol_definition(found->global) : NULL;
+}
+
+const ptx_function *ptx_module_find_function(const ptx_module *module, const char *name) {
+    return ptx_symbol_function(ptx_module_find_symbol(module, name));
+}

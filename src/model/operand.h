@@ -1,0 +1,97 @@
+/* The layout of operands. Sixteen bytes, since a module holds millions. */
+#ifndef PTXI_MODEL_OPERAND_H
+#define PTXI_MODEL_OPERAND_H
+
+#include "support/memory.h"
+
+#include <ptx/operand.h>
+
+/* Beside the ptx_operand_flag bits: the operand's data is in `detail`. */
+enum {
+    PTXI_FLAG_DETAIL = 32,
+    PTXI_OPERAND_MAX_AT = (1 << 13) - 1,
+    PTXI_OPERAND_MAX_LENGTH = (1 << 8) - 1
+};
+
+/* What few names, addresses and literals need, kept out of line. */
+typedef struct ptxi_detail {
+    union {
+        ptx_symbol *symbol;
+        /* How a literal was written (`0xff`, `0.5`, `4 * 32`), for the readable style alone. */
+        const char *spelling;
+    };
+    uint64_t bits; /* A name's offset, or a literal's value. */
+    ptx_selector selector;
+    bool has_offset; /* `%r1+0` is an expression where `%r1` is a register. */
+} ptxi_detail;
+
+/* Literals of one kind, `width` bytes each, in the host's order. Integers are zero-extended. */
+typedef struct ptxi_packed {
+    uint8_t kind;
+    uint8_t width;
+    unsigned char bytes[];
+} ptxi_packed;
+
+struct ptx_operand {
+    union {
+        ptx_symbol *symbol;  /* NAME, ADDRESS, GENERIC. Use ptxi_symbol_of. */
+        uint64_t bits;       /* Literals, KEYWORD, TARGET. Use ptxi_bits_of. */
+        ptxi_detail *detail; /* Either of those, with PTXI_FLAG_DETAIL. */
+        ptx_operand *items;
+        ptxi_packed *packed;
+        const char *string;
+    };
+    union {
+        uint32_t index; /* Within a range symbol. */
+        uint32_t count; /* Of items or packed literals, or the bytes of a string. */
+    };
+    unsigned kind : 5;
+    unsigned flags : 6;
+    /* Its text, as bytes from the start of its statement. A length of 0 means unknown. */
+    unsigned length : 8;
+    unsigned at : 13;
+};
+
+static inline bool ptxi_kind_in(const ptx_operand *operand, uint32_t kinds) {
+    return kinds >> operand->kind & 1;
+}
+
+static inline bool ptxi_has_symbol(const ptx_operand *operand) {
+    return ptxi_kind_in(operand, 1U << PTX_OPERAND_NAME | 1U << PTX_OPERAND_ADDRESS |
+                                     1U << PTX_OPERAND_GENERIC);
+}
+
+static inline bool ptxi_is_literal(const ptx_operand *operand) {
+    return ptxi_kind_in(operand, 1U << PTX_OPERAND_INTEGER | 1U << PTX_OPERAND_FLOAT32 |
+                                     1U << PTX_OPERAND_FLOAT64);
+}
+
+static inline bool ptxi_has_items(const ptx_operand *operand) {
+    return ptxi_kind_in(operand, 1U << PTX_OPERAND_VECTOR | 1U << PTX_OPERAND_LIST |
+                                     1U << PTX_OPERAND_PAIR | 1U << PTX_OPERAND_TUPLE |
+                                     1U << PTX_OPERAND_ELEMENT | 1U << PTX_OPERAND_MASK |
+                                     1U << PTX_OPERAND_FIELD | 1U << PTX_OPERAND_DIFFERENCE);
+}
+
+/* For an operand that ptxi_has_symbol. The symbol of an absolute address is NULL. */
+static inline ptx_symbol *ptxi_symbol_of(const ptx_operand *operand) {
+    return operand->flags & PTXI_FLAG_DETAIL ? operand->detail->symbol : operand->symbol;
+}
+
+static inline int64_t ptxi_offset_of(const ptx_operand *operand) {
+    return operand->flags & PTXI_FLAG_DETAIL ? (int64_t)operand->detail->bits : 0;
+}
+
+static inline ptx_selector ptxi_selector_of(const ptx_operand *operand) {
+    return operand->flags & PTXI_FLAG_DETAIL ? operand->detail->selector : 0;
+}
+
+/* For a literal. */
+static inline uint64_t ptxi_bits_of(const ptx_operand *operand) {
+    return operand->flags & PTXI_FLAG_DETAIL ? operand->detail->bits : operand->bits;
+}
+
+/* The keyword with that spelling, or 0. */
+ptx_keyword ptxi_find_keyword(const char *text, size_t length);
+
+#endif

@@ -1,0 +1,145 @@
+#include "model/report.h"
+
+#include "support/diagnostics.h"
+
+/* How much of a long line is quoted on each side of the place. */
+enum {
+    EXCERPT_BEFORE = 100,
+    EXCERPT_AFTER = 140
+};
+
+static const char *keep(ptxi_report *report, const char *text, size_t length) {
+    const char *copy = ptxi_arena_string(&report->list->arena, text, length);
+    report->out_of_memory |= !copy;
+    return copy;
+}
+
+static const char *keep_string(ptxi_report *report, const char *text) {
+    return text ? keep(report, text, strlen(text)) : NULL;
+}
+
+static void set_text(ptxi_report *report, const char **field, const char *format, va_list arguments)
+    __attribute__((format(printf, 3, 0)));
+static void set_text(ptxi_report *report, const char **field, const char *format,
+                     va_list arguments) {
+    const char *text = ptxi_diagnostics_format(report->list, format, arguments);
+    report->out_of_memory |= !text;
+    if (text)
+        *field = text;
+}
+
+static void quote_line(ptxi_report *report, ptx_diagnostic *diagnostic) {
+    const ptxi_source *source = &report->module->source;
+    size_t offset = diagnostic->location.offset;
+    size_t before = diagnostic->location.column - 1;
+    before = before < EXCERPT_BEFORE ? before : EXCERPT_BEFORE;
+    size_t end = offset;
+    while (end < source->length && end - offset < EXCERPT_AFTER &&
+           !strchr("\r\n", source->text[end]))
+        end++;
+    diagnostic->excerpt = keep(report, source->text + offset - before, before + end - offset);
+    diagnostic->excerpt_column = diagnostic->location.column - (uint32_t)before;
+}
+
+static void set_location(ptxi_report *report, ptx_diagnostic *diagnostic, ptxi_span span) {
+    if (!report->module)
+        return;
+    ptx_location location = ptxi_locate(&report->module->source, span);
+    location.file = keep_string(report, location.file);
+    location.tag = keep_string(report, location.tag);
+    diagnostic->location = location;
+    if (location.column)
+        quote_line(report, diagnostic);
+}
+
+static uint64_t integer_at(const ptx_statement *directive, size_t index) {
+    return ptx_operand_bits(ptx_statement_operand(directive, index));
+}
+
+static const char *source_file(const ptx_module *module, uint64_t number) {
+    PTXI_EACH_STATEMENT (statement, &module->statements)
+        if (ptxi_is_directive(statement, PTX_DIRECTIVE_FILE) && integer_at(statement, 0) == number)
+            return ptx_operand_string(ptx_statement_operand(statement, 1));
+    return NULL;
+}
+
+static void set_source(ptxi_report *report, ptx_diagnostic *diagnostic) {
+    const ptx_statement *loc = report->statement;
+    while (loc && loc->kind && !ptxi_is_directive(loc, PTX_DIRECTIVE_LOC))
+        loc = loc->previous;
+    const char *file = loc && loc->kind ? source_file(report->module, integer_at(loc, 0)) : NULL;
+    if (file && integer_at(loc, 1))
+        diagnostic->source = (ptx_location){.file = keep_string(report, file),
+                                            .line = (uint32_t)integer_at(loc, 1),
+                                            .column = (uint32_t)integer_at(loc, 2)};
+}
+
+/* Diagnostics in one function share its name, which may be very long. */
+static const char *function_name(ptxi_report *report) {
+    const char *name = ptx_function_name(report->function);
+    const ptx_diagnostic *previous = ptx_diagnostics_at(report->list, report->list->kept.count - 2);
+    if (name && previous && previous->function && strcmp(previous->function, name) == 0)
+        return previous->function;
+    return keep_string(report, name);
+}
+
+void ptxi_diagnose(ptxi_report *report, ptx_severity severity, ptxi_span span, ptxi_code code,
+                   const char *format, ...) {
+    report->error_count += severity == PTX_SEVERITY_ERROR;
+    report->latest = NULL;
+    if (!ptxi_diagnostics_admit(report->list, severity))
+        return;
+    ptx_diagnostic *diagnostic = report->latest = ptxi_diagnostics_append(report->list);
+    report->out_of_memory |= !diagnostic;
+    if (!diagnostic)
+        return;
+    diagnostic->severity = severity;
+    diagnostic->code = ptx_code_at(code);
+    diagnostic->function = function_name(report);
+    set_location(report, diagnostic, span);
+    set_source(report, diagnostic);
+    va_list arguments;
+    va_start(arguments, format);
+    set_text(report, &diagnostic->message, format, arguments);
+    va_end(arguments);
+}
+
+void ptxi_note(ptxi_report *report, ptxi_span span, const char *format, ...) {
+    if (!report->latest)
+        return;
+    ptx_diagnostic *note = ptxi_diagnostics_append_note(report->list, report->latest);
+    report->out_of_memory |= !note;
+    if (!note)
+        return;
+    set_location(report, note, span);
+    va_list arguments;
+    va_start(arguments, format);
+    set_text(report, &note->message, format, arguments);
+    va_end(arguments);
+}
+
+void ptxi_note_declaration(ptxi_report *report, const ptx_symbol *symbol) {
+    if (!symbol->place || symbol->kind == PTX_SYMBOL_UNDECLARED)
+        return;
+    const ptx_variable *variable = ptx_symbol_variable(symbol);
+    if (variable && variable->is_range)
+        ptxi_note(report, ptxi_symbol_span(symbol), "%s<%u> is declared here",
+                  ptxi_name_of(symbol), variable->range);
+    else
+        ptxi_note(report, ptxi_symbol_span(symbol), "%s is declared here", ptxi_name_of(symbol));
+}
+
+void ptxi_help(ptxi_report *report, const char *format, ...) {
+    if (!report->latest)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    set_text(report, &report->latest->help, format, arguments);
+    va_end(arguments);
+}
+
+ptx_status ptxi_report_status(const ptxi_report *report) {
+    if (report->out_of_memory)
+        return PTX_ERROR_MEMORY;
+    return report->error_count ? PTX_ERROR_INVALID : PTX_OK;
+}

@@ -1,0 +1,32 @@
+/* How a pass reports what it finds in a module. */
+#ifndef PTXI_MODEL_REPORT_H
+#define PTXI_MODEL_REPORT_H
+
+#include "model/module.h"
+#include "support/codes.h"
+
+typedef struct ptxi_report {
+    const ptx_module *module; /* NULL where there is none, and so no places. */
+    ptx_diagnostics *list;    /* NULL where only the verdict is wanted. */
+    /* What the pass is looking at, or NULL. They give a diagnostic its function and its .loc. */
+    const ptx_function *function;
+    const ptx_statement *statement;
+    ptx_diagnostic *latest; /* NULL if it was not kept: costly notes and help can be skipped. */
+    size_t error_count;
+    bool out_of_memory; /* A pass sets this too, when an allocation of its own fails. */
+} ptxi_report;
+
+void ptxi_diagnose(ptxi_report *report, ptx_severity severity, ptxi_span span, ptxi_code code,
+                   const char *format, ...) PTXI_PRINTF(5);
+#define ptxi_error(report, ...) ptxi_diagnose((report), PTX_SEVERITY_ERROR, __VA_ARGS__)
+#define ptxi_warning(report, ...) ptxi_diagnose((report), PTX_SEVERITY_WARNING, __VA_ARGS__)
+
+/* Each of these adds to the latest diagnostic. */
+void ptxi_note(ptxi_report *report, ptxi_span span, const char *format, ...) PTXI_PRINTF(3);
+void ptxi_note_declaration(ptxi_report *report, const ptx_symbol *symbol);
+void ptxi_help(ptxi_report *report, const char *format, ...) PTXI_PRINTF(2);
+
+/* PTX_ERROR_MEMORY, PTX_ERROR_INVALID or PTX_OK. */
+ptx_status ptxi_report_status(const ptxi_report *report);
+
+#endif

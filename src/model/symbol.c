@@ -1,0 +1,156 @@
+#include "isa/isa.h"
+#include "model/module.h"
+
+ptxi_name *ptxi_find_name(const ptx_module *module, const char *text, size_t length) {
+    ptxi_name *name = NULL;
+    HASH_FIND(hh, module->names, text, length, name);
+    return name;
+}
+
+ptxi_name *ptxi_intern(ptx_module *module, const char *text, size_t length) {
+    ptxi_arena *table_arena = &module->arena;
+    unsigned hash = ptxi_hash(text, length);
+    ptxi_name *name = NULL;
+    HASH_FIND_BYHASHVALUE(hh, module->names, text, length, hash, name);
+    if (name)
+        return name;
+    name = ptxi_arena_zeroed(table_arena, 1, sizeof *name + length + 1);
+    if (!name)
+        return NULL;
+    name->length = (uint32_t)length;
+    memcpy(name->text, text, length);
+    HASH_ADD_KEYPTR_BYHASHVALUE(hh, module->names, name->text, length, hash, name);
+    return PTXI_WAS_ADDED(name) ? name : NULL;
+}
+
+ptx_symbol *ptxi_symbol_new(ptx_module *module, ptx_symbol_kind kind, ptxi_name *name,
+                            ptxi_place place) {
+    ptx_symbol *symbol = name ? ptxi_arena_take(&module->arena, sizeof *symbol) : NULL;
+    if (symbol)
+        *symbol = (ptx_symbol){
+            .kind = (uint8_t)kind, .name = name, .place = place, .id = module->symbol_count++};
+    return symbol;
+}
+
+ptx_symbol *ptxi_variable_new(ptx_module *module, ptxi_name *name, ptxi_place place,
+                              const ptx_variable *variable) {
+    ptx_variable *copy = ptxi_arena_copy(&module->arena, variable, sizeof *variable);
+    ptx_symbol *symbol = copy ? ptxi_symbol_new(module, PTX_SYMBOL_VARIABLE, name, place) : NULL;
+    if (!symbol)
+        return NULL;
+    copy->size = sizeof *copy;
+    symbol->variable = copy;
+    if (copy->space == PTX_REG && !copy->vector && !copy->rank)
+        symbol->register_bit = ptxi_type_bit(copy->type);
+    return symbol;
+}
+
+ptx_symbol *ptxi_function_new(ptx_module *module, ptxi_name *name, ptxi_place place,
+                              ptx_function_kind kind) {
+    ptx_symbol_kind symbol_kind =
+        kind == PTX_FUNCTION_PROTOTYPE ? PTX_SYMBOL_PROTOTYPE : PTX_SYMBOL_FUNCTION;
+    ptx_function *function = PTXI_NEW(&module->arena, ptx_function);
+    ptx_symbol *symbol = function ? ptxi_symbol_new(module, symbol_kind, name, place) : NULL;
+    if (!symbol)
+        return NULL;
+    symbol->function = function;
+    function->symbol = symbol;
+    function->kind = kind;
+    ptxi_list_init(&function->results);
+    ptxi_list_init(&function->parameters);
+    ptxi_list_init(&function->directives);
+    ptxi_list_init(&function->body);
+    return symbol;
+}
+
+ptx_symbol *ptxi_special_symbol(ptx_module *module, ptx_special_register special) {
+    if (module->specials[special])
+        return module->specials[special];
+    const char *text = ptx_special_register_name(special);
+    ptxi_name *name = ptxi_intern(module, text, strlen(text));
+    ptx_symbol *symbol = ptxi_symbol_new(module, PTX_SYMBOL_SPECIAL_REGISTER, name, 0);
+    if (symbol)
+        symbol->special = special;
+    module->specials[special] = symbol;
+    return symbol;
+}
+
+void ptxi_declare_global(ptx_symbol *symbol) {
+    ptx_symbol **link = &symbol->name->global;
+    for (; *link; link = &(*link)->later)
+        symbol->earlier = *link;
+    *link = symbol;
+}
+
+ptx_symbol_kind ptx_symbol_kind_of(const ptx_symbol *symbol) {
+    return symbol ? (ptx_symbol_kind)symbol->kind : PTX_SYMBOL_NONE;
+}
+
+const char *ptx_symbol_name(const ptx_symbol *symbol) {
+    return symbol ? ptxi_name_of(symbol) : NULL;
+}
+
+uint32_t ptx_symbol_id(const ptx_symbol *symbol) {
+    return symbol ? symbol->id : 0;
+}
+
+const ptx_statement *ptx_symbol_statement(const ptx_symbol *symbol) {
+    return symbol ? symbol->statement : NULL;
+}
+
+const ptx_function *ptx_symbol_owner(const ptx_symbol *symbol) {
+    return symbol ? symbol->owner : NULL;
+}
+
+static bool is_definition(const ptx_symbol *symbol) {
+    if (symbol->kind == PTX_SYMBOL_FUNCTION)
+        return symbol->function->has_body;
+    return symbol->kind == PTX_SYMBOL_VARIABLE && symbol->variable->linkage != PTX_LINKAGE_EXTERN;
+}
+
+const ptx_symbol *ptx_symbol_definition(const ptx_symbol *symbol) {
+    if (!symbol || symbol->owner || !(symbol->earlier || symbol->later))
+        return symbol;
+    for (const ptx_symbol *other = symbol->name->global; other; other = other->later)
+        if (is_definition(other))
+            return other;
+    return symbol->name->global;
+}
+
+const ptx_variable *ptx_symbol_variable(const ptx_symbol *symbol) {
+    return symbol && symbol->kind == PTX_SYMBOL_VARIABLE ? symbol->variable : NULL;
+}
+
+const ptx_function *ptx_symbol_function(const ptx_symbol *symbol) {
+    return symbol && (symbol->kind == PTX_SYMBOL_FUNCTION || symbol->kind == PTX_SYMBOL_PROTOTYPE)
+               ? symbol->function
+               : NULL;
+}
+
+ptx_special_register ptx_symbol_special_register(const ptx_symbol *symbol) {
+    return symbol && symbol->kind == PTX_SYMBOL_SPECIAL_REGISTER ? symbol->special : PTX_SREG_NONE;
+}
+
+static uint32_t element_bytes(const ptx_variable *variable) {
+    return (ptx_type_bits(variable->type) + 7) / 8 * (variable->vector ? variable->vector : 1);
+}
+
+uint64_t ptx_variable_bytes(const ptx_variable *variable) {
+    if (!variable)
+        return 0;
+    uint64_t bytes = element_bytes(variable);
+    for (size_t i = 0; i < variable->rank; i++) {
+        uint64_t dimension = variable->dimensions[i];
+        if (dimension == PTX_UNSIZED)
+            dimension = i == 0 ? ptx_operand_count(variable->initializer) : 0;
+        if (__builtin_mul_overflow(bytes, dimension, &bytes))
+            return UINT64_MAX;
+    }
+    return bytes;
+}
+
+uint32_t ptx_variable_alignment(const ptx_variable *variable) {
+    if (!variable)
+        return 0;
+    return variable->align ? variable->align : element_bytes(variable);
+}

@@ -1,0 +1,87 @@
+/* The layout of names, symbols and functions. */
+#ifndef PTXI_MODEL_SYMBOL_H
+#define PTXI_MODEL_SYMBOL_H
+
+#include "model/statement.h"
+#include "support/table.h"
+
+/* An identifier, stored once in its module, so that equal names are equal pointers. */
+typedef struct ptxi_name {
+    UT_hash_handle hh;
+    ptx_symbol *global; /* Its first declaration at module scope. */
+    uint32_t length;
+    char text[];
+} ptxi_name;
+
+enum {
+    PTXI_BROKEN = 1 /* Its declaration had a syntax error: report nothing more about it. */
+};
+
+struct ptx_symbol {
+    /* 1 << type for a scalar .reg variable, else 0: most operand checks are one AND with this. */
+    uint32_t register_bit;
+    uint8_t kind;
+    uint8_t flags;
+    ptxi_name *name;
+    union {
+        ptx_variable *variable;       /* VARIABLE */
+        ptx_function *function;       /* FUNCTION, PROTOTYPE */
+        ptx_special_register special; /* SPECIAL_REGISTER */
+    };
+    ptx_statement *statement;
+    ptx_function *owner;
+    /* The earlier declaration of this name in the same scope, if any, and the next one. Whether
+     * that is legal is for the validator. Operands refer to the latest one before them. */
+    ptx_symbol *earlier;
+    ptx_symbol *later;
+    ptxi_place place; /* Of the name. */
+    uint32_t id;
+};
+
+struct ptx_function {
+    ptx_symbol *symbol;
+    ptx_function_kind kind;
+    ptx_linkage linkage;
+    const uint64_t *unified;
+    ptxi_list results;
+    ptxi_list parameters;
+    ptxi_list directives;
+    ptxi_list body; /* Without its outer braces. */
+    ptxi_place end; /* Of the closing brace or the semicolon. */
+    bool has_body;
+    bool is_damaged; /* Statements are missing from it, because of syntax errors. */
+};
+
+static inline const char *ptxi_name_of(const ptx_symbol *symbol) {
+    return symbol->name->text;
+}
+
+static inline ptxi_span ptxi_symbol_span(const ptx_symbol *symbol) {
+    return (ptxi_span){symbol->place, symbol->name->length};
+}
+
+/* The state space of a variable, or 0 for any other symbol. */
+static inline ptx_modifier ptxi_space_of(const ptx_symbol *symbol) {
+    return symbol->kind == PTX_SYMBOL_VARIABLE ? symbol->variable->space : PTX_MODIFIER_NONE;
+}
+
+/* The name with this text, added if it is new. NULL without memory. */
+ptxi_name *ptxi_intern(ptx_module *module, const char *text, size_t length);
+ptxi_name *ptxi_find_name(const ptx_module *module, const char *text, size_t length);
+
+/* Each of these makes a symbol that no statement declares yet, or returns NULL without memory. */
+ptx_symbol *ptxi_symbol_new(ptx_module *module, ptx_symbol_kind kind, ptxi_name *name,
+                            ptxi_place place);
+/* Copies *variable, but not what it points to. */
+ptx_symbol *ptxi_variable_new(ptx_module *module, ptxi_name *name, ptxi_place place,
+                              const ptx_variable *variable);
+ptx_symbol *ptxi_function_new(ptx_module *module, ptxi_name *name, ptxi_place place,
+                              ptx_function_kind kind);
+
+/* The module's one symbol for a special register. NULL without memory. */
+ptx_symbol *ptxi_special_symbol(ptx_module *module, ptx_special_register special);
+
+/* Records a module-scope declaration under its name, after any earlier ones. */
+void ptxi_declare_global(ptx_symbol *symbol);
+
+#endif

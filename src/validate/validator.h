@@ -1,0 +1,65 @@
+/* What the groups of rules share. */
+#ifndef PTXI_VALIDATE_VALIDATOR_H
+#define PTXI_VALIDATE_VALIDATOR_H
+
+#include "isa/isa.h"
+#include "model/report.h"
+
+#include <ptx/validate.h>
+
+typedef struct ptxi_validator {
+    ptxi_report report; /* Its function and statement follow the walk. */
+    const ptx_module *module;
+    ptx_validate_options options;
+    ptxi_arena scratch; /* Freed when the run ends. */
+
+    /* The header in force. Where the version or the target is 0, gates on it pass. */
+    ptx_isa_version version;
+    ptx_target target;
+    const ptx_statement *version_directive;
+    const ptx_statement *target_directive;
+    bool texmode_independent;
+
+    /* While requirements are being found, gates are recorded here and not judged. */
+    struct ptxi_demands *demands;
+    /* By mnemonic id: the signature whose gates last held. Clear it when the target changes. */
+    const ptxi_signature **passed;
+    /* What the rules for headers, declarations and functions keep for themselves. */
+    struct ptxi_module_rules *rules;
+} ptxi_validator;
+
+/* ---- validate.c ---- */
+
+/* Applies every rule to the module. The caller sets report, module, options, scratch and demands,
+ * and zeroes the rest. */
+void ptxi_apply_rules(ptxi_validator *v);
+
+/* Reports a use of an undeclared name. Nothing for a PTXI_BROKEN one. */
+void ptxi_report_undeclared(ptxi_validator *v, const ptx_operand *operand);
+
+/* ---- gates.c ---- */
+
+/* Each says whether the header allows a feature, and if not reports what would. The format names
+ * the feature, as the subject of "needs". Every version or target condition goes through these, so
+ * that ptx_find_requirements sees it. */
+bool ptxi_check_needs(ptxi_validator *v, ptxi_span span, ptxi_needs needs, const char *format, ...)
+    PTXI_PRINTF(4);
+/* From this version (or 0) on, and on targets of this number (or 0) and above. */
+bool ptxi_check_since(ptxi_validator *v, ptxi_span span, ptx_isa_version version, unsigned sm,
+                      const char *format, ...) PTXI_PRINTF(5);
+/* The reverse: refused where the gate holds. `advice` may be NULL. */
+bool ptxi_check_removed(ptxi_validator *v, ptxi_span span, ptxi_gate gate, const char *advice,
+                        const char *format, ...) PTXI_PRINTF(5);
+
+/* ---- instruction.c ---- */
+
+/* Checks report.statement against the ISA description: guard, modifiers, operands, gates and the
+ * named checks. Returns the signature that it fits, or NULL after reporting why none does. */
+const ptxi_signature *ptxi_check_instruction(ptxi_validator *v);
+
+/* The named checks of the description. Each examines report.statement, which fits `signature`. */
+#define PTXI_DECLARE_CHECK(name)                                                                   \
+    void ptxi_check_##name(ptxi_validator *v, const ptxi_signature *signature);
+PTXI_EACH_CHECK(PTXI_DECLARE_CHECK)
+
+#endif
