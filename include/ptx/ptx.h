@@ -7,6 +7,7 @@
 #include <ptx/isa.h>
 #include <ptx/model.h>
 #include <ptx/operand.h>
+#include <ptx/print.h>
 #include <ptx/read.h>
 #include <ptx/render.h>
 #include <ptx/validate.h>

@@ -1,0 +1,18 @@
+ptxtool = executable(
+  'ptxtool',
+  'allocator.c',
+  'check.c',
+  'explain.c',
+  'fmt.c',
+  'input.c',
+  'main.c',
+  'options.c',
+  'output.c',
+  'replace.c',
+  'report.c',
+  'requires.c',
+  'settings.c',
+  c_args: '-D_DEFAULT_SOURCE',
+  dependencies: libptx_dep,
+  install: true,
+)

@@ -1,0 +1,1 @@
+sources += files('json.c', 'print.c', 'sarif.c', 'text.c', 'unicode.c')

@@ -1,0 +1,58 @@
+#include "output.h"
+
+#include <signal.h>
+#include <string.h>
+#include <unistd.h>
+
+static const verb *const verbs[] = {&check_verb, &fmt_verb, &requires_verb, &explain_verb, NULL};
+
+static int print_help(void) {
+    print("Usage: ptxtool VERB [OPTION]... [FILE]...\n\n"
+          "Checks, formats and inspects NVIDIA PTX, with no GPU and no CUDA install.\n\nVerbs:\n");
+    for (const verb *const *each = verbs; *each; each++)
+        print("  %-9s %s\n", (*each)->name, (*each)->summary);
+    print("\nA FILE of - is standard input. 'ptxtool VERB --help' describes a verb, and\n"
+          "'ptxtool --version' names the release.\n\n"
+          "Exit status: 0 fine, 1 errors in the PTX, 2 usage or I/O, 3 no driver or device.\n\n"
+          "Example:\n  %s\n",
+          check_verb.example);
+    return EXIT_FINE;
+}
+
+static int print_version(void) {
+    ptx_isa_version newest = ptx_isa_newest_version();
+    print("ptxtool %s (PTX ISA 1.0 to %u.%u)\n", ptx_library_version(), PTX_ISA_MAJOR(newest),
+          PTX_ISA_MINOR(newest));
+    return EXIT_FINE;
+}
+
+static int dispatch(int argc, char **argv) {
+    if (argc < 2)
+        return complain("a verb is needed, as in 'ptxtool check FILE'. Try 'ptxtool --help'.");
+    const char *word = argv[1];
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0)
+        return print_help();
+    if (strcmp(word, "--version") == 0)
+        return print_version();
+    for (const verb *const *each = verbs; *each; each++)
+        if (strcmp(word, (*each)->name) == 0)
+            return run_verb(*each, argc - 1, argv + 1);
+    if (access(word, F_OK) == 0)
+        return complain("a verb must come first, as in 'ptxtool check %s'", word);
+    return complain("'%s' is not a verb. Try 'ptxtool --help'.", word);
+}
+
+static void stop_on_lost_page(int number) {
+    (void)number;
+    static const char message[] = "ptxtool: a file shrank or failed while it was being read\n";
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_TROUBLE);
+}
+
+int main(int argc, char **argv) {
+    /* A closed pipe and a file size limit are then failed writes, which are reported. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    signal(SIGBUS, stop_on_lost_page); /* Large inputs are mapped. */
+    return finish_output(dispatch(argc, argv));
+}

@@ -1,0 +1,30 @@
+/* Standard output, and the tool's own complaints. */
+#ifndef PTXTOOL_OUTPUT_H
+#define PTXTOOL_OUTPUT_H
+
+#include "verb.h"
+
+/* All results go through these. A failure sticks, and finish_output reports it once. */
+ptx_writer standard_output(void);
+void print(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Prints `before` as it is, and then text as a JSON string, or `null`. */
+void print_json(const char *before, const char *text);
+
+bool output_has_failed(void);
+
+/* Flushes, and gives the exit status of the program. */
+int finish_output(int status);
+
+/* Prints "ptxtool: ..." and a newline on standard error, and returns EXIT_TROUBLE. */
+int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* The exit status for the outcome of a library call on `subject`. Complains of a failure that
+ * neither diagnostics nor finish_output will explain. */
+int exit_status_of(ptx_status status, const char *subject);
+
+static inline int worse(int status, int other) {
+    return status > other ? status : other;
+}
+
+#endif

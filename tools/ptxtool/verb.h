@@ -1,0 +1,74 @@
+/* Verbs and their options. A verb is a file that defines a `verb`, listed here and in main.c. */
+#ifndef PTXTOOL_VERB_H
+#define PTXTOOL_VERB_H
+
+#include <ptx/ptx.h>
+
+/* Exit statuses. Over several files, the greatest stands. */
+enum {
+    EXIT_FINE = 0,
+    EXIT_FINDINGS = 1,
+    EXIT_TROUBLE = 2, /* Usage, input or output. */
+    EXIT_NO_GPU = 3
+};
+
+typedef enum output_format {
+    FORMAT_TEXT,
+    FORMAT_JSON,
+    FORMAT_SARIF
+} output_format;
+
+/* What the command line asks for. A verb keeps the values of its own options in its own file. */
+typedef struct request {
+    char *const *operands;
+    size_t operand_count;
+    ptx_validate_options validation;
+    output_format format;
+    bool colored;
+    size_t limit; /* On the diagnostics of each severity, for each file. */
+} request;
+
+typedef struct verb_option {
+    const char *name;  /* Without its dashes. */
+    char letter;       /* Its short form, or 0. */
+    const char *value; /* What --help calls its value, or NULL if it takes none. */
+    const char *help;
+    /* Returns NULL, or what the value should have been: "text or json". */
+    const char *(*apply)(request *asked, const char *value);
+} verb_option;
+
+enum {
+    MAX_VERB_OPTIONS = 16
+};
+
+typedef struct verb {
+    const char *name;
+    const char *operands; /* "FILE..." */
+    size_t least_operands;
+    size_t most_operands;    /* SIZE_MAX for any number. */
+    const char *summary;     /* One line, with no full stop. */
+    const char *description; /* Lines of at most 80 columns, each with its newline. */
+    const char *example;     /* A command. */
+    const verb_option *options[MAX_VERB_OPTIONS];
+    int (*run)(const request *asked); /* Returns the exit status. */
+} verb;
+
+extern const verb check_verb, explain_verb, fmt_verb, requires_verb;
+
+/* The options that fill a request. */
+extern const verb_option arch_option, max_version_option, relocatable_option;
+extern const verb_option format_option, json_format_option; /* With and without sarif. */
+extern const verb_option color_option, limit_option;
+
+/* All that `check` takes, for the options of a verb. */
+#define CHECK_OPTIONS                                                                              \
+    &arch_option, &max_version_option, &relocatable_option, &format_option, &color_option,         \
+        &limit_option
+
+/* A request with every default, and no operands. */
+request default_request(void);
+
+/* Parses the arguments, of which the first is the verb's name, and runs the verb. */
+int run_verb(const verb *chosen, int argc, char **argv);
+
+#endif
