@@ -74,10 +74,11 @@ typedef struct ptx_variable {
     const uint64_t *unified;    /* The two halves of the identifier in .attribute(.unified()). */
     ptx_modifier pointee_space; /* What follows .ptr, where is_pointer. */
     uint32_t pointee_align;
-    uint32_t bank; /* N for .const[N] */
+    uint32_t bank; /* N for .const[N], as space or pointee_space, where has_bank */
     bool is_range;
     bool is_pointer;
     bool is_managed;
+    bool has_bank;
 } ptx_variable;
 
 PTX_API ptx_symbol_kind ptx_symbol_kind_of(const ptx_symbol *symbol);
@@ -182,7 +183,12 @@ typedef enum ptx_directive {
     PTX_DIRECTIVE_REQNCTAPERCLUSTER = 24,
     PTX_DIRECTIVE_EXPLICITCLUSTER = 25,
     PTX_DIRECTIVE_MAXCLUSTERRANK = 26,
-    PTX_DIRECTIVE_BLOCKSARECLUSTERS = 27
+    PTX_DIRECTIVE_BLOCKSARECLUSTERS = 27,
+    PTX_DIRECTIVE_DWARF_SECTION = 28, /* @@DWARF .section: its name, a string of flags */
+    PTX_DIRECTIVE_DWARF_B8 = 29,      /* @@DWARF data: integers, or a name */
+    PTX_DIRECTIVE_DWARF_B16 = 30,
+    PTX_DIRECTIVE_DWARF_B32 = 31,
+    PTX_DIRECTIVE_DWARF_B64 = 32
 } ptx_directive;
 
 /* The spelling of a directive, such as ".maxntid". Static. */

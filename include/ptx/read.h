@@ -6,6 +6,11 @@
 
 PTX_BEGIN_DECLS
 
+/* The reader refuses text beyond these limits, with the code "input-limit". */
+#define PTX_MAX_INPUT_BYTES 2000000000
+#define PTX_MAX_NESTING 16384 /* Of blocks, and of parentheses and operators in an expression. */
+#define PTX_MAX_INITIALIZER_NESTING 128 /* Of braces. No operand nests much deeper. */
+
 typedef struct ptx_read_options {
     size_t size;
     const char *file_name;          /* For diagnostics. Copied. */
@@ -13,6 +18,8 @@ typedef struct ptx_read_options {
     /* The module keeps its text, to quote it. By default it copies it; set this to promise that the
      * text stays as it is until the module is freed. */
     bool borrow_text;
+    /* The bytes are those of a file, so a final NUL is an error, as it is to ptxas. */
+    bool exact_length;
 } ptx_read_options;
 
 /* Reads `length` bytes, which may include a terminating NUL and need not. Checks syntax only.

@@ -14,6 +14,7 @@ struct ptx_module {
     uint32_t symbol_count;
     uint32_t mnemonic_count;
     bool has_syntax_errors;
+    bool is_abandoned; /* Reading stopped early, and said why. The rest is not worth judging. */
     bool has_byte_order_mark;
 };
 
@@ -23,6 +24,10 @@ ptx_module *ptxi_module_new(const ptx_allocator *allocator);
 /* The module's record of a mnemonic, added if it is new. The opcode and modifiers must be values
  * of their enums, at most PTXI_MAX_MODIFIERS of them. NULL without memory. */
 const ptxi_mnemonic *ptxi_intern_mnemonic(ptx_module *module, ptx_mnemonic words);
+
+/* Likewise for one whose .const is followed by a bank number. */
+const ptxi_mnemonic *ptxi_intern_banked_mnemonic(ptx_module *module, ptx_mnemonic words,
+                                                 uint16_t bank);
 
 /* The first directive of a kind in a list, or NULL. */
 const ptx_statement *ptxi_first_directive(const ptxi_list *list, ptx_directive directive);

@@ -23,10 +23,12 @@ typedef struct ptxi_detail {
     uint64_t bits; /* A name's offset, or a literal's value. */
     ptx_selector selector;
     bool has_offset; /* `%r1+0` is an expression where `%r1` is a register. */
+    const char *offset_spelling; /* How the offset was written, or NULL. */
 } ptxi_detail;
 
 /* Literals of one kind, `width` bytes each, in the host's order. Integers are zero-extended. */
 typedef struct ptxi_packed {
+    const char *spellings; /* NULL, or how each was written, one string after another. */
     uint8_t kind;
     uint8_t width;
     unsigned char bytes[];
@@ -47,7 +49,8 @@ struct ptx_operand {
     };
     unsigned kind : 5;
     unsigned flags : 6;
-    /* Its text, as bytes from the start of its statement. A length of 0 means unknown. */
+    /* Its text, as bytes from its statement's place (backwards, for a guard). A length of 0 means
+     * unknown. */
     unsigned length : 8;
     unsigned at : 13;
 };

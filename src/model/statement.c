@@ -30,6 +30,11 @@ static const char *const directive_names[] = {
     [PTX_DIRECTIVE_EXPLICITCLUSTER] = ".explicitcluster",
     [PTX_DIRECTIVE_MAXCLUSTERRANK] = ".maxclusterrank",
     [PTX_DIRECTIVE_BLOCKSARECLUSTERS] = ".blocksareclusters",
+    [PTX_DIRECTIVE_DWARF_SECTION] = "@@DWARF .section",
+    [PTX_DIRECTIVE_DWARF_B8] = "@@DWARF .byte",
+    [PTX_DIRECTIVE_DWARF_B16] = "@@DWARF .b16",
+    [PTX_DIRECTIVE_DWARF_B32] = "@@DWARF .4byte",
+    [PTX_DIRECTIVE_DWARF_B64] = "@@DWARF .quad",
 };
 
 const char *ptx_directive_name(ptx_directive directive) {
@@ -37,8 +42,9 @@ const char *ptx_directive_name(ptx_directive directive) {
 }
 
 ptx_directive ptxi_find_directive(const char *text, size_t length) {
-    for (size_t i = 1; i < PTXI_COUNT(directive_names); i++)
-        if (strncmp(directive_names[i], text, length) == 0 && !directive_names[i][length])
+    for (size_t i = 1; length > 1 && i < PTXI_COUNT(directive_names); i++)
+        if (directive_names[i][1] == text[1] && strlen(directive_names[i]) == length &&
+            memcmp(directive_names[i], text, length) == 0)
             return (ptx_directive)i;
     return PTX_DIRECTIVE_NONE;
 }
@@ -46,6 +52,8 @@ ptx_directive ptxi_find_directive(const char *text, size_t length) {
 ptxi_span ptxi_operand_span(const ptx_statement *statement, const ptx_operand *operand) {
     if (!operand->length || !ptxi_is_in_text(statement->place))
         return ptxi_statement_span(statement);
+    if (operand == ptxi_guard(statement))
+        return (ptxi_span){statement->place - operand->at, operand->length};
     return (ptxi_span){statement->place + operand->at, operand->length};
 }
 

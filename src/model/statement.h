@@ -15,6 +15,7 @@ typedef struct ptxi_mnemonic {
     const char *text;                 /* "ld.global.f32" */
     uint32_t length;
     uint32_t id; /* Counts from 0 in each module. */
+    uint32_t bank; /* One more than N for ld.const[N], which ISA 2.2 removed. Otherwise 0. */
 } ptxi_mnemonic;
 
 enum {
@@ -33,7 +34,7 @@ struct ptx_statement {
         ptx_directive directive;       /* DIRECTIVE */
         const char *comment;           /* COMMENT */
     };
-    ptxi_place place;
+    ptxi_place place; /* Of its first word. That of a guarded instruction is its opcode. */
     unsigned kind : 4;
     unsigned flags : 6;
     unsigned operand_count : 22;

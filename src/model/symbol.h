@@ -9,6 +9,9 @@
 typedef struct ptxi_name {
     UT_hash_handle hh;
     ptx_symbol *global; /* Its first declaration at module scope. */
+    ptx_symbol *debug;  /* What debug directives mean by it: these have a scope of their own. */
+    /* What it means at the point being read. See read/scope.c. Zero between reads. */
+    uint32_t bindings[4];
     uint32_t length;
     char text[];
 } ptxi_name;
@@ -31,7 +34,8 @@ struct ptx_symbol {
     ptx_statement *statement;
     ptx_function *owner;
     /* The earlier declaration of this name in the same scope, if any, and the next one. Whether
-     * that is legal is for the validator. Operands refer to the latest one before them. */
+     * that is legal is for the validator. Operands refer to the latest one before them. Where %r1
+     * and %r<9> collide, the second has the first as `earlier`, and `later` is not set. */
     ptx_symbol *earlier;
     ptx_symbol *later;
     ptxi_place place; /* Of the name. */
@@ -58,6 +62,10 @@ static inline const char *ptxi_name_of(const ptx_symbol *symbol) {
 
 static inline ptxi_span ptxi_symbol_span(const ptx_symbol *symbol) {
     return (ptxi_span){symbol->place, symbol->name->length};
+}
+
+static inline bool ptxi_is_range(const ptx_symbol *symbol) {
+    return symbol->kind == PTX_SYMBOL_VARIABLE && symbol->variable->is_range;
 }
 
 /* The state space of a variable, or 0 for any other symbol. */
