@@ -44,6 +44,10 @@ typedef enum ptxi_attribute {
 #define PTXI_HOLDS_FLOAT32 (1U << 30)
 #define PTXI_HOLDS_FLOAT64 (1U << 31)
 #define PTXI_HOLDS_LITERAL (PTXI_HOLDS_INTEGER | PTXI_HOLDS_FLOAT32 | PTXI_HOLDS_FLOAT64)
+#define PTXI_HOLDS_OPAQUE (1U << PTX_TEXREF | 1U << PTX_SAMPLERREF | 1U << PTX_SURFREF)
+#define PTXI_HOLDS_ADDRESS                                                                         \
+    (1U << PTX_B8 | 1U << PTX_B16 | 1U << PTX_B32 | 1U << PTX_B64 | 1U << PTX_U8 | 1U << PTX_U16 | \
+     1U << PTX_U32 | 1U << PTX_U64 | 1U << PTX_S8 | 1U << PTX_S16 | 1U << PTX_S32 | 1U << PTX_S64)
 
 /* The types that variables can have come first in the enum, so that a set of them is one word. */
 static inline uint32_t ptxi_type_bit(ptx_modifier type) {

@@ -1,0 +1,185 @@
+"""The ISA description as data. docs/isa-description.md explains the terms."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from .expression import Expression, shape_part
+
+LITERALS = ("integer", "float32", "float64")
+OPAQUE = ("texref", "samplerref", "surfref")
+
+
+@dataclass(frozen=True)
+class Slot:
+    name: str | None
+    members: tuple[str, ...]
+    optional: bool
+
+
+@dataclass
+class Operand:
+    name: str
+    text: str
+    shape: str = "value"  # Or vector, address, tuple, label, list, any.
+    optional: bool = False
+    types: list[Expression] = field(default_factory=list)
+    argument: Expression | None = None  # A vector's length, or an address's space.
+    condition: Expression | None = None
+    items: list[Operand] = field(default_factory=list)
+    flags: set[str] = field(default_factory=set)
+    # What also(), except(), only(), select() and spaces() hold.
+    lists: dict[str, list[str]] = field(default_factory=dict)
+    values: list[tuple[int, int, int]] = field(default_factory=list)  # Low, high, step.
+
+    def walk(self) -> Iterator[Operand]:
+        yield self
+        for item in self.items:
+            yield from item.walk()
+
+    def expressions(self) -> list[Expression]:
+        return [e for e in (*self.types, self.argument, self.condition) if e]
+
+
+@dataclass(frozen=True)
+class Gate:
+    version: int  # 708 for 7.8, or 0.
+    targets: tuple[str, ...]  # As written; Description.targets_of expands them.
+
+
+@dataclass(frozen=True)
+class Rule:
+    kind: str  # needs, removed, require or effect.
+    text: str
+    condition: Expression | None
+    gates: tuple[Gate, ...] = ()
+    message: str = ""
+    effects: tuple[str, ...] = ()
+
+
+@dataclass
+class Clauses:
+    about: str = ""
+    operands: list[Operand] | None = None
+    rules: list[Rule] = field(default_factory=list)
+    checks: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Form:
+    place: str
+    slots: list[Slot]
+    own: Clauses
+    shared: Clauses  # Those of its block.
+
+    @property
+    def operands(self) -> list[Operand]:
+        return (self.shared.operands or []) if self.own.operands is None else self.own.operands
+
+    @property
+    def all_operands(self) -> list[Operand]:
+        return [nested for operand in self.operands for nested in operand.walk()]
+
+    @property
+    def rules(self) -> list[Rule]:
+        return self.shared.rules + self.own.rules
+
+    @property
+    def checks(self) -> list[str]:
+        return self.shared.checks + self.own.checks
+
+    def expressions(self) -> list[Expression]:
+        of_operands = [e for operand in self.all_operands for e in operand.expressions()]
+        return of_operands + [rule.condition for rule in self.rules if rule.condition]
+
+
+@dataclass
+class Block:
+    family: str  # The name of its file.
+    opcodes: list[str]
+    shared: Clauses = field(default_factory=Clauses)
+    forms: list[Form] = field(default_factory=list)
+
+
+@dataclass
+class Registers:
+    type: str
+    names: list[str]
+    clauses: Clauses = field(default_factory=Clauses)
+    vector: bool = False
+    legacy_types: list[str] = field(default_factory=list)
+    varies: str = "launch"
+    values: tuple[int, int] = (0, 0)
+
+
+@dataclass(frozen=True)
+class Type:
+    bits: int
+    holders: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    version: int
+    number: int
+    suffix: str
+    family: int
+    gpu: int  # The number that -arch knows it by.
+
+
+@dataclass
+class Description:
+    blocks: list[Block] = field(default_factory=list)
+    registers: list[Registers] = field(default_factory=list)
+    types: dict[str, Type] = field(default_factory=dict)
+    classes: dict[str, list[str]] = field(default_factory=dict)
+    ordered: set[str] = field(default_factory=set)
+    repeatable: set[str] = field(default_factory=set)
+    targets: dict[str, Target] = field(default_factory=dict)
+    versions: list[int] = field(default_factory=list)
+
+    def forms_by_opcode(self) -> dict[str, list[Form]]:
+        forms: dict[str, list[Form]] = {}
+        for block in self.blocks:
+            for opcode in block.opcodes:
+                forms.setdefault(opcode, []).extend(block.forms)
+        return forms
+
+    def modifiers(self) -> list[str]:
+        classed = [word for words in self.classes.values() for word in words]
+        slots = [slot for block in self.blocks for form in block.forms for slot in form.slots]
+        return list(dict.fromkeys([*self.types, *classed, *(m for s in slots for m in s.members)]))
+
+    def class_of(self, modifier: str) -> str:
+        if modifier in self.types:
+            return "type"
+        unlisted = "shape" if shape_part(modifier, "m") else "other"
+        return next((name for name, words in self.classes.items() if modifier in words), unlisted)
+
+    def type_bits(self) -> dict[str, int]:
+        return {name: declared.bits for name, declared in self.types.items()}
+
+    def targets_of(self, gate: Gate) -> list[str]:
+        """Every target on which the gate can hold."""
+        return [
+            name
+            for name, target in self.targets.items()
+            if not gate.targets or any(self._covers(word, target) for word in gate.targets)
+        ]
+
+    def _covers(self, word: str, target: Target) -> bool:
+        low, _, high = word.partition("..")
+        named = self.targets[low]
+        if high:
+            return named.number <= target.number <= self.targets[high].number
+        if named.suffix == "a":
+            return (target.gpu, target.suffix) == (named.gpu, "a")
+        if named.suffix == "f":
+            return bool(target.suffix) and target.family == named.family and target.gpu >= named.gpu
+        return target.number >= named.number
+
+
+def version_text(version: int) -> str:
+    return f"{version // 100}.{version % 100}"

@@ -1,0 +1,94 @@
+"""Writes the text of `ptxtool explain` for each opcode and special register."""
+
+from __future__ import annotations
+
+import textwrap
+
+from .description import Block, Clauses, Description, Form, Registers, Rule, Slot, version_text
+from .headers import NOTICE
+from .ids import Ids
+from .pools import array, characters
+
+# Stands for the opcode, so that opcodes with one block share one text.
+OPCODE = "\x01"
+VARIATION = {
+    "launch": "It is the same for every thread of a launch.",
+    "time": "Two reads may give different values.",
+    "thread": "Each thread has its own value.",
+}
+
+
+def _wrapped(text: str, indent: int) -> str:
+    margin = " " * indent
+    if indent + len(text) <= 96:
+        return margin + text
+    return textwrap.fill(
+        text, 96, initial_indent=margin, subsequent_indent=margin + "    ", break_on_hyphens=False
+    )
+
+
+def _slot(slot: Slot) -> str:
+    members = " ".join("." + member for member in slot.members)
+    choice = members if len(slot.members) == 1 else "{" + members + "}"
+    return (f"{slot.name}:" if slot.name else "") + choice + "?" * slot.optional
+
+
+def _rule(rule: Rule) -> str:
+    gates = ", or ".join(
+        " and ".join(
+            [f"PTX {version_text(gate.version)}"] * bool(gate.version)
+            + ["|".join(gate.targets)] * bool(gate.targets)
+        )
+        for gate in rule.gates
+    )
+    condition = f" if {rule.condition.text}" if rule.condition else ""
+    return {
+        "needs": f"needs {gates}{condition}",
+        "removed": f"refused from {gates}{condition}: {rule.message}",
+        "require": f"rule: {rule.message}",
+        "effect": f"effects: {' '.join(rule.effects)}{condition}",
+    }[rule.kind]
+
+
+def _clauses(clauses: Clauses, indent: int) -> list[str]:
+    lines = [clauses.about] * bool(clauses.about) + [_rule(rule) for rule in clauses.rules]
+    return [_wrapped(line, indent) for line in dict.fromkeys(lines)]
+
+
+def _form(form: Form) -> list[str]:
+    syntax = _wrapped(" ".join([OPCODE, *map(_slot, form.slots)]), 2)
+    operands = [_wrapped(operand.text, 8) for operand in form.operands]
+    return ["", syntax, *operands, *_clauses(form.own, 4)]
+
+
+def _block(block: Block) -> str:
+    lines = [f"{OPCODE} ({block.family.replace('_', ' ')})", *_clauses(block.shared, 2)]
+    return "\n".join(lines + [line for form in block.forms for line in _form(form)]) + "\n"
+
+
+def _registers(block: Registers) -> str:
+    lines = [f"{OPCODE}: {'.v4 ' * block.vector}.{block.type}", *_clauses(block.clauses, 2)]
+    lines.append("  " + VARIATION.get(block.varies, f"It is the same within a {block.varies}."))
+    if block.values[1]:
+        lines.append("  Its values are {} to {}.".format(*block.values))
+    return "\n".join(lines) + "\n"
+
+
+def manual_source(description: Description, ids: Ids) -> str:
+    pages: dict[str, list[str]] = {}
+    for block in description.blocks:
+        for opcode in block.opcodes:
+            pages.setdefault(opcode, []).append(_block(block))
+    for registers in description.registers:
+        pages |= {name: [_registers(registers)] for name in registers.names}
+    offsets, size = {}, 0
+    for text in dict.fromkeys("\n".join(parts) for parts in pages.values()):
+        offsets[text] = size
+        size += len(text) + 1
+    indices = [
+        array(f"uint32_t ptxi_{kind}_pages", [0, *(offsets["\n".join(pages[n])] for n in names)])
+        for kind, names in ids.values.items()
+        if kind in ("opcode", "register")
+    ]
+    texts = array("char ptxi_manual", map(characters, offsets))
+    return "\n".join([f'{NOTICE}#include "isa/tables.h"\n', texts, *indices])
