@@ -36,7 +36,12 @@ typedef enum ptxi_attribute {
     PTXI_SYMBOL = 1 << 9,
     PTXI_SELECTED = 1 << 10,
     PTXI_ABSOLUTE = 1 << 11,
-    PTXI_UNIFIED = 1 << 12
+    PTXI_UNIFIED = 1 << 12,
+    PTXI_WIDE = 1 << 13,
+    PTXI_PADDED = 1 << 14,
+    PTXI_LAYERED = 1 << 15,
+    PTXI_MIXED = 1 << 16,
+    PTXI_SPACES = 1 << 17 /* It lists its spaces, though perhaps none. */
 } ptxi_attribute;
 
 /* A set of holders has ptxi_type_bit for each type that a variable can have, and these. */

@@ -14,6 +14,7 @@ OPAQUE = ("texref", "samplerref", "surfref")
 @dataclass(frozen=True)
 class Slot:
     name: str | None
+    words: tuple[str, ...]  # As written, with spans such as m64n<8..256/8>k16.
     members: tuple[str, ...]
     optional: bool
 

@@ -28,7 +28,7 @@ def _wrapped(text: str, indent: int) -> str:
 
 
 def _slot(slot: Slot) -> str:
-    members = " ".join("." + member for member in slot.members)
+    members = " ".join("." + word for word in slot.words)
     choice = members if len(slot.members) == 1 else "{" + members + "}"
     return (f"{slot.name}:" if slot.name else "") + choice + "?" * slot.optional
 

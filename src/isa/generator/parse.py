@@ -59,12 +59,23 @@ def _version(text: str) -> int:
     return int(major) * 100 + int(minor)
 
 
+def _spelled_out(word: str) -> list[str]:
+    """`x<2..6/2>` is x2, x4 and x6, and `x<2>` is x0 and x1."""
+    span = re.fullmatch(r"(.*)<(.*)>(.*)", word)
+    if not span:
+        return [word]
+    ((low, high, step),) = parse_values(span[2])
+    numbers = range(low, high + 1, step) if ".." in span[2] else range(low)
+    return [f"{span[1]}{number}{span[3]}" for number in numbers]
+
+
 def _slot(text: str) -> Slot:
     match = re.fullmatch(r"(?:(\w+):)?(?:\.([\w:]+)|\{([^{}]+)\})(\??)", text)
     if not match:
         raise ValueError(f"`{text}` is not a slot")
-    members = dict.fromkeys(word.lstrip(".") for word in (match[2] or match[3]).split())
-    return Slot(match[1], tuple(members), bool(match[4]))
+    words = tuple(dict.fromkeys(word.lstrip(".") for word in (match[2] or match[3]).split()))
+    members = dict.fromkeys(member for word in words for member in _spelled_out(word))
+    return Slot(match[1], words, tuple(members), bool(match[4]))
 
 
 def _split_message(text: str) -> tuple[str, str]:
@@ -95,10 +106,7 @@ class _Parser:
 
     def on_register(self, text: str) -> None:
         type_name, *words = text.split()
-        names = []
-        for word in words:
-            span = re.fullmatch(r"(.*)<(\d+)>(.*)", word)
-            names += [f"{span[1]}{i}{span[3]}" for i in range(int(span[2]))] if span else [word]
+        names = [name for word in words for name in _spelled_out(word)]
         self.description.registers.append(Registers(type_name, names))
         self.clauses = self.description.registers[-1].clauses
 
@@ -109,7 +117,8 @@ class _Parser:
 
     def on_class(self, text: str) -> None:
         name, _, words = text.partition(":")
-        self.description.classes.setdefault(name.strip(), []).extend(words.split())
+        members = self.description.classes.setdefault(name.strip(), [])
+        members += [member for word in words.split() for member in _spelled_out(word)]
 
     def on_ordered(self, text: str) -> None:
         self.description.ordered.update(text.split())

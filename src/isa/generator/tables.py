@@ -14,6 +14,7 @@ from .operands import ATTRIBUTES
 from .pools import Pool, Strings, array, hash_table, row
 
 ACCESS = {"out": 2, "inout": 3, "load": 5, "store": 9}  # ptx_access bits.
+LARGEST = (1 << 63) - 1
 
 
 def bit_set(bits: Iterable[int]) -> str:
@@ -182,14 +183,14 @@ class Tables:
             " | ".join(f"PTX_EFFECT_{name.upper()}" for name in rule.effects) or 0,
             self.gates.add(map(self._gate, rule.gates)),
             self._expression(rule.condition, terms),
-            self.strings.add(rule.message),
+            self.strings.add(_with_slot_markers(rule.message, terms)),
             f"PTXI_RULE_{rule.kind.upper()}",
         )
 
     def _operands(self, operands: list[Operand], form: Form, terms: Translator) -> str:
         return self.specs.add([self._operand(operand, form, terms) for operand in operands])
 
-    def _removed_holders(self, operand: Operand) -> set[str]:
+    def _removed_holders(self, operand: Operand, form: Form) -> set[str]:
         last = self.modifier_ids["surfref"]
         variables = {name for name in self.description.types if self.modifier_ids[name] <= last}
         removed = set(operand.lists.get("except", []))
@@ -199,22 +200,24 @@ class Tables:
             removed |= set(LITERALS)
         if "const" in operand.flags:
             removed |= variables - set(OPAQUE)
+        if _has_own_integer_type(operand, form):
+            removed |= {"f16x2"} - {*operand.lists.get("also", []), *operand.lists.get("only", [])}
         return removed
 
     def _operand(self, operand: Operand, form: Form, terms: Translator) -> str:
         lists = operand.lists
         attributes = [name for name in ATTRIBUTES if name in operand.flags]
-        attributes += ["optional"] * operand.optional
+        attributes += ["optional"] * operand.optional + ["spaces"] * ("spaces" in lists)
         access = 0
         for flag in operand.flags:
             access |= ACCESS.get(flag, 0)
         return row(
             self._holders(lists.get("also", []) + lists.get("only", [])),
-            self._holders(self._removed_holders(operand)),
+            self._holders(self._removed_holders(operand, form)),
             " | ".join(f"PTXI_{name.upper()}" for name in attributes) or 0,
             self.strings.add(operand.name),
             self.words.add([self._expression(choice, terms) for choice in operand.types]),
-            self.spans.add(row(*span) for span in operand.values),
+            self.spans.add(row(*(min(n, LARGEST) for n in span)) for span in operand.values),
             self.selectors.add(map(selector_pattern, lists.get("select", []))),
             self.words.add(self.modifier_ids[space] for space in lists.get("spaces", [])),
             self._operands(operand.items, form, terms),
@@ -224,6 +227,24 @@ class Tables:
             access or 1,
             next(at for at, other in enumerate(form.all_operands) if other is operand),
         )
+
+
+def _has_own_integer_type(operand: Operand, form: Form) -> bool:
+    """A count or a mask, say, whose type is not that of the instruction."""
+    of_instruction = {slot.members for slot in form.slots}
+    return bool(operand.types) and all(
+        re.fullmatch(r"\.[us]\d+", choice.text) and choice.root.words not in of_instruction
+        for choice in operand.types
+    )
+
+
+def _with_slot_markers(message: str, terms: Translator) -> str:
+    """`{T}` becomes byte 1 and a letter for the slot, for src/validate/instruction/rules.c."""
+    return re.sub(
+        r"\{(\w+)\}",
+        lambda m: "\x01" + chr(ord("A") + terms.slots[m[1]]) if m[1] in terms.slots else m[0],
+        message,
+    )
 
 
 def _rule_stage(rule: Rule) -> str:
