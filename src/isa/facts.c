@@ -62,6 +62,19 @@ bool ptx_target_runs_on(ptx_target target, ptx_target arch) {
     return gpu->gpu >= code->number;
 }
 
+static unsigned rank_of(ptx_target target) {
+    const ptxi_target_info *info = target_info(target);
+    return 3U * info->number + (info->suffix != 0) + (info->suffix == 'a');
+}
+
+ptx_target ptxi_next_target(ptx_target target) {
+    ptx_target next = PTX_TARGET_NONE;
+    for (ptx_target other = 1; other < PTXI_TARGET_LIMIT; other++)
+        if (rank_of(other) > rank_of(target) && (!next || rank_of(other) < rank_of(next)))
+            next = other;
+    return next;
+}
+
 ptxi_targets ptxi_targets_from(unsigned number) {
     ptxi_targets targets = 0;
     for (unsigned target = 1; target < PTXI_TARGET_LIMIT; target++)

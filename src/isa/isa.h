@@ -37,6 +37,9 @@ typedef uint64_t ptxi_targets;
 /* Every target whose number is at least this. */
 ptxi_targets ptxi_targets_from(unsigned number);
 
+/* Targets from the lowest up: sm_100, sm_100f, sm_100a, sm_101. Starts and ends with 0. */
+ptx_target ptxi_next_target(ptx_target target);
+
 /* 'a', 'f' or 0. */
 char ptxi_target_suffix(ptx_target target);
 

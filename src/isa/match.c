@@ -69,6 +69,11 @@ static void choose_operands(ptxi_rows operands, ptxi_binding *binding, uint32_t 
     }
 }
 
+bool ptxi_choose_operands(const ptxi_form *form, uint32_t choice, ptxi_binding *binding) {
+    choose_operands(form->operands, binding, &choice);
+    return choice == 0;
+}
+
 static unsigned count_optional(ptxi_rows operands) {
     unsigned count = 0;
     PTXI_EACH_ROW (ptxi_operand_spec, spec, ptxi_operand_specs, operands)
@@ -93,14 +98,22 @@ bool ptxi_find_candidate(ptx_mnemonic words,
         uint32_t choice_count = 1U << count_optional(form->operands);
         for (uint32_t choice = 0; choice < choice_count; choice++) {
             ptxi_candidate candidate = {form, {.words = words, .slots = fit.slots}};
-            uint32_t unused = choice;
-            choose_operands(form->operands, &candidate.binding, &unused);
-            if (!unused && !ptxi_broken_rule(form, &candidate.binding) &&
+            if (ptxi_choose_operands(form, choice, &candidate.binding) && !ptxi_broken_rule(form, &candidate.binding) &&
                 visit(&candidate, context))
                 return true;
         }
     }
     return false;
+}
+
+static bool accept_any(const ptxi_candidate *candidate, void *context) {
+    (void)candidate;
+    (void)context;
+    return true;
+}
+
+bool ptxi_is_described(ptx_mnemonic words) {
+    return ptxi_find_candidate(words, accept_any, NULL);
 }
 
 uint32_t ptxi_effects_of(const ptxi_candidate *candidate) {

@@ -43,6 +43,10 @@ void ptxi_fit_modifiers(const ptxi_form *form, ptx_mnemonic words, ptxi_fit *fit
 
 bool ptxi_slot_holds(const ptxi_slot *slot, ptx_modifier modifier);
 
+/* Sets binding->present. Each optional operand takes one bit of `choice`, from the lowest. False if
+ * bits are left over, which repeats an earlier choice. */
+bool ptxi_choose_operands(const ptxi_form *form, uint32_t choice, ptxi_binding *binding);
+
 /* The first `require` on the modifiers that does not hold, or NULL. */
 const ptxi_rule *ptxi_broken_rule(const ptxi_form *form, const ptxi_binding *binding);
 
@@ -56,6 +60,9 @@ typedef struct ptxi_candidate {
 bool ptxi_find_candidate(ptx_mnemonic words,
                          bool (*visit)(const ptxi_candidate *candidate, void *context),
                          void *context);
+
+/* Whether it has a candidate, at any version and target. */
+bool ptxi_is_described(ptx_mnemonic words);
 
 static inline bool ptxi_is_present(const ptxi_operand_spec *spec, uint32_t present) {
     return present >> spec->number & 1;

@@ -80,6 +80,7 @@ typedef struct ptxi_rule {
     ptxi_expression condition;
     uint16_t message;
     uint8_t kind;
+    bool looks_at_operands;
 } ptxi_rule;
 
 typedef struct ptxi_form {

@@ -51,7 +51,15 @@ bool ptxi_check_since(ptxi_validator *v, ptxi_span span, ptx_isa_version version
 bool ptxi_check_removed(ptxi_validator *v, ptxi_span span, ptxi_gate gate, const char *advice,
                         const char *format, ...) PTXI_PRINTF(5);
 
-/* ---- instruction.c ---- */
+/* ---- requirements.c ---- */
+
+/* Narrows the headers that are left by a gate of report.statement. Only while `demands` is set. */
+void ptxi_record_demand(ptxi_validator *v, ptxi_needs needs, bool is_removal);
+
+/* ---- instruction/ ---- */
+
+/* The text of report.statement's mnemonic, after any guard. */
+ptxi_span ptxi_mnemonic_span(const ptxi_validator *v);
 
 /* Checks report.statement against the ISA description: guard, modifiers, operands, gates and the
  * named checks. Returns the signature that it fits, or NULL after reporting why none does. */

@@ -185,6 +185,7 @@ class Tables:
             self._expression(rule.condition, terms),
             self.strings.add(_with_slot_markers(rule.message, terms)),
             f"PTXI_RULE_{rule.kind.upper()}",
+            int(_rule_stage(rule) == "operands"),
         )
 
     def _operands(self, operands: list[Operand], form: Form, terms: Translator) -> str:

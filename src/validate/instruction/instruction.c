@@ -1,0 +1,154 @@
+/* Checking one instruction against the signatures of its mnemonic. */
+#include "validate/instruction/fit.h"
+
+/* Settles the commonest operands with no call. False says only that they need a closer look. */
+static inline bool plainly_fits(const ptxi_expectation *expected, const ptx_operand *operand) {
+    if (operand->kind == PTX_OPERAND_NAME)
+        return !operand->flags && operand->symbol->register_bit & expected->plain_holders;
+    if (ptxi_is_literal(operand))
+        return ptxi_literal_bit(operand) & expected->plain_holders;
+    if (operand->kind != PTX_OPERAND_ADDRESS || operand->flags & ~PTXI_FLAG_DETAIL)
+        return false;
+    const ptx_symbol *base = ptxi_symbol_of(operand);
+    return expected->spec->shape == PTXI_SHAPE_ADDRESS && base &&
+           base->register_bit & expected->holders;
+}
+
+static inline bool fits(const ptxi_validator *v, const ptxi_signature *signature,
+                        ptxi_misfit *misfit) {
+    const ptx_operand *operands = ptxi_operands(v->report.statement);
+    size_t count = signature->count;
+    for (size_t i = 0; i < count; i++) {
+        const ptxi_expectation *expected = &signature->operands[i];
+        if (!plainly_fits(expected, &operands[i]) &&
+            !ptxi_fit_operand(expected, &operands[i], misfit)) {
+            misfit->index = i;
+            return false;
+        }
+    }
+    if (!signature->looks_at_operands || !(misfit->rule = ptxi_broken_operand_rule(v, signature)))
+        return true;
+    misfit->index = count;
+    return ptxi_misfits(misfit, PTXI_FAULT_RULE, NULL, NULL, 0);
+}
+
+/* Calls `visit` on each operand that names a symbol, and says whether any call returned true. */
+static bool visit_names(ptxi_validator *v, const ptx_operand *operands, size_t count,
+                        bool (*visit)(ptxi_validator *v, const ptx_operand *name)) {
+    bool any = false;
+    for (const ptx_operand *operand = operands; operand < operands + count; operand++) {
+        if (ptxi_has_items(operand))
+            any |= visit_names(v, operand->items, operand->count, visit);
+        else if (ptxi_has_symbol(operand) && ptxi_symbol_of(operand))
+            any |= visit(v, operand);
+    }
+    return any;
+}
+
+static bool report_if_undeclared(ptxi_validator *v, const ptx_operand *name) {
+    const ptx_symbol *symbol = ptxi_symbol_of(name);
+    if (symbol->kind != PTX_SYMBOL_UNDECLARED && !(symbol->flags & PTXI_BROKEN))
+        return false;
+    ptxi_report_undeclared(v, name);
+    return true;
+}
+
+static bool check_operand_gates(ptxi_validator *v, const ptx_operand *name) {
+    const ptx_symbol *symbol = ptxi_symbol_of(name);
+    ptxi_span span = ptxi_operand_span(v->report.statement, name);
+    if (name->flags & PTX_FLAG_UNIFIED)
+        ptxi_check_since(v, span, PTX_ISA(8, 0), 90, "a .unified address");
+    if (symbol->kind == PTX_SYMBOL_SPECIAL_REGISTER)
+        ptxi_check_needs(v, span, ptxi_needs_of(ptxi_special_info_of(symbol->special)->gates), "%s",
+                         ptxi_name_of(symbol));
+    return false;
+}
+
+/* A wrong shape says least about which form was meant. */
+static size_t progress(const ptxi_misfit *misfit) {
+    bool is_other_shape = misfit->fault == PTXI_FAULT_SHAPE ||
+                          (misfit->fault == PTXI_FAULT_LENGTH && !misfit->found);
+    return 2 * misfit->index + !is_other_shape;
+}
+
+/* Explains the signature that the operands came closest to. */
+static __attribute__((cold)) void report_no_fit(ptxi_validator *v) {
+    const ptx_statement *instruction = v->report.statement;
+    if (!instruction->mnemonic->signatures)
+        ptxi_report_modifiers(v);
+    if (visit_names(v, ptxi_operands(instruction), instruction->operand_count,
+                    report_if_undeclared) ||
+        !instruction->mnemonic->signatures)
+        return;
+    ptxi_misfit best = {0};
+    for (const ptxi_signature *s = instruction->mnemonic->signatures; s; s = s->next) {
+        ptxi_misfit misfit = {.signature = s};
+        if (s->count == instruction->operand_count && !fits(v, s, &misfit) &&
+            (!best.fault || progress(&misfit) > progress(&best)))
+            best = misfit;
+    }
+    if (best.fault)
+        ptxi_report_misfit(v, &best);
+    else
+        ptxi_report_operand_count(v);
+}
+
+static void check_unusual_guard(ptxi_validator *v, const ptx_operand *guard) {
+    const ptx_symbol *symbol = guard->kind == PTX_OPERAND_NAME ? ptxi_symbol_of(guard) : NULL;
+    unsigned length = 0;
+    if (symbol && report_if_undeclared(v, guard))
+        return;
+    if (symbol && !(guard->flags & ~PTX_FLAG_NOT) && ptxi_name_type(guard, &length) == PTX_PRED) {
+        check_operand_gates(v, guard);
+        return;
+    }
+    ptxi_error(&v->report, ptxi_operand_span(v->report.statement, guard), PTXI_CODE_GUARD,
+               "the guard after @ must be a .pred register");
+    if (symbol)
+        ptxi_note_declaration(&v->report, symbol);
+    ptxi_help(&v->report, "compute a predicate with setp, and guard with that");
+}
+
+static inline void check_guard(ptxi_validator *v, const ptx_operand *guard) {
+    if (guard->kind != PTX_OPERAND_NAME || guard->flags & ~PTX_FLAG_NOT ||
+        guard->symbol->register_bit != 1U << PTX_PRED)
+        check_unusual_guard(v, guard);
+}
+
+static void run_named_checks(ptxi_validator *v, const ptxi_signature *signature) {
+#define CHECK_FUNCTION(name) ptxi_check_##name,
+    static void (*const checks[])(ptxi_validator *, const ptxi_signature *) = {
+        PTXI_EACH_CHECK(CHECK_FUNCTION) NULL};
+    PTXI_EACH_ROW (uint16_t, check, ptxi_words, signature->form->checks)
+        checks[*check](v, signature);
+}
+
+const ptxi_signature *ptxi_check_instruction(ptxi_validator *v) {
+    const ptx_statement *instruction = v->report.statement;
+    const ptxi_mnemonic *mnemonic = instruction->mnemonic;
+    if (instruction->flags & PTXI_GUARDED)
+        check_guard(v, ptxi_guard(instruction));
+    ptxi_misfit misfit;
+    misfit.has_gated_operand = false;
+    const ptxi_signature *signature = mnemonic->signatures;
+    while (signature &&
+           !(signature->count == instruction->operand_count && fits(v, signature, &misfit)))
+        signature = signature->next;
+    if (PTXI_UNLIKELY(!signature)) {
+        report_no_fit(v);
+        return NULL;
+    }
+    if (PTXI_UNLIKELY(v->passed[mnemonic->id] != signature)) {
+        if (!ptxi_check_gate_rules(v, signature, signature->form->gate_rules))
+            return signature;
+        v->passed[mnemonic->id] = signature;
+    }
+    if (PTXI_UNLIKELY(misfit.has_gated_operand))
+        visit_names(v, ptxi_operands(instruction), instruction->operand_count, check_operand_gates);
+    if (signature->looks_at_operands) {
+        if (signature->form->operand_rules.count)
+            ptxi_check_gate_rules(v, signature, signature->form->operand_rules);
+        run_named_checks(v, signature);
+    }
+    return signature;
+}

@@ -1,0 +1,335 @@
+/* Explaining why an operand does not fit. */
+#include "support/phrase.h"
+#include "validate/instruction/fit.h"
+
+typedef struct complaint {
+    ptxi_report *report;
+    const ptxi_misfit *misfit;
+    const ptxi_expectation *expected;
+    const ptx_symbol *symbol; /* That the operand names, or NULL. */
+    ptxi_span span;
+    ptxi_phrase subject; /* "operand 3 of add.u16" */
+    ptxi_phrase name;    /* "%r7" */
+} complaint;
+
+static const char *type_name(unsigned type) {
+    return ptx_modifier_name((ptx_modifier)type);
+}
+
+static ptxi_phrase list_types(uint32_t holders) {
+    ptxi_phrase list = {0};
+    holders &= ~PTXI_HOLDS_LITERAL;
+    size_t count = (size_t)__builtin_popcount(holders);
+    for (size_t i = 0; holders; holders &= holders - 1)
+        ptxi_say(&list, "%s.%s", ptxi_separator(i++, count),
+                 type_name((unsigned)__builtin_ctz(holders)));
+    return list;
+}
+
+static ptxi_phrase describe(const ptxi_expectation *expected) {
+    ptxi_phrase text = {0};
+    ptxi_shape shape = (ptxi_shape)expected->spec->shape;
+    if (shape == PTXI_SHAPE_ADDRESS) {
+        ptxi_say(&text, "an address in brackets");
+    } else if (shape == PTXI_SHAPE_TUPLE) {
+        for (size_t i = 0; i < expected->length; i++)
+            ptxi_say(&text, "%s%s", i ? ", " : "[", ptxi_text(expected->items[i].spec->name));
+        ptxi_say(&text, "]");
+    } else if (shape == PTXI_SHAPE_LABEL || shape == PTXI_SHAPE_LIST || shape == PTXI_SHAPE_ANY) {
+        ptxi_say(&text, shape == PTXI_SHAPE_LIST ? "a list in parentheses" : "a label or a name");
+    } else if (shape == PTXI_SHAPE_VECTOR &&
+               (expected->length > 1 || !(expected->spec->attributes & PTXI_BARE))) {
+        ptxi_say(&text, "%u .%s value%s in braces", expected->length, type_name(expected->type),
+                 expected->length == 1 ? "" : "s");
+    } else if (!(expected->holders & ~PTXI_HOLDS_LITERAL)) {
+        ptxi_say(&text, "a constant");
+    } else if (expected->holders & PTXI_HOLDS_OPAQUE) {
+        ptxi_say(&text, "of type %s", list_types(expected->holders).text);
+    } else {
+        ptxi_say(&text, "a .%s register%s", type_name(expected->type),
+                 expected->holders & PTXI_HOLDS_LITERAL ? " or constant" : "");
+    }
+    return text;
+}
+
+#define COMPLAIN(c, code, format, ...)                                                             \
+    ptxi_error((c)->report, (c)->span, PTXI_CODE_##code, "%s " format, (c)->subject.text,          \
+               __VA_ARGS__)
+
+static void note_declaration(const complaint *c) {
+    if (c->symbol)
+        ptxi_note_declaration(c->report, c->symbol);
+}
+
+static void wrong_shape(const complaint *c) {
+    COMPLAIN(c, OPERAND_KIND, "must be %s", describe(c->expected).text);
+    if (c->expected->spec->shape == PTXI_SHAPE_ADDRESS && c->misfit->operand->kind == PTX_OPERAND_NAME)
+        ptxi_help(c->report, "write [%s]", c->name.text);
+    else if (c->misfit->operand->kind == PTX_OPERAND_ADDRESS &&
+             c->expected->spec->shape == PTXI_SHAPE_VALUE)
+        ptxi_help(c->report, "load the value into a register with ld first");
+}
+
+static bool takes_width(uint32_t holders, unsigned bits) {
+    for (holders &= ~PTXI_HOLDS_LITERAL; holders; holders &= holders - 1)
+        if (ptx_type_bits((ptx_modifier)__builtin_ctz(holders)) == bits)
+            return true;
+    return false;
+}
+
+static void wrong_type(const complaint *c) {
+    uint32_t holders = c->expected->holders & ~PTXI_HOLDS_LITERAL;
+    ptx_modifier found = (ptx_modifier)c->misfit->found;
+    if (!holders) {
+        COMPLAIN(c, OPERAND_KIND, "must be a constant, not %s", c->name.text);
+        return;
+    }
+    ptx_modifier narrowest = (ptx_modifier)__builtin_ctz(holders);
+    bool is_width = ptxi_type_kind(narrowest) && ptxi_type_kind(found) &&
+                    !takes_width(holders, ptx_type_bits(found));
+    const char *what = ptxi_space_of(c->symbol) == PTX_REG || !c->symbol->place ? "" : "an address, ";
+    if (is_width)
+        COMPLAIN(c, OPERAND_TYPE, "must be %s%u bits wide, but %s is %s.%s",
+                 c->expected->spec->attributes & PTXI_WIDER ? "at least " : "",
+                 ptx_type_bits(narrowest), c->name.text, what, type_name(found));
+    else
+        COMPLAIN(c, OPERAND_TYPE, "must be .%s, but %s is %s.%s", type_name(c->expected->type),
+                 c->name.text, what, type_name(found));
+    note_declaration(c);
+    if (ptxi_space_of(c->symbol) != PTX_REG)
+        ptxi_help(c->report, "move it to a .%s register first, and convert that", type_name(found));
+    else if (narrowest == PTX_PRED || found == PTX_PRED)
+        ptxi_help(c->report, "setp makes a predicate of a number, and selp a number of a predicate");
+    else if (is_width && ptx_type_bits(found) == 8)
+        ptxi_help(c->report, "declare it .%s; ld.u8 may load into a wider register",
+                  type_name(narrowest));
+    else if (is_width)
+        ptxi_help(c->report, "declare it .%s, or convert it with cvt", type_name(narrowest));
+    else
+        ptxi_help(c->report, "it may be %s; cvt converts a value, and mov.b%u copies its bits",
+                  list_types(holders).text, ptx_type_bits(found));
+}
+
+static void wrong_literal(const complaint *c) {
+    uint32_t literals = c->expected->holders & PTXI_HOLDS_LITERAL;
+    if (!literals) {
+        COMPLAIN(c, OPERAND_KIND, "must be %s, not a constant", describe(c->expected).text);
+        ptxi_help(c->report, "put the constant in a register with mov first");
+    } else if (c->misfit->operand->kind == PTX_OPERAND_INTEGER) {
+        COMPLAIN(c, OPERAND_TYPE, "must be .%s, but this constant is an integer",
+                 type_name(c->expected->type));
+        ptxi_help(c->report, "write %lld.0", (long long)ptxi_bits_of(c->misfit->operand));
+    } else {
+        COMPLAIN(c, OPERAND_TYPE, "must be .%s, but this constant is a %d-bit float",
+                 type_name(c->expected->type),
+                 c->misfit->operand->kind == PTX_OPERAND_FLOAT32 ? 32 : 64);
+        ptxi_help(c->report, "write an integer%s",
+                  literals & PTXI_HOLDS_FLOAT32   ? ", or a float's bits as 0fXXXXXXXX"
+                  : literals & PTXI_HOLDS_FLOAT64 ? ", or a float's bits as 0dXXXXXXXXXXXXXXXX"
+                                                  : "");
+    }
+}
+
+static void wrong_value(const complaint *c) {
+    ptxi_phrase allowed = {0};
+    size_t listed = 0;
+    PTXI_EACH_ROW (ptxi_value_span, span, ptxi_value_spans, c->expected->spec->values) {
+        ptxi_say(&allowed, "%s", ptxi_separator(listed++, c->expected->spec->values.count));
+        if (span->step > 1)
+            ptxi_say(&allowed, "a multiple of %lld ", (long long)span->step);
+        ptxi_say(&allowed, "%s%lld", span->low < span->high ? "from " : "", (long long)span->low);
+        if (span->low < span->high)
+            ptxi_say(&allowed, " to %lld", (long long)span->high);
+    }
+    COMPLAIN(c, OPERAND_VALUE, "must be %s, not %lld", allowed.text,
+             (long long)ptxi_bits_of(c->misfit->operand));
+}
+
+static void wrong_selector(const complaint *c) {
+    ptxi_rows patterns = c->expected->spec->selectors;
+    ptx_selector selector = ptx_operand_selector(c->misfit->operand);
+    if (PTX_SELECTOR_UNIT(selector) == PTX_SELECT_COMPONENT) {
+        COMPLAIN(c, OPERAND_SELECTOR, "picks an element, but %s is not a vector", c->name.text);
+        note_declaration(c);
+        return;
+    }
+    ptxi_phrase allowed = {0};
+    size_t listed = 0;
+    PTXI_EACH_ROW (ptxi_selector_pattern, pattern, ptxi_selector_patterns, patterns) {
+        ptxi_say(&allowed, "%s.%c", ptxi_separator(listed++, patterns.count),
+                 PTX_SELECTOR_UNIT(pattern->selector) == PTX_SELECT_BYTES ? 'b' : 'h');
+        for (unsigned at = 4 * PTX_SELECTOR_COUNT(pattern->selector); at; at -= 4)
+            ptxi_say(&allowed, "%c",
+                     pattern->free_digits >> (at - 4) & 1
+                         ? 'N'
+                         : (char)('0' + (pattern->selector >> (at - 4) & 0xF)));
+        if (pattern->free_digits)
+            ptxi_say(&allowed, " (N below %u)", pattern->limit);
+    }
+    if (patterns.count)
+        COMPLAIN(c, OPERAND_SELECTOR, "takes the selector %s", allowed.text);
+    else
+        COMPLAIN(c, OPERAND_SELECTOR, "takes no %s", "byte or half-word selector");
+}
+
+static void wrong_symbol(const complaint *c) {
+    ptx_modifier space = ptxi_space_of(c->symbol);
+    if (space)
+        COMPLAIN(c, OPERAND_KIND, "must be %s, but %s is a .%s variable",
+                 describe(c->expected).text, c->name.text, ptx_modifier_name(space));
+    else
+        COMPLAIN(c, OPERAND_KIND, "must be %s, but %s is a %s", describe(c->expected).text,
+                 c->name.text, c->symbol->kind == PTX_SYMBOL_FUNCTION ? "function" : "label");
+    note_declaration(c);
+    if (space && space != PTX_REG && !(c->expected->holders & PTXI_HOLDS_OPAQUE))
+        ptxi_help(c->report, "load its value with ld.%s, or take its address with mov",
+                  ptx_modifier_name(space));
+}
+
+static void wrong_space(const complaint *c) {
+    const char *space = type_name(c->misfit->found);
+    if (c->expected->space)
+        COMPLAIN(c, OPERAND_SPACE, "is a .%s address, but %s is in .%s",
+                 type_name(c->expected->space), c->name.text, space);
+    else
+        COMPLAIN(c, OPERAND_SPACE, "cannot name %s, which is in .%s", c->name.text, space);
+    note_declaration(c);
+    if (ptxi_opcode_takes(c->report->statement->mnemonic->words.opcode, c->misfit->found))
+        ptxi_help(c->report, "give the instruction the state space .%s", space);
+}
+
+static void wrong_base(const complaint *c) {
+    unsigned length = 0;
+    ptx_modifier type = ptxi_register_type(c->symbol, &length);
+    if (type && !length)
+        COMPLAIN(c, OPERAND_TYPE, "cannot have the .%s register %s as its base", type_name(type),
+                 c->name.text);
+    else
+        COMPLAIN(c, OPERAND_KIND, "must be based on a scalar register or a variable, not on %s",
+                 c->name.text);
+    note_declaration(c);
+    ptxi_help(c->report, "a base register may be %s",
+              c->expected->holders == PTXI_HOLDS_ADDRESS ? "of any integer or untyped type"
+                                                         : list_types(c->expected->holders).text);
+}
+
+static void wrong_length(const complaint *c) {
+    if (c->misfit->found)
+        COMPLAIN(c, OPERAND_LENGTH, "must be %s, but this is a vector of %u",
+                 describe(c->expected).text, c->misfit->found);
+    else
+        COMPLAIN(c, OPERAND_LENGTH, "must be %s", describe(c->expected).text);
+    note_declaration(c);
+    if (c->symbol && c->misfit->found && c->expected->length <= 1)
+        ptxi_help(c->report, "pick one element, as in %s.x", c->name.text);
+}
+
+static void wrong_mix(const complaint *c) {
+    ptx_modifier type = (ptx_modifier)c->misfit->found;
+    unsigned length = 0;
+    if (c->symbol)
+        COMPLAIN(c, OPERAND_TYPE, "mixes types: %s is .%s, and an earlier element .%s", c->name.text,
+                 type_name(ptxi_register_type(c->symbol, &length)), type_name(type));
+    else
+        COMPLAIN(c, OPERAND_TYPE, "mixes %s", "integers and floats");
+    note_declaration(c);
+    ptxi_help(c->report, "give every element of the vector one type");
+}
+
+/* The faults that one fixed sentence explains. */
+static const struct {
+    ptxi_code code;
+    const char *message;
+    const char *help;
+} plain_faults[] = {
+    [PTXI_FAULT_NOT_WRITABLE] = {PTXI_CODE_OPERAND_KIND,
+                                 "receives a result, so it must be a declared register",
+                                 "the destination comes first in a PTX instruction"},
+    [PTXI_FAULT_SINK] = {PTXI_CODE_OPERAND_KIND, "cannot be the sink _",
+                         "name a register, even if its value is not used"},
+    [PTXI_FAULT_PAIR] = {PTXI_CODE_OPERAND_KIND, "has no second result",
+                         "remove the | and the predicate after it"},
+    [PTXI_FAULT_NO_PAIR] = {PTXI_CODE_OPERAND_KIND, "needs a predicate result too",
+                            "write it as d|p"},
+    [PTXI_FAULT_PAIR_PREDICATE] = {PTXI_CODE_OPERAND_TYPE, "needs a .pred register after the |",
+                                   NULL},
+    [PTXI_FAULT_NOT] = {PTXI_CODE_OPERAND_KIND,
+                        "cannot have !, which is only for a predicate that is read", NULL},
+    [PTXI_FAULT_MINUS] = {PTXI_CODE_OPERAND_KIND, "cannot have a minus sign",
+                          "negate the value with neg first"},
+    [PTXI_FAULT_SPECIAL] = {PTXI_CODE_OPERAND_KIND, "cannot be a special register",
+                            "copy it to an integer register with mov first"},
+    [PTXI_FAULT_ABSOLUTE] = {PTXI_CODE_OPERAND_KIND,
+                             "is a bare number, which only a .local address may be",
+                             "put the address in a register"},
+    [PTXI_FAULT_UNIFIED] = {PTXI_CODE_OPERAND_KIND, "cannot be .unified",
+                            "that is for loading a global variable that has .attribute(.unified)"},
+    [PTXI_FAULT_INDEX] = {PTXI_CODE_OPERAND_TYPE,
+                          "must index an array, with an integer register or constant", NULL},
+};
+
+static void (*const explainers[])(const complaint *c) = {
+    [PTXI_FAULT_SHAPE] = wrong_shape,       [PTXI_FAULT_TYPE] = wrong_type,
+    [PTXI_FAULT_LITERAL] = wrong_literal,   [PTXI_FAULT_VALUE] = wrong_value,
+    [PTXI_FAULT_SELECTOR] = wrong_selector, [PTXI_FAULT_SYMBOL] = wrong_symbol,
+    [PTXI_FAULT_LENGTH] = wrong_length,     [PTXI_FAULT_MIXED] = wrong_mix,
+    [PTXI_FAULT_BASE] = wrong_base,         [PTXI_FAULT_SPACE] = wrong_space,
+    [PTXI_FAULT_RULE] = NULL,
+};
+
+void ptxi_report_misfit(ptxi_validator *v, const ptxi_misfit *misfit) {
+    if (misfit->fault == PTXI_FAULT_RULE) {
+        ptxi_report_rule(v, misfit->rule, misfit->signature->slots);
+        return;
+    }
+    const ptx_statement *instruction = v->report.statement;
+    complaint c = {.report = &v->report,
+                   .misfit = misfit,
+                   .expected = misfit->expected,
+                   .symbol = ptx_operand_symbol(misfit->operand),
+                   .span = ptxi_operand_span(instruction, misfit->operand)};
+    ptxi_say(&c.subject, "operand %zu of %s", misfit->index + 1, instruction->mnemonic->text);
+    if (c.symbol)
+        ptxi_say(&c.name, "%s", ptxi_name_of(c.symbol));
+    if (c.symbol && c.symbol->kind == PTX_SYMBOL_VARIABLE && c.symbol->variable->is_range)
+        ptxi_say(&c.name, "%u", misfit->operand->index);
+    if (explainers[misfit->fault]) {
+        explainers[misfit->fault](&c);
+        return;
+    }
+    ptxi_error(c.report, c.span, plain_faults[misfit->fault].code, "%s %s", c.subject.text,
+               plain_faults[misfit->fault].message);
+    if (plain_faults[misfit->fault].help)
+        ptxi_help(c.report, "%s", plain_faults[misfit->fault].help);
+}
+
+static size_t distance(size_t a, size_t b) {
+    return a < b ? b - a : a - b;
+}
+
+void ptxi_report_operand_count(ptxi_validator *v) {
+    const ptx_statement *instruction = v->report.statement;
+    size_t given = instruction->operand_count;
+    const ptxi_signature *nearest = instruction->mnemonic->signatures;
+    uint32_t counts = 0;
+    for (const ptxi_signature *s = nearest; s; s = s->next) {
+        counts |= 1U << s->count;
+        nearest = distance(s->count, given) < distance(nearest->count, given) ? s : nearest;
+    }
+    ptxi_phrase allowed = {0};
+    size_t listed = 0;
+    for (uint32_t rest = counts; rest; rest &= rest - 1)
+        ptxi_say(&allowed, "%s%d", ptxi_separator(listed++, (size_t)__builtin_popcount(counts)),
+                 __builtin_ctz(rest));
+    ptxi_span span = given > nearest->count
+                         ? ptxi_operand_span(instruction, ptxi_operands(instruction) + nearest->count)
+                         : ptxi_mnemonic_span(v);
+    ptxi_error(&v->report, span, PTXI_CODE_OPERAND_COUNT, "%s takes %s operand%s, not %zu",
+               instruction->mnemonic->text, allowed.text, counts == 1U << 1 ? "" : "s", given);
+    ptxi_phrase operands = {0};
+    for (size_t i = 0; i < nearest->count; i++)
+        ptxi_say(&operands, "%s%s (%s)", i ? ", " : "", ptxi_text(nearest->operands[i].spec->name),
+                 describe(&nearest->operands[i]).text);
+    if (nearest->count)
+        ptxi_help(&v->report, "it takes %s", operands.text);
+}
