@@ -129,9 +129,9 @@ static bool fit_symbol(const ptxi_expectation *expected, const ptx_operand *name
     if (ptxi_is_written(expected))
         return ptxi_misfits(misfit, PTXI_FAULT_NOT_WRITABLE, name, expected, 0);
     bool has_address = symbol->kind == PTX_SYMBOL_VARIABLE || symbol->kind == PTX_SYMBOL_FUNCTION;
-    if (!has_address || !(is_sum || has(expected, PTXI_SYMBOL)))
+    if (!has_address || opaque || !(is_sum || has(expected, PTXI_SYMBOL)))
         return ptxi_misfits(misfit, PTXI_FAULT_SYMBOL, name, expected, 0);
-    return expected->holders & (opaque ? 1U << PTX_U64 : INTEGER_HOLDERS) ||
+    return expected->holders & INTEGER_HOLDERS ||
            ptxi_misfits(misfit, PTXI_FAULT_TYPE, name, expected, PTX_U64);
 }
 
