@@ -1,0 +1,1 @@
+sources += files('scale_selectors.c')
