@@ -1,0 +1,1 @@
+sources += files('variable_space.c')
