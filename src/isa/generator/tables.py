@@ -105,7 +105,7 @@ class Tables:
             self._holders(self._wider_holders(name) if declared else []),
             declared.bits if declared else 0,
             self.modifier_ids.get(doubled(name) or "", 0),
-            count_of(name),
+            min(count_of(name), 0xFFFF),
             row(*(shape_part(name, part) for part in "mnk")),
             constant("class", modifier_class),
             int(modifier_class in description.ordered),
