@@ -1,1 +1,26 @@
+sources += files(
+  'abi.c',
+  'aliases.c',
+  'arguments.c',
+  'branches.c',
+  'calls.c',
+  'debug.c',
+  'directives.c',
+  'graph.c',
+  'header.c',
+  'initializers.c',
+  'kernels.c',
+  'linking.c',
+  'memory_limits.c',
+  'parameters.c',
+  'pragmas.c',
+  'redeclarations.c',
+  'references.c',
+  'textures.c',
+  'undeclared.c',
+  'validate.c',
+  'variables.c',
+  'wording.c',
+)
+
 subdir('instruction')

@@ -1,0 +1,67 @@
+/* .alias */
+#include "validate/rules.h"
+
+/* The func that an operand names, or NULL after saying why it is none. */
+static ptxi_node *named_func(ptxi_validator *v, const ptx_operand *operand) {
+    const ptx_symbol *symbol = operand ? ptxi_named(operand) : NULL;
+    if (!symbol || symbol->flags & PTXI_BROKEN)
+        return NULL;
+    if (symbol->kind == PTX_SYMBOL_UNDECLARED) {
+        ptxi_report_undeclared(v, operand);
+        return NULL;
+    }
+    if (symbol->kind == PTX_SYMBOL_FUNCTION && !ptxi_is_kernel(symbol))
+        return ptxi_node_of(v, symbol);
+    PTXI_ERROR(v, ptxi_span_here(v, operand), ALIAS, ".alias joins two .func names, but %s is %s",
+               ptxi_phrase_name(operand).text, ptxi_phrase_kind(symbol).text);
+    ptxi_note_declaration(&v->report, symbol);
+    return NULL;
+}
+
+/* A definition that names no linkage has that of its declaration. */
+static ptx_linkage linkage_of(const ptx_symbol *symbol) {
+    const ptx_symbol *first = symbol->name->global;
+    return ptx_function_linkage(ptx_symbol_function(first ? first : symbol));
+}
+
+static void check_pair(ptxi_validator *v, const ptxi_node *alias, const ptxi_node *original) {
+    const ptx_operand *operands = ptxi_operands(v->report.statement);
+    const char *name = ptxi_name_of(alias->symbol);
+    const char *original_name = ptxi_name_of(original->symbol);
+    ptxi_span span = ptxi_span_here(v, &operands[0]);
+    ptx_linkage linkage = linkage_of(original->symbol);
+    ptxi_difference difference =
+        ptxi_compare_signatures(alias->symbol->function, original->symbol->function);
+    if (alias->symbol->function->has_body) {
+        PTXI_ERROR(v, span, ALIAS, "%s has a body, so it cannot be an alias", name);
+        ptxi_note_declaration(&v->report, alias->symbol);
+        PTXI_HELP(v, "the new name comes first, and is declared without a body");
+    } else if (alias == original) {
+        PTXI_ERROR(v, span, ALIAS, "%s cannot be an alias of itself", name);
+    } else if (alias->alias) {
+        PTXI_ERROR(v, span, ALIAS, "%s is already an alias", name);
+        PTXI_NOTE(v, ptxi_statement_span(alias->alias), "it is made one here");
+    } else if (linkage == PTX_LINKAGE_EXTERN || linkage == PTX_LINKAGE_WEAK) {
+        PTXI_ERROR(v, ptxi_span_here(v, &operands[1]), ALIAS,
+                   "%s is %s, so it cannot have an alias", original_name,
+                   linkage == PTX_LINKAGE_WEAK ? ".weak" : ".extern");
+        ptxi_note_declaration(&v->report, original->symbol);
+    } else if (difference.what) {
+        PTXI_ERROR(v, span, ALIAS, "the alias %s differs from %s in %s", name, original_name,
+                   difference.what);
+        ptxi_note_declaration(&v->report, difference.first);
+        ptxi_note_declaration(&v->report, difference.second);
+    }
+}
+
+void ptxi_validate_alias(ptxi_validator *v) {
+    const ptx_statement *directive = v->report.statement;
+    ptxi_check_since(v, ptxi_span_here(v, NULL), PTX_ISA(6, 3), 30, ".alias");
+    ptxi_node *alias = named_func(v, ptx_statement_operand(directive, 0));
+    ptxi_node *original = named_func(v, ptx_statement_operand(directive, 1));
+    if (alias && original)
+        check_pair(v, alias, original);
+    if (alias && !alias->alias)
+        alias->alias = directive;
+    ptxi_add_use(v, alias, original);
+}

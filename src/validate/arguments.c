@@ -1,0 +1,148 @@
+/* The results and arguments of a call, against the parameters of what it calls. */
+#include "validate/calls.h"
+
+typedef struct argument {
+    const ptx_operand *operand;
+    const ptx_symbol *parameter;
+    const ptx_symbol *function;
+    const char *role; /* "argument" or "result" */
+    size_t number;    /* From 1. */
+} argument;
+
+/* ---- Types ---- */
+
+static ptxi_family passed_family(const ptx_variable *variable) {
+    return variable->vector || variable->type == PTX_F16X2 ? PTXI_FAMILY_BITS
+                                                           : ptxi_family_of(variable->type);
+}
+
+static bool literal_fits(const ptx_operand *literal, const ptx_variable *formal) {
+    if (formal->rank)
+        return false;
+    if (formal->vector || formal->type == PTX_F16X2)
+        return literal->kind == PTX_OPERAND_FLOAT32 && ptx_variable_bytes(formal) == sizeof(float);
+    ptxi_family family = ptxi_family_of(formal->type);
+    return family == PTXI_FAMILY_BITS ||
+           family ==
+               (literal->kind == PTX_OPERAND_INTEGER ? PTXI_FAMILY_INTEGER : PTXI_FAMILY_FLOAT);
+}
+
+static bool variable_fits(const ptx_variable *actual, const ptx_variable *formal) {
+    if (actual->rank != formal->rank || (actual->type == PTX_PRED) != (formal->type == PTX_PRED))
+        return false;
+    if (!ptxi_is_unsized(formal) && ptx_variable_bytes(actual) != ptx_variable_bytes(formal))
+        return false;
+    ptxi_family given = passed_family(actual);
+    ptxi_family wanted = passed_family(formal);
+    if (given == PTXI_FAMILY_BITS || wanted == PTXI_FAMILY_BITS)
+        return true;
+    return formal->rank ? actual->type == formal->type : given == wanted;
+}
+
+/* ---- One argument ---- */
+
+static void report(ptxi_validator *v, const argument *a, const char *wanted, const char *found) {
+    const ptx_symbol *symbol = ptxi_named(a->operand);
+    PTXI_ERROR(v, ptxi_span_here(v, a->operand), CALL_ARGUMENT,
+               "%s %zu of %s must be %s, but %s is %s", a->role, a->number,
+               ptxi_name_of(a->function), wanted,
+               symbol ? ptxi_phrase_name(a->operand).text : "this", found);
+    if (symbol)
+        ptxi_note_declaration(&v->report, symbol);
+    PTXI_NOTE(v, ptxi_symbol_span(a->parameter), "the parameter is declared here");
+}
+
+static void report_alignment(ptxi_validator *v, const argument *a, uint32_t given,
+                             uint32_t wanted) {
+    ptxi_phrase must = {0};
+    ptxi_phrase is = {0};
+    ptxi_say(&must, "aligned to exactly %u", wanted);
+    ptxi_say(&is, "aligned to %u", given);
+    report(v, a, must.text, is.text);
+    PTXI_HELP(v, "declare both with the same .align");
+}
+
+static void check_variable(ptxi_validator *v, const argument *a, const ptx_symbol *symbol) {
+    const ptx_variable *formal = a->parameter->variable;
+    ptx_modifier space = ptxi_space_of(symbol);
+    if (space != PTX_REG && space != PTX_PARAM) {
+        report(v, a, "a register or a .param variable", ptxi_phrase_kind(symbol).text);
+        PTXI_HELP(v, "pass it through a register");
+    } else if (space == PTX_PARAM &&
+               v->rules->marks[symbol->id] & (PTXI_MARK_INPUT | PTXI_MARK_RESULT)) {
+        report(v, a, "a variable of the body", "one of the caller's own parameters");
+        PTXI_HELP(v, "copy it through a register with ld.param and st.param");
+    } else if (!variable_fits(symbol->variable, formal)) {
+        report(v, a, ptxi_phrase_type(formal).text, ptxi_phrase_type(symbol->variable).text);
+    } else {
+        uint32_t given = ptxi_effective_alignment(symbol->variable);
+        uint32_t wanted = ptxi_effective_alignment(formal);
+        if (given != wanted)
+            report_alignment(v, a, given, wanted);
+    }
+}
+
+static void check_argument(ptxi_validator *v, const argument *a, bool is_result) {
+    const ptx_operand *operand = a->operand;
+    const ptx_variable *formal = a->parameter->variable;
+    const ptx_symbol *symbol = ptxi_named(operand);
+    if (symbol && symbol->kind == PTX_SYMBOL_UNDECLARED) {
+        ptxi_report_undeclared(v, operand);
+    } else if (symbol && !operand->flags) {
+        check_variable(v, a, symbol);
+    } else if (is_result) {
+        if (operand->kind != PTX_OPERAND_SINK)
+            report(v, a, "a register, a .param variable or `_`", "none of those");
+    } else if (!ptxi_is_literal(operand)) {
+        report(v, a, "a plain name or a number", "an expression or a sink");
+    } else if (!literal_fits(operand, formal)) {
+        report(v, a, ptxi_phrase_type(formal).text,
+               operand->kind == PTX_OPERAND_INTEGER ? "an integer" : "a floating-point number");
+    }
+}
+
+/* ---- A list ---- */
+
+static void report_count(ptxi_validator *v, const ptx_operand *list, const ptxi_node *callee,
+                         bool is_result, const ptx_symbol *missing) {
+    uint32_t wanted = is_result ? callee->result_count : callee->parameter_count;
+    PTXI_ERROR(v, ptxi_span_here(v, list), CALL_COUNT, "%s has %u %s%s, but this call %s %zu",
+               ptxi_name_of(callee->symbol), wanted, is_result ? "result" : "parameter",
+               ptxi_plural(wanted), is_result ? "takes" : "passes", ptx_operand_count(list));
+    ptxi_note_declaration(&v->report, callee->symbol);
+    if (missing && is_result)
+        PTXI_HELP(v, "to drop a result, write `_` for it, as in call (_), f");
+    else if (missing)
+        PTXI_HELP(v, "nothing is passed for the %s named %s",
+                  ptxi_phrase_type(missing->variable).text, ptxi_name_of(missing));
+}
+
+static void check_list(ptxi_validator *v, const ptx_operand *list, const ptxi_node *callee,
+                       bool is_result) {
+    const ptx_function *function = callee->symbol->function;
+    const ptxi_list *formals = is_result ? &function->results : &function->parameters;
+    size_t count = ptx_operand_count(list);
+    const ptx_symbol *rest = ptxi_parameter_from(formals->end.next);
+    size_t paired = 0;
+    for (; rest && paired < count; paired++)
+        rest = ptxi_next_parameter(rest);
+    bool may_omit = rest && ptxi_is_unsized(rest->variable) && !ptxi_next_parameter(rest);
+    if (paired < count || (rest && !may_omit)) {
+        report_count(v, list, callee, is_result, rest);
+        return;
+    }
+    argument a = {.parameter = ptxi_parameter_from(formals->end.next),
+                  .function = callee->symbol,
+                  .role = is_result ? "result" : "argument"};
+    for (; a.number < count; a.parameter = ptxi_next_parameter(a.parameter)) {
+        a.operand = &list->items[a.number++];
+        check_argument(v, &a, is_result);
+    }
+}
+
+bool ptxi_match_arguments(ptxi_validator *v, const ptxi_call *call, const ptxi_node *callee) {
+    size_t errors = v->report.error_count;
+    check_list(v, call->results, callee, true);
+    check_list(v, call->arguments, callee, false);
+    return errors == v->report.error_count;
+}

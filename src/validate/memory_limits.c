@@ -1,0 +1,164 @@
+/* How much constant memory a module may have, and how much shared memory a kernel. */
+#include "validate/rules.h"
+
+#include <inttypes.h>
+
+enum {
+    CONST_LIMIT = 64 * 1024,
+    SHARED_LIMIT = 48 * 1024,
+    SHARED_LIMIT_SM_90A = 227 * 1024,
+    SHARED_LIMIT_SM_120A = 99 * 1024,
+    MOST_NOTES = 4,
+    ALIGNMENTS = 32
+};
+
+/* The biggest variables of a sum, for the notes. */
+typedef struct largest {
+    const ptx_symbol *symbols[MOST_NOTES + 1];
+} largest;
+
+static uint64_t bytes_of(const ptx_symbol *symbol) {
+    return symbol ? ptx_variable_bytes(symbol->variable) : 0;
+}
+
+static void rank(largest *top, const ptx_symbol *symbol) {
+    size_t i = MOST_NOTES;
+    for (; i && bytes_of(top->symbols[i - 1]) < bytes_of(symbol); i--)
+        top->symbols[i] = top->symbols[i - 1];
+    top->symbols[i] = symbol;
+}
+
+static void note_largest(ptxi_validator *v, const largest *top) {
+    for (size_t i = 0; i < MOST_NOTES && top->symbols[i]; i++)
+        PTXI_NOTE(v, ptxi_symbol_span(top->symbols[i]), "%s takes %" PRIu64 " byte%s",
+                  ptxi_name_of(top->symbols[i]), bytes_of(top->symbols[i]),
+                  ptxi_plural(bytes_of(top->symbols[i])));
+}
+
+static uint64_t saturating_sum(uint64_t a, uint64_t b) {
+    return a + b < a ? UINT64_MAX : a + b;
+}
+
+static bool is_in(const ptxi_node *node, ptx_modifier space) {
+    return node->symbol && ptxi_space_of(node->symbol) == space;
+}
+
+/* ---- Constant memory ---- */
+
+static bool takes_const_memory(const ptxi_validator *v, const ptxi_node *node) {
+    return is_in(node, PTX_CONST) &&
+           !(v->options.relocatable && node->symbol->variable->linkage == PTX_LINKAGE_EXTERN);
+}
+
+/* Relocatable code has the most aligned variables first. Other code has them as declared. */
+static uint64_t const_bytes(const ptxi_validator *v) {
+    uint64_t groups[ALIGNMENTS] = {0};
+    PTXI_EACH_NODE(node, v) {
+        if (!takes_const_memory(v, node))
+            continue;
+        const ptx_variable *variable = node->symbol->variable;
+        int group = v->options.relocatable ? __builtin_clz(ptxi_effective_alignment(variable)) : 0;
+        groups[group] = ptxi_place_after(groups[group], variable);
+    }
+    uint64_t total = 0;
+    for (int i = 0; i < ALIGNMENTS; i++) {
+        ptx_variable padding = {.align = 1U << (ALIGNMENTS - 1 - i)};
+        if (groups[i])
+            total = saturating_sum(ptxi_place_after(total, &padding), groups[i]);
+    }
+    return total;
+}
+
+static void check_const_size(ptxi_validator *v) {
+    uint64_t bytes = const_bytes(v);
+    if (bytes <= CONST_LIMIT)
+        return;
+    largest top = {{NULL}};
+    PTXI_EACH_NODE(node, v)
+    if (takes_const_memory(v, node))
+        rank(&top, node->symbol);
+    if (!top.symbols[0])
+        return;
+    PTXI_ERROR(v, ptxi_return_to(v, ptxi_declaration_site(top.symbols[0])), CONST_SIZE,
+               "the module has %" PRIu64 " bytes of .const data, %" PRIu64 " over the limit of %d",
+               bytes, bytes - CONST_LIMIT, CONST_LIMIT);
+    if (top.symbols[1])
+        note_largest(v, &top);
+    PTXI_HELP(v, "move a table to .global, and read it with ld.global.nc");
+}
+
+void ptxi_finish_memory_limits(ptxi_validator *v) {
+    const ptxi_module_rules *rules = v->rules;
+    check_const_size(v);
+    if (!rules->const_pointer.statement || !rules->const_conversion.statement)
+        return;
+    PTXI_ERROR(v, ptxi_return_to(v, rules->const_conversion), CONST_POINTER,
+               "a module that passes .const pointers to a kernel cannot use cvta with .const");
+    ptxi_note_declaration(&v->report, rules->const_pointer.statement->symbol);
+}
+
+/* ---- Shared memory ---- */
+
+static uint64_t shared_limit(const ptxi_validator *v) {
+    ptx_target arch = v->options.arch ? v->options.arch : v->target;
+    if (!arch || ptxi_target_suffix(arch) != 'a')
+        return SHARED_LIMIT;
+    return ptx_target_number(arch) / 10 == 12 ? SHARED_LIMIT_SM_120A : SHARED_LIMIT_SM_90A;
+}
+
+/* The order in which ptxas lays shared variables out, which decides the padding. */
+typedef enum shared_group {
+    LOCAL_AND_USED,
+    AT_MODULE_SCOPE,
+    LOCAL_AND_UNUSED,
+    SIZED_AT_LAUNCH,
+    SHARED_GROUPS
+} shared_group;
+
+static shared_group group_of(const ptxi_node *node) {
+    if (ptxi_is_unsized(node->symbol->variable))
+        return SIZED_AT_LAUNCH;
+    if (!node->symbol->owner)
+        return AT_MODULE_SCOPE;
+    return node->is_referenced ? LOCAL_AND_USED : LOCAL_AND_UNUSED;
+}
+
+static uint64_t shared_bytes(const ptxi_validator *v, const ptxi_search *reached, size_t *effort) {
+    uint64_t bytes = 0;
+    for (shared_group group = 0; group < SHARED_GROUPS; group++) {
+        PTXI_EACH_NODE(node, v) {
+            ++*effort;
+            if (ptxi_search_has(reached, node) && is_in(node, PTX_SHARED) &&
+                group_of(node) == group)
+                bytes = ptxi_place_after(bytes, node->symbol->variable);
+        }
+    }
+    return bytes;
+}
+
+size_t ptxi_validate_shared_size(ptxi_validator *v, const ptxi_search *reached) {
+    uint64_t limit = shared_limit(v);
+    uint64_t most = 0;
+    uint64_t least = 0;
+    largest top = {{NULL}};
+    PTXI_EACH_FOUND(node, reached) {
+        if (!is_in(node, PTX_SHARED))
+            continue;
+        least = saturating_sum(least, bytes_of(node->symbol));
+        most = saturating_sum(most, ptxi_effective_alignment(node->symbol->variable) - 1);
+        rank(&top, node->symbol);
+    }
+    most = saturating_sum(most, least);
+    size_t effort = 0;
+    uint64_t bytes = most > limit && most != least ? shared_bytes(v, reached, &effort) : least;
+    if (bytes <= limit)
+        return effort;
+    const ptx_symbol *kernel = reached->first->symbol;
+    PTXI_ERROR(v, ptxi_return_to(v, ptxi_declaration_site(kernel)), SHARED_SIZE,
+               "%s uses %" PRIu64 " bytes of static shared memory, %" PRIu64
+               " over the limit of %" PRIu64,
+               ptxi_name_of(kernel), bytes, bytes - limit, limit);
+    note_largest(v, &top);
+    PTXI_HELP(v, "shrink an array, or use an .extern .shared array, which is sized at launch");
+    return effort;
+}

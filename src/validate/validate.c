@@ -1,0 +1,164 @@
+/* The one walk over a module. */
+#include "validate/rules.h"
+
+static void walk_function(ptxi_validator *v, const ptx_function *function);
+
+static void visit_instruction(ptxi_validator *v, const ptx_statement *instruction) {
+    const ptxi_signature *signature = ptxi_check_instruction(v);
+    if (!signature)
+        return;
+    ptxi_reference_mask *mask = &v->rules->reference_masks[instruction->mnemonic->id];
+    if (PTXI_UNLIKELY(mask->signature != signature))
+        *mask = (ptxi_reference_mask){signature, ptxi_reference_operands(signature)};
+    if (mask->operands)
+        ptxi_validate_references(v, signature, mask->operands);
+}
+
+static void visit_directive(ptxi_validator *v, const ptx_statement *directive) {
+    switch (directive->directive) {
+    case PTX_DIRECTIVE_VERSION:
+        ptxi_validate_version(v);
+        break;
+    case PTX_DIRECTIVE_TARGET:
+        ptxi_validate_target(v);
+        break;
+    case PTX_DIRECTIVE_ADDRESS_SIZE:
+        ptxi_validate_address_size(v);
+        break;
+    case PTX_DIRECTIVE_PRAGMA:
+        ptxi_validate_pragma(v, v->report.function != NULL);
+        break;
+    case PTX_DIRECTIVE_ALIAS:
+        ptxi_validate_alias(v);
+        break;
+    case PTX_DIRECTIVE_BRANCHTARGETS:
+        ptxi_validate_branch_targets(v);
+        break;
+    case PTX_DIRECTIVE_CALLTARGETS:
+        ptxi_validate_call_targets(v);
+        break;
+    default:
+        ptxi_validate_debug_directive(v);
+    }
+}
+
+/* Recursion stops at two levels: a function inside a body has none of its own. */
+static void visit_declaration(ptxi_validator *v, const ptx_statement *statement) {
+    const ptx_symbol *symbol = statement->symbol;
+    if (statement->kind == PTX_STATEMENT_VARIABLE)
+        ptxi_validate_variable(v, symbol);
+    else if (statement->kind == PTX_STATEMENT_FUNCTION)
+        walk_function(v, symbol->function);
+    else if (v->report.function)
+        ptxi_validate_name(v, symbol);
+    else
+        ptxi_validate_section_label(v, symbol);
+}
+
+static void visit(ptxi_validator *v, const ptx_statement *statement) {
+    switch (statement->kind) {
+    case PTX_STATEMENT_INSTRUCTION:
+        visit_instruction(v, statement);
+        break;
+    case PTX_STATEMENT_DIRECTIVE:
+        visit_directive(v, statement);
+        break;
+    case PTX_STATEMENT_LABEL:
+    case PTX_STATEMENT_VARIABLE:
+    case PTX_STATEMENT_FUNCTION:
+        visit_declaration(v, statement);
+        break;
+    default:
+        break;
+    }
+}
+
+static void walk_body(ptxi_validator *v, const ptx_function *function) {
+    v->rules->user = ptxi_node_of(v, function->symbol);
+    PTXI_EACH_STATEMENT (statement, &function->body) {
+        v->report.statement = statement;
+        if (PTXI_LIKELY(statement->kind == PTX_STATEMENT_INSTRUCTION))
+            visit_instruction(v, statement);
+        else
+            visit(v, statement);
+    }
+    v->rules->user = NULL;
+    if (function->kind == PTX_FUNCTION_ENTRY)
+        ptxi_validate_parameter_size(v, function);
+}
+
+static void walk_function(ptxi_validator *v, const ptx_function *function) {
+    const ptx_function *enclosing = v->report.function;
+    if (!enclosing)
+        v->report.function = function;
+    ptxi_validate_name(v, function->symbol);
+    if (!(function->symbol->flags & PTXI_BROKEN)) {
+        ptxi_validate_parameters(v, function);
+        ptxi_validate_function_directives(v, function);
+    }
+    if (function->has_body && !enclosing)
+        walk_body(v, function);
+    v->report.function = enclosing;
+}
+
+static void walk_module(ptxi_validator *v) {
+    PTXI_EACH_STATEMENT (statement, &v->module->statements) {
+        v->report.statement = statement;
+        ptxi_validate_header_order(v);
+        visit(v, statement);
+    }
+    v->report.statement = &v->module->statements.end;
+    ptxi_validate_header_order(v);
+}
+
+static void judge_whole_module(ptxi_validator *v) {
+    ptxi_finish_header(v);
+    ptxi_finish_memory_limits(v);
+    ptxi_finish_kernels(v);
+    if (v->module->has_syntax_errors)
+        return; /* What seems to be missing may be in the text that could not be read. */
+    ptxi_finish_debug(v);
+    ptxi_finish_linking(v);
+    ptxi_finish_abi(v);
+}
+
+void ptxi_apply_rules(ptxi_validator *v) {
+    const ptx_module *module = v->module;
+    size_t symbols = (size_t)module->symbol_count + 1;
+    size_t mnemonics = (size_t)module->mnemonic_count + 1;
+    ptxi_module_rules rules = {
+        .marks = ptxi_arena_zeroed(&v->scratch, symbols, sizeof(uint8_t)),
+        .nodes = (ptxi_node **)ptxi_arena_zeroed(&v->scratch, symbols, sizeof(ptxi_node *)),
+        .reference_masks = ptxi_arena_zeroed(&v->scratch, mnemonics, sizeof(ptxi_reference_mask)),
+        .stage = module->has_syntax_errors ? PTXI_HEADER_BROKEN : PTXI_BEFORE_VERSION,
+        .last_link = &rules.first_node};
+    v->passed = (const ptxi_signature **)ptxi_arena_zeroed(&v->scratch, mnemonics,
+                                                           sizeof(ptxi_signature *));
+    if (!rules.marks || !rules.nodes || !rules.reference_masks || !v->passed) {
+        v->report.out_of_memory = true;
+        return;
+    }
+    v->rules = &rules;
+    walk_module(v);
+    if (!v->demands && !v->report.out_of_memory)
+        judge_whole_module(v);
+    PTXI_ARRAY_FREE(&v->scratch.allocator, &rules.unindexed_locations);
+    PTXI_ARRAY_FREE(&v->scratch.allocator, &rules.inlined_locations);
+    v->rules = NULL;
+}
+
+ptx_status ptx_validate(const ptx_module *module, const ptx_validate_options *options,
+                        ptx_diagnostics *diagnostics) {
+    ptxi_validator v = {.report = {.module = module, .list = diagnostics}, .module = module};
+    if (!module || !ptxi_copy_sized(&v.options, sizeof v.options, options))
+        return PTX_ERROR_ARGUMENT;
+    if (v.options.arch && !ptx_target_name(v.options.arch))
+        return PTX_ERROR_ARGUMENT;
+    if (module->is_abandoned)
+        return PTX_ERROR_INVALID;
+    ptxi_arena_init(&v.scratch, &module->arena.allocator);
+    ptxi_apply_rules(&v);
+    ptxi_arena_free(&v.scratch);
+    v.report.error_count += module->has_syntax_errors;
+    return ptxi_report_status(&v.report);
+}
