@@ -1,0 +1,1 @@
+sources += files('bindings.c', 'checksum.c', 'identifier.c', 'listing.c', 'shared.c')

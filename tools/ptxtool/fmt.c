@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static ptx_style style = PTX_STYLE_READABLE;
+static bool compact;
 static bool only_checks;
 static bool in_place;
 
@@ -28,6 +28,7 @@ static bool compare(void *context, const char *bytes, size_t length) {
 
 static int format_file(input *file, const request *asked) {
     (void)asked;
+    ptx_style style = compact ? PTX_STYLE_COMPACT : PTX_STYLE_READABLE;
     if (file->has_syntax_errors)
         return EXIT_FINDINGS;
     if (!only_checks && !in_place)
@@ -57,30 +58,12 @@ static int run(const request *asked) {
     return with_each_input(asked, format_file);
 }
 
-static const char *set_compact(request *asked, const char *value) {
-    (void)asked, (void)value;
-    style = PTX_STYLE_COMPACT;
-    return NULL;
-}
-
-static const char *set_check(request *asked, const char *value) {
-    (void)asked, (void)value;
-    only_checks = true;
-    return NULL;
-}
-
-static const char *set_in_place(request *asked, const char *value) {
-    (void)asked, (void)value;
-    in_place = true;
-    return NULL;
-}
-
 static const verb_option compact_option = {"compact", 0, NULL, "drop comments and spare space",
-                                           set_compact};
+                                           NULL, &compact};
 static const verb_option check_option = {
-    "check", 0, NULL, "only name the files that would change, and exit 1", set_check};
+    "check", 0, NULL, "only name the files that would change, and exit 1", NULL, &only_checks};
 static const verb_option in_place_option = {"in-place", 'i', NULL, "replace each file, atomically",
-                                            set_in_place};
+                                            NULL, &in_place};
 
 const verb fmt_verb = {
     .name = "fmt",

@@ -1,10 +1,13 @@
 ptxtool = executable(
   'ptxtool',
   'allocator.c',
+  'bindgen.c',
   'check.c',
   'explain.c',
   'fmt.c',
   'input.c',
+  'load.c',
+  'ls.c',
   'main.c',
   'options.c',
   'output.c',

@@ -9,7 +9,7 @@ enum {
     HELP_COLUMN = 20
 };
 
-static const verb_option help_option = {"help", 'h', NULL, "show this help", NULL};
+static const verb_option help_option = {"help", 'h', NULL, "show this help", NULL, NULL};
 
 /* A verb's options and --help, as getopt wants them. */
 typedef struct option_table {
@@ -89,7 +89,9 @@ int run_verb(const verb *chosen, int argc, char **argv) {
             return point_to_help(chosen);
         if (option == &help_option)
             return print_help(chosen, &table);
-        const char *wanted = option->apply(&asked, optarg);
+        if (option->flag)
+            *option->flag = true;
+        const char *wanted = option->apply ? option->apply(&asked, optarg) : NULL;
         if (wanted)
             return complain("--%s takes %s, not '%s'", option->name, wanted, optarg);
     }

@@ -11,6 +11,10 @@ void print(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* Prints `before` as it is, and then text as a JSON string, or `null`. */
 void print_json(const char *before, const char *text);
 
+static inline const char *json_bool(bool value) {
+    return value ? "true" : "false";
+}
+
 bool output_has_failed(void);
 
 /* Flushes, and gives the exit status of the program. */

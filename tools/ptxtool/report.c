@@ -10,7 +10,7 @@ static void open_json_report(input *file, int status) {
     size_t total = errors + ptx_diagnostics_total(file->diagnostics, PTX_SEVERITY_WARNING) +
                    ptx_diagnostics_total(file->diagnostics, PTX_SEVERITY_NOTE);
     print_json("{\"file\": ", file->path);
-    print(", \"ok\": %s, \"diagnostics\": ", errors || status > EXIT_FINDINGS ? "false" : "true");
+    print(", \"ok\": %s, \"diagnostics\": ", json_bool(!errors && status <= EXIT_FINDINGS));
     (void)ptx_diagnostics_print(file->diagnostics, PTX_PRINT_JSON, standard_output());
     if (total > ptx_diagnostics_count(file->diagnostics))
         print(", \"omitted\": %zu", total - ptx_diagnostics_count(file->diagnostics));

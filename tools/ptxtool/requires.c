@@ -55,7 +55,7 @@ static void print_as_header(const input *file, const ptx_requirements *least) {
 static void print_as_json(const input *file, const ptx_requirements *least) {
     print(", \"version\": \"%u.%u\"", PTX_ISA_MAJOR(least->version), PTX_ISA_MINOR(least->version));
     print_json(", \"target\": ", ptx_target_name(least->target));
-    print(", \"target_forces_version\": %s", least->target_forces_version ? "true" : "false");
+    print(", \"target_forces_version\": %s", json_bool(least->target_forces_version));
     print(", \"version_cause\": ");
     print_cause(file, FORMAT_JSON, least->version_cause);
     print(", \"target_cause\": ");

@@ -61,23 +61,25 @@ static const char *set_color(request *asked, const char *value) {
     return is_auto || is_always || strcmp(value, "never") == 0 ? NULL : "auto, always or never";
 }
 
-static const char *set_limit(request *asked, const char *value) {
-    if (!*value || value[strspn(value, DIGITS)])
-        return "a number";
-    asked->limit = strtoul(value, NULL, 10);
-    return NULL;
+bool parse_count(const char *text, size_t *count) {
+    *count = strtoul(text, NULL, 10);
+    return *text && !text[strspn(text, DIGITS)];
 }
 
-const verb_option arch_option = {"arch", 0, "sm_XX", "the GPU, as in ptxas -arch", set_arch};
+static const char *set_limit(request *asked, const char *value) {
+    return parse_count(value, &asked->limit) ? NULL : "a number";
+}
+
+const verb_option arch_option = {"arch", 0, "sm_XX", "the GPU, as in ptxas -arch", set_arch, NULL};
 const verb_option max_version_option = {"max-version", 0, "X.Y",
-                                        "the newest ISA that your driver takes", set_max_version};
+                                        "the newest ISA that your driver takes", set_max_version, NULL};
 const verb_option relocatable_option = {
-    "relocatable", 'c', NULL, "let externs stay unresolved, as in ptxas -c", set_relocatable};
+    "relocatable", 'c', NULL, "let externs stay unresolved, as in ptxas -c", set_relocatable, NULL};
 const verb_option format_option = {"format", 0, "FORMAT", "text (the default), json or sarif",
-                                   set_format};
+                                   set_format, NULL};
 const verb_option json_format_option = {"format", 0, "FORMAT", "text (the default) or json",
-                                        set_json_format};
+                                        set_json_format, NULL};
 const verb_option color_option = {"color", 0, "WHEN", "auto (the default), always or never",
-                                  set_color};
+                                  set_color, NULL};
 const verb_option limit_option = {"limit", 0, "N",
-                                  "show at most N diagnostics of each severity a file", set_limit};
+                                  "show at most N diagnostics of each severity a file", set_limit, NULL};

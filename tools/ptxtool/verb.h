@@ -35,6 +35,7 @@ typedef struct verb_option {
     const char *help;
     /* Returns NULL, or what the value should have been: "text or json". */
     const char *(*apply)(request *asked, const char *value);
+    bool *flag; /* For a switch, in place of `apply`: what it sets. */
 } verb_option;
 
 enum {
@@ -53,6 +54,7 @@ typedef struct verb {
     int (*run)(const request *asked); /* Returns the exit status. */
 } verb;
 
+extern const verb bindgen_verb, extract_verb, load_verb, ls_verb;
 extern const verb check_verb, explain_verb, fmt_verb, requires_verb;
 
 /* The options that fill a request. */
@@ -67,6 +69,9 @@ extern const verb_option color_option, limit_option;
 
 /* A request with every default, and no operands. */
 request default_request(void);
+
+/* A whole number in decimal digits. One that is too large becomes SIZE_MAX. */
+bool parse_count(const char *text, size_t *count);
 
 /* Parses the arguments, of which the first is the verb's name, and runs the verb. */
 int run_verb(const verb *chosen, int argc, char **argv);

@@ -1,0 +1,131 @@
+/* A launch against a kernel's signature. */
+#include "jit/jit.h"
+
+#include <inttypes.h>
+
+/* What every GPU that CUDA 11 drives has in common. */
+enum {
+    MAX_THREADS = 1024,
+    MAX_BLOCK_Z = 64,
+    MAX_GRID_YZ = 65535
+};
+
+#define SHAPE "%" PRIu32 " x %" PRIu32 " x %" PRIu32
+#define XYZ(extent) (extent).x, (extent).y, (extent).z
+#define refuse_shape(report, ...)                                                                  \
+    ptxi_error((report), PTXI_NOWHERE, PTXI_CODE_LAUNCH_SHAPE, __VA_ARGS__)
+#define refuse_arguments(report, ...)                                                              \
+    ptxi_error((report), PTXI_NOWHERE, PTXI_CODE_LAUNCH_ARGUMENTS, __VA_ARGS__)
+
+static ptx_dim3 completed(ptx_dim3 extent) {
+    return (ptx_dim3){extent.x, extent.y ? extent.y : 1, extent.z ? extent.z : 1};
+}
+
+bool ptxi_take_config(ptx_launch_config *ours, const ptx_launch_config *theirs) {
+    if (!theirs || !ptxi_copy_sized(ours, sizeof *ours, theirs))
+        return false;
+    ours->grid = completed(ours->grid);
+    ours->block = completed(ours->block);
+    ours->cluster = completed(ours->cluster);
+    return true;
+}
+
+uint64_t ptxi_volume(ptx_dim3 extent) {
+    uint64_t volume = 0;
+    return __builtin_mul_overflow((uint64_t)extent.x * extent.y, extent.z, &volume) ? UINT64_MAX
+                                                                                    : volume;
+}
+
+static bool differ(ptx_dim3 a, ptx_dim3 b) {
+    return a.x != b.x || a.y != b.y || a.z != b.z;
+}
+
+static void check_argument(ptxi_report *report, const ptx_signature *kernel, size_t index,
+                           ptx_argument argument) {
+    const ptx_parameter *parameter = kernel->parameters[index];
+    if (!argument.value) {
+        refuse_arguments(report, "argument %zu of %s, %s, has no value", index + 1, kernel->name,
+                         parameter->name);
+        ptxi_help(report, "an argument points to its value, even where that is a null pointer");
+        return;
+    }
+    if (!parameter->bytes || argument.bytes == parameter->bytes)
+        return;
+    refuse_arguments(report,
+                     "argument %zu of %s has %zu bytes, but %s is .%s%s, of %" PRIu64 " bytes",
+                     index + 1, kernel->name, argument.bytes, parameter->name,
+                     ptx_modifier_name(parameter->type), parameter->is_array ? "[]" : "",
+                     parameter->bytes);
+    if (kernel->address_size != 64 && parameter->bytes == 4 && argument.bytes == 8)
+        ptxi_help(report, "the module is not .address_size 64, so a pointer may have 4 bytes");
+}
+
+static void check_block(ptxi_report *report, const ptx_signature *kernel, ptx_dim3 block) {
+    uint64_t threads = ptxi_volume(block);
+    if (kernel->required_block.x && differ(block, kernel->required_block))
+        refuse_shape(report, "the block is " SHAPE ", but .reqntid of %s demands " SHAPE,
+                     XYZ(block), kernel->name, XYZ(kernel->required_block));
+    else if (kernel->max_block.x && threads > ptxi_volume(kernel->max_block))
+        refuse_shape(report, "the block is " SHAPE ", but .maxntid of %s allows %" PRIu64 " threads",
+                     XYZ(block), kernel->name, ptxi_volume(kernel->max_block));
+    else if (!threads || threads > MAX_THREADS || block.z > MAX_BLOCK_Z)
+        refuse_shape(report,
+                     "the block of %s is " SHAPE ", but it must have from 1 to %d threads, and a z "
+                     "of at most %d",
+                     kernel->name, XYZ(block), MAX_THREADS, MAX_BLOCK_Z);
+}
+
+static void check_grid(ptxi_report *report, const ptx_signature *kernel, ptx_dim3 grid) {
+    if (!grid.x || grid.x > INT32_MAX || grid.y > MAX_GRID_YZ || grid.z > MAX_GRID_YZ)
+        refuse_shape(report,
+                     "the grid of %s is " SHAPE ", but x must be from 1 to %d, and y and z at "
+                     "most %d",
+                     kernel->name, XYZ(grid), INT32_MAX, MAX_GRID_YZ);
+}
+
+static void check_cluster(ptxi_report *report, const ptx_signature *kernel,
+                          const ptx_launch_config *config) {
+    ptx_dim3 cluster = config->cluster.x ? config->cluster : completed(kernel->required_cluster);
+    ptx_dim3 grid = config->grid;
+    if (!cluster.x) {
+        if (kernel->needs_cluster)
+            refuse_shape(report, "%s is .explicitcluster, but the launch gives no cluster",
+                         kernel->name);
+    } else if (kernel->required_cluster.x && differ(cluster, completed(kernel->required_cluster))) {
+        refuse_shape(report, "the cluster is " SHAPE ", but .reqnctapercluster of %s demands " SHAPE,
+                     XYZ(cluster), kernel->name, XYZ(kernel->required_cluster));
+    } else if (kernel->max_cluster_blocks && ptxi_volume(cluster) > kernel->max_cluster_blocks) {
+        refuse_shape(report,
+                     "the cluster is " SHAPE ", but .maxclusterrank of %s allows %" PRIu32 " blocks",
+                     XYZ(cluster), kernel->name, kernel->max_cluster_blocks);
+    } else if (!kernel->blocks_are_clusters &&
+               (grid.x % cluster.x || grid.y % cluster.y || grid.z % cluster.z)) {
+        refuse_shape(report, "the grid of %s is " SHAPE ", which clusters of " SHAPE " do not divide",
+                     kernel->name, XYZ(grid), XYZ(cluster));
+    }
+}
+
+void ptxi_check_launch(ptxi_report *report, const ptx_signature *kernel,
+                       const ptx_launch_config *config, const ptx_argument *arguments,
+                       size_t count) {
+    if (count != kernel->parameter_count)
+        refuse_arguments(report, "%s takes %zu argument%s, but the launch gives %zu", kernel->name,
+                         kernel->parameter_count, kernel->parameter_count == 1 ? "" : "s", count);
+    for (size_t i = 0; count == kernel->parameter_count && i < count; i++)
+        check_argument(report, kernel, i, arguments[i]);
+    check_block(report, kernel, config->block);
+    check_grid(report, kernel, config->grid);
+    check_cluster(report, kernel, config);
+}
+
+ptx_status ptx_check_launch(const ptx_signature *kernel, const ptx_launch_config *config,
+                            const ptx_argument *arguments, size_t count,
+                            ptx_diagnostics *diagnostics) {
+    ptx_launch_config chosen;
+    if (!kernel || kernel->kind != PTX_FUNCTION_ENTRY || !ptxi_take_config(&chosen, config) ||
+        (count && !arguments))
+        return PTX_ERROR_ARGUMENT;
+    ptxi_report report = {.list = diagnostics};
+    ptxi_check_launch(&report, kernel, &chosen, arguments, count);
+    return ptxi_outcome(&report, report.error_count ? PTX_ERROR_ARGUMENT : PTX_OK);
+}
