@@ -8,7 +8,7 @@ project(
 )
 
 cc = meson.get_compiler('c')
-python = import('python').find_installation()
+python = find_program('python3')
 if not cc.has_header('uthash.h')
   error('uthash.h was not found: install uthash (uthash-dev on Debian and Ubuntu)')
 endif
@@ -25,5 +25,10 @@ generator = files('src/isa/generate.py')
 subdir('include/ptx')
 subdir('src')
 subdir('tools/ptxtool')
-subdir('examples')
-subdir('tests')
+subdir('packaging')
+if not meson.is_subproject()
+  subdir('examples')
+endif
+if get_option('tests').enabled() or (get_option('tests').auto() and not meson.is_subproject())
+  subdir('tests')
+endif

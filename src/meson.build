@@ -16,11 +16,16 @@ libptx = library(
   c_args: ['-DPTXI_LIBRARY_VERSION="@0@"'.format(meson.project_version()), '-ffunction-sections', '-fdata-sections'],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
+  install: true,
 )
+
+# A subproject's user picks the kind with default_library. Of both, programs here link the archive.
+libptx_linked = get_option('default_library') == 'both' ? libptx.get_static_lib() : libptx
 
 libptx_dep = declare_dependency(
   sources: generated_headers,
   include_directories: public_includes,
   dependencies: library_dependencies,
-  link_with: get_option('default_library') == 'both' ? libptx.get_static_lib() : libptx,
+  link_with: libptx_linked,
 )
+meson.override_dependency('libptx', libptx_dep)

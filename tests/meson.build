@@ -1,4 +1,4 @@
-check = dependency('check', required: false)
+check = dependency('check', required: get_option('tests'))
 if not check.found()
   message('Check was not found, so the tests are not built')
   subdir_done()
@@ -10,6 +10,25 @@ harness = declare_dependency(
   dependencies: [check, libptx_dep],
 )
 
+# Tests in Python that run programs, as [suite, path]. tests/scripts.py is what they share.
+script_tests = [['docs', 'docs/test_docs.py']]
+sanitizers = get_option('b_sanitize') == 'none' ? [] : ['-fsanitize=' + get_option('b_sanitize')]
+script_env = environment({
+  'PYTHONPATH': meson.current_source_dir(),
+  'PYTHONDONTWRITEBYTECODE': '1',
+  'PTX_BUILD': meson.project_build_root(),
+  'PTX_CC': ' '.join(cc.cmd_array()),
+  'PTX_LINK': ' '.join(['"@0@"'.format(libptx_linked.full_path()), '-ldl', '-lm'] + sanitizers),
+})
+# Python cannot load a library that needs a sanitizer's runtime.
+if get_option('default_library') == 'both' and sanitizers.length() == 0
+  script_env.set('LIBPTX', libptx.get_shared_lib().full_path())
+endif
+
 foreach part : ['support', 'isa', 'model', 'read', 'render', 'validate', 'builder', 'analyze', 'jit', 'inspect', 'ptxtool']
   subdir(part)
+endforeach
+
+foreach script : script_tests
+  test(script[1], python, args: files(script[1]), suite: script[0], env: script_env, timeout: 600, depends: [ptxtool, libptx, fake_cuda])
 endforeach

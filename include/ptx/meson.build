@@ -4,5 +4,7 @@ generated_headers = [
     output: 'enums.h',
     depfile: 'enums.d',
     command: [python, generator, '--depfile', '@DEPFILE@', '@OUTPUT@'],
+    install: true,
+    install_dir: get_option('includedir') / 'ptx',
   ),
 ]

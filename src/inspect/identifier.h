@@ -10,8 +10,8 @@
  * identifier with two. It may be empty. NULL without memory. */
 const char *ptxi_plain_name(ptxi_arena *arena, const char *name);
 
-/* For each kernel of a listing, by its index there, a plain name that is not empty and that no other
- * has. A name that is plain already stays as it is. NULL without memory. */
+/* For each kernel of a listing, by its index there, a plain name that is not empty and that no
+ * other has. A name that is plain already stays as it is. NULL without memory. */
 const char **ptxi_name_kernels(ptxi_arena *arena, const ptx_listing *listing);
 
 /* Whether it can begin the names of a header without meeting the library's or reserved ones. */

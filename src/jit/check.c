@@ -51,11 +51,10 @@ static void check_argument(ptxi_report *report, const ptx_signature *kernel, siz
     }
     if (!parameter->bytes || argument.bytes == parameter->bytes)
         return;
-    refuse_arguments(report,
-                     "argument %zu of %s has %zu bytes, but %s is .%s%s, of %" PRIu64 " bytes",
-                     index + 1, kernel->name, argument.bytes, parameter->name,
-                     ptx_modifier_name(parameter->type), parameter->is_array ? "[]" : "",
-                     parameter->bytes);
+    refuse_arguments(
+        report, "argument %zu of %s has %zu bytes, but %s is .%s%s, of %" PRIu64 " bytes",
+        index + 1, kernel->name, argument.bytes, parameter->name,
+        ptx_modifier_name(parameter->type), parameter->is_array ? "[]" : "", parameter->bytes);
     if (kernel->address_size != 64 && parameter->bytes == 4 && argument.bytes == 8)
         ptxi_help(report, "the module is not .address_size 64, so a pointer may have 4 bytes");
 }
@@ -66,7 +65,8 @@ static void check_block(ptxi_report *report, const ptx_signature *kernel, ptx_di
         refuse_shape(report, "the block is " SHAPE ", but .reqntid of %s demands " SHAPE,
                      XYZ(block), kernel->name, XYZ(kernel->required_block));
     else if (kernel->max_block.x && threads > ptxi_volume(kernel->max_block))
-        refuse_shape(report, "the block is " SHAPE ", but .maxntid of %s allows %" PRIu64 " threads",
+        refuse_shape(report,
+                     "the block is " SHAPE ", but .maxntid of %s allows %" PRIu64 " threads",
                      XYZ(block), kernel->name, ptxi_volume(kernel->max_block));
     else if (!threads || threads > MAX_THREADS || block.z > MAX_BLOCK_Z)
         refuse_shape(report,
@@ -92,15 +92,17 @@ static void check_cluster(ptxi_report *report, const ptx_signature *kernel,
             refuse_shape(report, "%s is .explicitcluster, but the launch gives no cluster",
                          kernel->name);
     } else if (kernel->required_cluster.x && differ(cluster, completed(kernel->required_cluster))) {
-        refuse_shape(report, "the cluster is " SHAPE ", but .reqnctapercluster of %s demands " SHAPE,
+        refuse_shape(report,
+                     "the cluster is " SHAPE ", but .reqnctapercluster of %s demands " SHAPE,
                      XYZ(cluster), kernel->name, XYZ(kernel->required_cluster));
     } else if (kernel->max_cluster_blocks && ptxi_volume(cluster) > kernel->max_cluster_blocks) {
-        refuse_shape(report,
-                     "the cluster is " SHAPE ", but .maxclusterrank of %s allows %" PRIu32 " blocks",
-                     XYZ(cluster), kernel->name, kernel->max_cluster_blocks);
+        refuse_shape(
+            report, "the cluster is " SHAPE ", but .maxclusterrank of %s allows %" PRIu32 " blocks",
+            XYZ(cluster), kernel->name, kernel->max_cluster_blocks);
     } else if (!kernel->blocks_are_clusters &&
                (grid.x % cluster.x || grid.y % cluster.y || grid.z % cluster.z)) {
-        refuse_shape(report, "the grid of %s is " SHAPE ", which clusters of " SHAPE " do not divide",
+        refuse_shape(report,
+                     "the grid of %s is " SHAPE ", which clusters of " SHAPE " do not divide",
                      kernel->name, XYZ(grid), XYZ(cluster));
     }
 }

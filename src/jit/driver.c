@@ -30,7 +30,8 @@ static bool bind_function(void *library, const char *name, void *slot) {
 /* Returns the name of a function that the library lacks, or NULL. */
 static const char *bind_all(ptxi_driver *driver) {
     const char *missing = NULL;
-#define X(name, ...) missing = bind_function(driver->library, #name, &driver->name) ? missing : #name;
+#define X(name, ...)                                                                               \
+    missing = bind_function(driver->library, #name, &driver->name) ? missing : #name;
     PTXI_CUDA_FUNCTIONS(X)
 #undef X
     bind_function(driver->library, "cuLaunchKernelEx", &driver->cuLaunchKernelEx);

@@ -90,10 +90,10 @@ static ptx_status start(launch *self, void **values) {
     if (status == PTX_OK && config->cluster.x)
         status = start_in_clusters(self, values);
     else if (status == PTX_OK)
-        status = PTXI_CALL(driver, &self->report, cuLaunchKernel, self->kernel->handle,
-                           config->grid.x, config->grid.y, config->grid.z, config->block.x,
-                           config->block.y, config->block.z, config->dynamic_shared_bytes,
-                           config->stream, values, NULL);
+        status =
+            PTXI_CALL(driver, &self->report, cuLaunchKernel, self->kernel->handle, config->grid.x,
+                      config->grid.y, config->grid.z, config->block.x, config->block.y,
+                      config->block.z, config->dynamic_shared_bytes, config->stream, values, NULL);
     return ptxi_leave(self->device, status);
 }
 

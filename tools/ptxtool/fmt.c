@@ -58,12 +58,12 @@ static int run(const request *asked) {
     return with_each_input(asked, format_file);
 }
 
-static const verb_option compact_option = {"compact", 0, NULL, "drop comments and spare space",
-                                           NULL, &compact};
+static const verb_option compact_option = {
+    "compact", 0, NULL, "drop comments and spare space", NULL, &compact};
 static const verb_option check_option = {
     "check", 0, NULL, "only name the files that would change, and exit 1", NULL, &only_checks};
-static const verb_option in_place_option = {"in-place", 'i', NULL, "replace each file, atomically",
-                                            NULL, &in_place};
+static const verb_option in_place_option = {
+    "in-place", 'i', NULL, "replace each file, atomically", NULL, &in_place};
 
 const verb fmt_verb = {
     .name = "fmt",

@@ -87,7 +87,8 @@ static const char *set_device(request *asked, const char *value) {
 
 static const verb_option driver_option = {
     "driver", 0, "PATH", "the CUDA driver (by default libcuda.so.1)", set_driver, NULL};
-static const verb_option device_option = {"device", 0, "N", "the GPU (by default 0)", set_device, NULL};
+static const verb_option device_option = {"device",   0,   "N", "the GPU (by default 0)",
+                                          set_device, NULL};
 
 const verb load_verb = {
     .name = "load",
@@ -95,8 +96,9 @@ const verb load_verb = {
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .summary = "Load modules on the GPU, and give the driver's verdict",
-    .description = "For each kernel, prints its registers, its shared and local bytes, and the most\n"
-                   "threads that a block can have. Exits 3 where there is no driver or device.\n",
+    .description =
+        "For each kernel, prints its registers, its shared and local bytes, and the most\n"
+        "threads that a block can have. Exits 3 where there is no driver or device.\n",
     .example = "ptxtool load kernel.ptx",
     .options = {&driver_option, &device_option, &json_format_option, &color_option, &limit_option},
     .run = run,

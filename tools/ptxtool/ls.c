@@ -134,8 +134,8 @@ static int run(const request *asked) {
     return report_on_files(asked, &(reporter){list, print_functions, &(contents){0}});
 }
 
-static const verb_option text_option = {"text", 0, NULL, "add each function's text, as it is written",
-                                        NULL, &shows_text};
+static const verb_option text_option = {
+    "text", 0, NULL, "add each function's text, as it is written", NULL, &shows_text};
 
 const verb ls_verb = {
     .name = "ls",

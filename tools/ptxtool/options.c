@@ -43,9 +43,9 @@ static void print_option(const verb_option *option) {
     snprintf(spelling, sizeof spelling, "--%s %s", option->name,
              option->value ? option->value : "");
     if (option->letter)
-        print("  -%c, %-*s %s\n", option->letter, HELP_COLUMN, spelling, option->help);
+        print("  -%c, %-*s  %s\n", option->letter, HELP_COLUMN, spelling, option->help);
     else
-        print("      %-*s %s\n", HELP_COLUMN, spelling, option->help);
+        print("      %-*s  %s\n", HELP_COLUMN, spelling, option->help);
 }
 
 static int print_help(const verb *chosen, const option_table *table) {

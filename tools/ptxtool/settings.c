@@ -71,15 +71,15 @@ static const char *set_limit(request *asked, const char *value) {
 }
 
 const verb_option arch_option = {"arch", 0, "sm_XX", "the GPU, as in ptxas -arch", set_arch, NULL};
-const verb_option max_version_option = {"max-version", 0, "X.Y",
-                                        "the newest ISA that your driver takes", set_max_version, NULL};
+const verb_option max_version_option = {
+    "max-version", 0, "X.Y", "the newest ISA that your driver takes", set_max_version, NULL};
 const verb_option relocatable_option = {
     "relocatable", 'c', NULL, "let externs stay unresolved, as in ptxas -c", set_relocatable, NULL};
-const verb_option format_option = {"format", 0, "FORMAT", "text (the default), json or sarif",
+const verb_option format_option = {"format",   0,   "FORMAT", "text (the default), json or sarif",
                                    set_format, NULL};
-const verb_option json_format_option = {"format", 0, "FORMAT", "text (the default) or json",
-                                        set_json_format, NULL};
-const verb_option color_option = {"color", 0, "WHEN", "auto (the default), always or never",
+const verb_option json_format_option = {
+    "format", 0, "FORMAT", "text (the default) or json", set_json_format, NULL};
+const verb_option color_option = {"color",   0,   "WHEN", "auto (the default), always or never",
                                   set_color, NULL};
-const verb_option limit_option = {"limit", 0, "N",
-                                  "show at most N diagnostics of each severity a file", set_limit, NULL};
+const verb_option limit_option = {
+    "limit", 0, "N", "show at most N diagnostics of each severity a file", set_limit, NULL};

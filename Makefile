@@ -1,0 +1,30 @@
+# A thin front for meson. The first run installs any missing packages, and says so.
+BUILD ?= build
+PTXTOOL = $(BUILD)/tools/ptxtool/ptxtool
+
+.PHONY: all demo test install clean
+
+all: $(BUILD)/build.ninja
+	ninja -C $(BUILD)
+
+demo: $(BUILD)/build.ninja
+	ninja -C $(BUILD) tools/ptxtool/ptxtool
+	@printf '\n== A valid module passes in silence\n'
+	$(PTXTOOL) check --arch sm_90 examples/demo/scale.ptx
+	@printf '\n== The same module, formatted\n'
+	$(PTXTOOL) fmt examples/demo/scale.ptx
+	@printf '\n== A module with mistakes: these errors are expected\n'
+	$(PTXTOOL) check examples/demo/faulty.ptx || test $$? = 1
+
+test: all
+	meson test -C $(BUILD) --print-errorlogs
+
+install: all
+	meson install -C $(BUILD)
+
+clean:
+	rm -rf $(BUILD)
+
+$(BUILD)/build.ninja:
+	@tools/install-packages
+	meson setup $(BUILD) -Dtests=enabled $(MESON_OPTIONS)

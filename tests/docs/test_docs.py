@@ -1,0 +1,41 @@
+"""The programs in the manual compile and run, and so does the example in Python."""
+
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+
+from scripts import EXAMPLE, FAULTY, ROOT, ToolTest, main
+
+
+def programs():
+    """Each ```c block with a main(), and where it is."""
+    for page in [*ROOT.glob("README.md"), *sorted(ROOT.glob("docs/*.md"))]:
+        text = page.read_text(encoding="utf-8")
+        for block in re.finditer(r"^```c\n(.*?)^```", text, re.M | re.S):
+            if re.search(r"\bmain\(", block[1]):
+                yield page.name, text.count("\n", 0, block.start(1)) + 1, block[1]
+
+
+class Manual(ToolTest):
+    def test_each_program_compiles_and_succeeds(self):
+        """It runs beside a kernel.ptx, which is its argument too, with the test double as driver."""
+        shutil.copy(EXAMPLE, self.folder / "kernel.ptx")
+        driver = {"LD_LIBRARY_PATH": str(Path(os.environ["FAKE_CUDA"]).parent)}
+        found = list(programs())
+        self.assertTrue(found)
+        for page, line, code in found:
+            with self.subTest(f"{page}:{line}"):
+                source = self.write("block.c", f'#line {line} "{page}"\n{code}')
+                self.command(self.compile(source, "-std=c11"), "kernel.ptx", env=driver)
+
+    def test_the_ctypes_example(self):
+        if "LIBPTX" not in os.environ:
+            self.skipTest("this build has no shared library that Python can load")
+        example = [sys.executable, ROOT / "examples/python/check_ptx.py"]
+        self.assertEqual(self.command(*example, EXAMPLE).stdout, "")
+        self.assertRegex(self.command(*example, FAULTY, status=1).stdout, "^line 15: error: ")
+
+
+main()

@@ -1,0 +1,49 @@
+/* cuda.h where it is found, and then proof that jit/cuda_abi.h agrees with it. Elsewhere, the same
+ * names in libptx's own terms. */
+#ifndef TESTS_CUDA_TYPES_H
+#define TESTS_CUDA_TYPES_H
+
+#include "jit/cuda_abi.h"
+
+#ifdef HAVE_CUDA_H
+#include <cuda.h>
+
+#define X(name, value) _Static_assert((int)(name) == (value), #name);
+PTXI_CUDA_CONSTANTS(X)
+#undef X
+
+#define X(name, ...)                                                                               \
+    _Static_assert(__builtin_types_compatible_p(__typeof__(name), ptxi_cu_result(__VA_ARGS__)),    \
+                   #name);
+PTXI_CUDA_FUNCTIONS(X)
+#undef X
+
+#define SAME_PLACE(theirs, their_member, ours, our_member)                                         \
+    _Static_assert(sizeof(theirs) == sizeof(ours) &&                                               \
+                       offsetof(theirs, their_member) == offsetof(ours, our_member),               \
+                   #their_member)
+SAME_PLACE(CUlaunchConfig, gridDimZ, ptxi_cu_launch_config, grid.z);
+SAME_PLACE(CUlaunchConfig, blockDimX, ptxi_cu_launch_config, block.x);
+SAME_PLACE(CUlaunchConfig, sharedMemBytes, ptxi_cu_launch_config, shared_bytes);
+SAME_PLACE(CUlaunchConfig, hStream, ptxi_cu_launch_config, stream);
+SAME_PLACE(CUlaunchConfig, attrs, ptxi_cu_launch_config, attributes);
+SAME_PLACE(CUlaunchConfig, numAttrs, ptxi_cu_launch_config, attribute_count);
+SAME_PLACE(CUlaunchAttribute, value.clusterDim.z, ptxi_cu_launch_attribute, value.cluster.z);
+#else
+typedef unsigned CUresult, CUdevice_attribute, CUfunction_attribute, CUjit_option;
+typedef ptxi_cu_launch_config CUlaunchConfig;
+#define cuDevicePrimaryCtxRelease cuDevicePrimaryCtxRelease_v2
+#define cuCtxPushCurrent cuCtxPushCurrent_v2
+#define cuCtxPopCurrent cuCtxPopCurrent_v2
+#define cuMemAlloc cuMemAlloc_v2
+#define cuMemFree cuMemFree_v2
+#define cuMemcpyHtoD cuMemcpyHtoD_v2
+#define cuMemcpyDtoH cuMemcpyDtoH_v2
+#define cuModuleGetGlobal cuModuleGetGlobal_v2
+#define X(name, ...) CUresult name(__VA_ARGS__);
+PTXI_CUDA_FUNCTIONS(X)
+#undef X
+CUresult cuLaunchKernelEx(const CUlaunchConfig *, struct CUfunc_st *, void **, void **);
+#endif
+
+#endif

@@ -1,0 +1,38 @@
+"""On a real GPU: runs every example, and loads the valid modules in the folder PTX_CORPUS."""
+
+import os
+from pathlib import Path
+
+from scripts import BUILD, EXAMPLE, ToolTest, main, run
+
+EXAMPLES = ["saxpy", "exprc", "directive_scan", "calls", "hopper_gemm", "instrument"]
+
+
+class Gpu(ToolTest):
+    def setUp(self):
+        super().setUp()
+        (report,) = self.json("load", EXAMPLE, status=(0, 3))
+        if not report["ok"]:
+            self.skipTest(report["diagnostics"][0]["message"])
+        self.device = report["device"]
+
+    def test_examples_agree_with_the_host(self):
+        for name in EXAMPLES:
+            with self.subTest(name):
+                if name == "hopper_gemm" and self.device["arch"] != "sm_90":
+                    self.skipTest("hopper_gemm needs sm_90")
+                done = run(BUILD / "examples" / name, "--run")
+                self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
+    def test_valid_modules_load(self):
+        if "PTX_CORPUS" not in os.environ:
+            self.skipTest("PTX_CORPUS is not set")
+        files = sorted(Path(os.environ["PTX_CORPUS"]).rglob("*.ptx"))
+        limits = ["--arch", self.device["arch"], "--max-version", self.device["max_version"]]
+        valid = [r["file"] for r in self.json("check", *limits, *files, status=(0, 1)) if r["ok"]]
+        self.assertTrue(valid)
+        reports = self.json("load", *valid, status=(0, 1))
+        self.assertEqual([report for report in reports if not report["ok"]], [])
+
+
+main()

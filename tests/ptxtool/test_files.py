@@ -1,0 +1,102 @@
+"""fmt, and what can go wrong with files and streams."""
+
+import os
+import resource
+import unittest
+
+from scripts import EXAMPLE, HEADER, ToolTest, main
+
+UNTIDY = EXAMPLE.read_text()
+# Large enough to be mapped, and a whole number of pages, so that nothing follows its last byte.
+LARGE = (HEADER + ".entry k() {" + "ret;" * 60_000).ljust(4096 * 64 - 1) + "}"
+
+
+class Format(ToolTest):
+    def setUp(self):
+        super().setUp()
+        self.path = self.write("k.ptx", UNTIDY)
+        self.tidy = self.tool("fmt", "k.ptx").stdout
+
+    def assert_untouched(self, text=UNTIDY):
+        self.assertEqual(self.path.read_text(), text)
+        self.assertEqual(os.listdir(self.folder), ["k.ptx"])
+
+    def test_check_names_the_first_line_that_would_change(self):
+        self.write("k.ptx", self.tidy.replace(".target ", ".target  "))
+        self.assertEqual(
+            self.tool("fmt", "--check", "k.ptx", status=1).stdout, "k.ptx:3: not formatted\n"
+        )
+        for text, status in [(self.tidy, 0), (self.tidy + "\n", 1), (self.tidy[:-1], 1)]:
+            self.tool("fmt", "--check", "-", input=text, status=status)
+
+    def test_compact_drops_comments(self):
+        self.assertIn("//", self.tidy)
+        self.assertNotIn("//", self.tool("fmt", "--compact", "k.ptx").stdout)
+
+    def test_in_place_keeps_the_mode_and_the_symlink(self):
+        self.path.chmod(0o640)
+        (self.folder / "link.ptx").symlink_to("k.ptx")
+        self.tool("fmt", "-i", "link.ptx")
+        self.assertTrue((self.folder / "link.ptx").is_symlink())
+        self.assertEqual(self.path.read_text(), self.tidy)
+        self.assertEqual(self.path.stat().st_mode & 0o777, 0o640)
+
+    def test_in_place_does_not_rewrite_a_formatted_file(self):
+        before = self.write("k.ptx", self.tidy).stat()
+        self.tool("fmt", "-i", "k.ptx")
+        self.assertEqual(self.path.stat().st_ino, before.st_ino)
+
+    def test_in_place_leaves_a_file_with_a_syntax_error(self):
+        self.write("k.ptx", UNTIDY + ")")
+        self.assertIn("error", self.tool("fmt", "-i", "k.ptx", status=1).stderr)
+        self.assert_untouched(UNTIDY + ")")
+
+    def test_in_place_leaves_the_file_when_the_new_one_does_not_fit(self):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+        done = self.tool("fmt", "-i", "k.ptx", preexec_fn=limit, status=2)
+        self.assertIn("cannot replace k.ptx: File too large; it is unchanged", done.stderr)
+        self.assert_untouched()
+
+
+class Streams(ToolTest):
+    def test_a_large_file_reads_the_same_from_a_path_and_a_pipe(self):
+        self.write("large.ptx", LARGE)
+        piped = self.tool("fmt", "-", input=LARGE).stdout
+        self.assertEqual(piped.count("ret;"), 60_000)
+        self.assertEqual(self.tool("fmt", "large.ptx").stdout, piped)
+
+    def test_what_cannot_be_read_is_named_and_the_rest_goes_on(self):
+        (self.folder / "loop").symlink_to("loop")
+        for name, cause in [
+            (".", "Is a directory"),
+            ("gone", "No such file"),
+            ("loop", "Too many"),
+        ]:
+            done = self.tool("fmt", name, EXAMPLE, status=2)
+            self.assertIn(f"cannot read {name}: {cause}", done.stderr)
+            self.assertIn(".entry scale", done.stdout)
+
+    @unittest.skipIf(os.geteuid() == 0, "root may read any file")
+    def test_a_file_without_permission(self):
+        self.write("k.ptx", UNTIDY).chmod(0)
+        self.assertIn("Permission denied", self.tool("check", "k.ptx", status=2).stderr)
+
+    def test_a_full_disk(self):
+        self.write("large.ptx", LARGE)
+        for command in (["fmt", EXAMPLE], ["fmt", "large.ptx"], ["ls", EXAMPLE], ["--help"]):
+            with open("/dev/full", "w") as full:
+                done = self.tool(*command, stdout=full, status=2)
+            self.assertEqual(
+                done.stderr, "ptxtool: cannot write to standard output: No space left on device\n"
+            )
+
+    def test_a_closed_pipe(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        self.assertIn("Broken pipe", self.tool("fmt", EXAMPLE, stdout=writer, status=2).stderr)
+
+
+main()
