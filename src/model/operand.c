@@ -92,15 +92,7 @@ ptx_operand_kind ptx_operand_packed_kind(const ptx_operand *operand) {
 uint64_t ptx_operand_packed_bits(const ptx_operand *operand, size_t index) {
     if (!is(operand, PTX_OPERAND_PACKED) || index >= operand->count)
         return 0;
-    size_t width = operand->packed->width;
-    union {
-        uint8_t u8;
-        uint16_t u16;
-        uint32_t u32;
-        uint64_t u64;
-    } value;
-    memcpy(&value, operand->packed->bytes + index * width, width);
-    return width == 1 ? value.u8 : width == 2 ? value.u16 : width == 4 ? value.u32 : value.u64;
+    return ptxi_load_packed(operand->packed->bytes, operand->packed->width, index);
 }
 
 const char *ptx_operand_string(const ptx_operand *operand) {

@@ -6,6 +6,8 @@
 
 #include <ptx/operand.h>
 
+#include <string.h>
+
 /* Beside the ptx_operand_flag bits: the operand's data is in `detail`. */
 enum {
     PTXI_FLAG_DETAIL = 32,
@@ -22,7 +24,7 @@ typedef struct ptxi_detail {
     };
     uint64_t bits; /* A name's offset, or a literal's value. */
     ptx_selector selector;
-    bool has_offset; /* `%r1+0` is an expression where `%r1` is a register. */
+    bool has_offset;             /* `%r1+0` is an expression where `%r1` is a register. */
     const char *offset_spelling; /* How the offset was written, or NULL. */
 } ptxi_detail;
 
@@ -33,6 +35,27 @@ typedef struct ptxi_packed {
     uint8_t width;
     unsigned char bytes[];
 } ptxi_packed;
+
+/* Where the low `width` bytes of a uint64_t lie within it. */
+static inline size_t ptxi_low_bytes_at(size_t width) {
+    return __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? sizeof(uint64_t) - width : 0;
+}
+
+static inline uint64_t ptxi_load_packed(const unsigned char *bytes, size_t width, size_t index) {
+    uint64_t bits = 0;
+    if (width == 1)
+        return bytes[index];
+    memcpy((char *)&bits + ptxi_low_bytes_at(width), bytes + index * width, width);
+    return bits;
+}
+
+static inline void ptxi_store_packed(unsigned char *bytes, size_t width, size_t index,
+                                     uint64_t bits) {
+    if (width == 1)
+        bytes[index] = (unsigned char)bits;
+    else
+        memcpy(bytes + index * width, (char *)&bits + ptxi_low_bytes_at(width), width);
+}
 
 struct ptx_operand {
     union {

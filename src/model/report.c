@@ -123,8 +123,8 @@ void ptxi_note_declaration(ptxi_report *report, const ptx_symbol *symbol) {
         return;
     const ptx_variable *variable = ptx_symbol_variable(symbol);
     if (variable && variable->is_range)
-        ptxi_note(report, ptxi_symbol_span(symbol), "%s<%u> is declared here",
-                  ptxi_name_of(symbol), variable->range);
+        ptxi_note(report, ptxi_symbol_span(symbol), "%s<%u> is declared here", ptxi_name_of(symbol),
+                  variable->range);
     else
         ptxi_note(report, ptxi_symbol_span(symbol), "%s is declared here", ptxi_name_of(symbol));
 }

@@ -14,7 +14,7 @@ typedef struct ptxi_mnemonic {
     const ptxi_signature *signatures; /* The forms that it fits. NULL if it is illegal. */
     const char *text;                 /* "ld.global.f32" */
     uint32_t length;
-    uint32_t id; /* Counts from 0 in each module. */
+    uint32_t id;   /* Counts from 0 in each module. */
     uint32_t bank; /* One more than N for ld.const[N], which ISA 2.2 removed. Otherwise 0. */
 } ptxi_mnemonic;
 
@@ -89,6 +89,15 @@ static inline void ptxi_append(ptxi_list *list, ptx_statement *statement) {
 static inline void ptxi_unlink(ptx_statement *statement) {
     statement->previous->next = statement->next;
     statement->next->previous = statement->previous;
+}
+
+/* Moves the whole of a list to before a position in another. */
+static inline void ptxi_move_statements(ptxi_list *list, ptx_statement *position) {
+    while (list->end.next->kind) {
+        ptx_statement *first = list->end.next;
+        ptxi_unlink(first);
+        ptxi_insert_before(position, first);
+    }
 }
 
 /* A statement in no list, whose payload and operands the caller fills. NULL without memory. */

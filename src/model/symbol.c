@@ -82,6 +82,14 @@ void ptxi_declare_global(ptx_symbol *symbol) {
     *link = symbol;
 }
 
+const char *ptxi_linkage_name(ptx_linkage linkage) {
+    static const char *const names[] = {[PTX_LINKAGE_EXTERN] = ".extern",
+                                        [PTX_LINKAGE_VISIBLE] = ".visible",
+                                        [PTX_LINKAGE_WEAK] = ".weak",
+                                        [PTX_LINKAGE_COMMON] = ".common"};
+    return (size_t)linkage < PTXI_COUNT(names) ? names[linkage] : NULL;
+}
+
 ptx_symbol_kind ptx_symbol_kind_of(const ptx_symbol *symbol) {
     return symbol ? (ptx_symbol_kind)symbol->kind : PTX_SYMBOL_NONE;
 }

@@ -73,6 +73,9 @@ static inline ptx_modifier ptxi_space_of(const ptx_symbol *symbol) {
     return symbol->kind == PTX_SYMBOL_VARIABLE ? symbol->variable->space : PTX_MODIFIER_NONE;
 }
 
+/* ".visible", or NULL for internal linkage. */
+const char *ptxi_linkage_name(ptx_linkage linkage);
+
 /* The name with this text, added if it is new. NULL without memory. */
 ptxi_name *ptxi_intern(ptx_module *module, const char *text, size_t length);
 ptxi_name *ptxi_find_name(const ptx_module *module, const char *text, size_t length);

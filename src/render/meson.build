@@ -1,0 +1,6 @@
+sources += files(
+  'declaration.c',
+  'directive.c',
+  'operand.c',
+  'render.c',
+)

@@ -1,0 +1,109 @@
+/* Reporting syntax errors. */
+#include "read/reader.h"
+
+void ptxi_abandon(ptxi_reader *reader) {
+    reader->stopped = true;
+    if (!reader->snippet)
+        reader->module->is_abandoned = true;
+}
+
+/* What a later ISA added cannot be told from a mistake, so one message covers it all. */
+static void refuse_newer_syntax(ptxi_reader *reader, ptxi_word where) {
+    ptx_isa_version version = ptx_module_version(reader->module);
+    ptx_isa_version newest = ptx_isa_newest_version();
+    reader->report.function = NULL;
+    ptxi_error(&reader->report, reader->newer_version, PTXI_CODE_NEWER_SYNTAX,
+               "PTX ISA %u.%u is newer than %u.%u, the newest that libptx knows",
+               PTX_ISA_MAJOR(version), PTX_ISA_MINOR(version), PTX_ISA_MAJOR(newest),
+               PTX_ISA_MINOR(newest));
+    ptxi_note(&reader->report, ptxi_word_span(reader, where), "this could not be read");
+    ptxi_help(&reader->report, "use a newer libptx, or have the compiler emit .version %u.%u",
+              PTX_ISA_MAJOR(newest), PTX_ISA_MINOR(newest));
+    ptxi_abandon(reader);
+}
+
+bool ptxi_admit_error(ptxi_reader *reader, ptxi_word where) {
+    if (!reader->snippet) {
+        reader->module->has_syntax_errors = true;
+        if (reader->function)
+            reader->function->is_damaged = true;
+    }
+    if (!reader->stopped && reader->newer_version.place)
+        refuse_newer_syntax(reader, where);
+    reader->report.latest = NULL;
+    return !reader->stopped;
+}
+
+bool ptxi_refuse_character(ptxi_reader *reader, const char *at) {
+    ptxi_word character = {at, 1};
+    unsigned byte = (unsigned char)*at;
+    while (byte >= 0xC0 && character.length < 4 &&
+           (ptxi_byte(reader, at, character.length) & 0xC0) == 0x80)
+        character.length++;
+    if (byte >= 0x80) {
+        (void)PTXI_REFUSE(reader, character, PTXI_CODE_BAD_CHARACTER,
+                          "this character (first byte 0x%02X) is not ASCII", byte);
+        ptxi_help(&reader->report, "retype it: only comments may hold other characters");
+        return false;
+    }
+    if (byte)
+        return PTXI_REFUSE(reader, character, PTXI_CODE_BAD_CHARACTER,
+                           "stray control character 0x%02X", byte);
+    (void)PTXI_REFUSE(reader, character, PTXI_CODE_BAD_CHARACTER, "stray NUL byte in the text");
+    ptxi_help(&reader->report, "write a string's length, without its terminator, to the file");
+    return false;
+}
+
+static bool expected_before_end(ptxi_reader *reader, const char *what) {
+    ptxi_word last = {reader->token_end - (reader->token_end > reader->text), 1};
+    (void)PTXI_REFUSE(reader, last, PTXI_CODE_SYNTAX, "expected %s, but the text ends here", what);
+    /* Whatever else is open would only say so again. */
+    reader->stopped = true;
+    return false;
+}
+
+bool ptxi_expected_with_help(ptxi_reader *reader, const char *what, const char *help) {
+    if (reader->at == reader->end)
+        return expected_before_end(reader, what);
+    if ((unsigned char)(*reader->at - ' ') > '~' - ' ')
+        return ptxi_refuse_character(reader, reader->at);
+    ptxi_word found = ptxi_peek_token(reader);
+    if (*found.text == '"')
+        (void)PTXI_REFUSE(reader, found, PTXI_CODE_SYNTAX, "expected %s, but found a string", what);
+    else
+        (void)PTXI_REFUSE(reader, found, PTXI_CODE_SYNTAX, "expected %s, but found '%.*s'", what,
+                          PTXI_WORD(found));
+    if (ptxi_peek_identifier(reader).length && !ptxi_peek_name(reader).length)
+        help = "that word is reserved, and cannot be a name";
+    else if (*found.text == '%' && ptxi_byte(reader, found.text, 1) == '%')
+        help = "%% is an escape of inline assembly: PTX itself has one %";
+    if (help)
+        ptxi_help(&reader->report, "%s", help);
+    return false;
+}
+
+bool ptxi_expected(ptxi_reader *reader, const char *what) {
+    return ptxi_expected_with_help(reader, what, NULL);
+}
+
+bool ptxi_expect(ptxi_reader *reader, char punctuation) {
+    char quoted[] = {'\'', punctuation, '\'', '\0'};
+    return ptxi_accept(reader, punctuation) || ptxi_expected(reader, quoted);
+}
+
+bool ptxi_end_statement(ptxi_reader *reader) {
+    if (ptxi_accept(reader, ';'))
+        return true;
+    if (!reader->newlines && ptxi_peek(reader) != '}')
+        return ptxi_expected(reader, "';'");
+    (void)PTXI_REFUSE(reader, ((ptxi_word){reader->token_end - 1, 1}), PTXI_CODE_SYNTAX,
+                      "expected ';' after this statement");
+    return true;
+}
+
+bool ptxi_refuse_nesting(ptxi_reader *reader, const char *what, unsigned limit) {
+    (void)PTXI_REFUSE(reader, ptxi_peek_token(reader), PTXI_CODE_INPUT_LIMIT,
+                      "%s nest more deeply than the limit of %u", what, limit);
+    ptxi_abandon(reader);
+    return false;
+}

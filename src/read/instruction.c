@@ -1,0 +1,160 @@
+/* Instructions: the reader's hot path. Each is read in place, into the memory that will hold it.
+ * The operands that compilers write most take a short way, and all others that of operand.c. */
+#include "read/grammar.h"
+#include "read/number.h"
+
+enum {
+    MOST_OPERANDS = 32, /* Several times what any instruction takes. */
+    ROOM = sizeof(ptx_statement) + (MOST_OPERANDS + 1) * sizeof(ptx_operand),
+    LARGEST_SLAB = 64 * 1024,
+    BYTES_PER_CHARACTER = 3,
+    LOOKAHEAD = 32 /* What the short way may read of one operand. */
+};
+
+static bool new_slab(ptxi_reader *reader) {
+    size_t left = (size_t)(reader->end - reader->at);
+    size_t size = left < LARGEST_SLAB / BYTES_PER_CHARACTER ? ROOM + left * BYTES_PER_CHARACTER
+                                                            : LARGEST_SLAB;
+    char *slab = ptxi_arena_take(&reader->module->arena, size);
+    if (!ptxi_got(reader, slab))
+        return false;
+    reader->slab = slab;
+    reader->slab_end = slab + size;
+    return true;
+}
+
+/* [%rd1] or [%rd1+8] */
+static inline const char *scan_short_address(ptxi_reader *reader, const char *at,
+                                             ptx_operand *address) {
+    at = ptxi_scan_known_register(&reader->scopes, at + 1, address);
+    if (!at)
+        return NULL;
+    address->kind = PTX_OPERAND_ADDRESS;
+    if (*at == ']')
+        return at + 1;
+    uint64_t offset = 0;
+    at = *at == '+' ? ptxi_scan_short_integer(at + 1, &offset) : NULL;
+    ptxi_detail *detail = at && *at == ']' ? ptxi_add_detail(reader, address) : NULL;
+    if (!detail)
+        return NULL;
+    detail->bits = offset;
+    detail->has_offset = true;
+    return at + 1;
+}
+
+/* Returns where the operand ends, if the caller finds a comma or a semicolon there. */
+static inline const char *scan_short_operand(ptxi_reader *reader, const char *at,
+                                             ptx_operand *operand) {
+    if (*at == '[')
+        return scan_short_address(reader, at, operand);
+    if (!ptxi_is_digit(*at) && *at != '-')
+        return ptxi_scan_known_register(&reader->scopes, at, operand);
+    *operand = (ptx_operand){.kind = PTX_OPERAND_INTEGER};
+    const char *after = ptxi_scan_short_integer(at, &operand->bits);
+    if (after && !ptxi_is_letter(*after))
+        return after;
+    ptxi_number number = {0};
+    after = ptxi_scan_plain_number(at, at + LOOKAHEAD - 2, &number);
+    *operand = ptxi_literal_of(number);
+    return after;
+}
+
+/* Reads as many operands as go the short way, and says if they ended the instruction. */
+static inline bool read_short_operands(ptxi_reader *reader, ptx_operand *operands, size_t *count) {
+    const char *at = reader->at;
+    const char *comma = NULL;
+    size_t taken = *count;
+    while (reader->end - at > LOOKAHEAD && taken < MOST_OPERANDS) {
+        const char *after = scan_short_operand(reader, at, &operands[taken]);
+        if (!after || (*after != ',' && *after != ';'))
+            break;
+        ptxi_set_extent(&operands[taken++], (size_t)(at - reader->anchor), (size_t)(after - at));
+        if (*after == ';') {
+            *count = taken;
+            ptxi_advance(reader, after + 1);
+            return true;
+        }
+        comma = after;
+        at = after + 1 + (after[1] == ' ');
+    }
+    *count = taken;
+    if (comma)
+        ptxi_advance(reader, comma + 1);
+    return false;
+}
+
+static bool end_instruction(ptxi_reader *reader) {
+    char next = ptxi_peek(reader);
+    if (next == ';' || next == '}' || reader->newlines)
+        return ptxi_end_statement(reader);
+    return ptxi_expected(reader, "',' or ';'");
+}
+
+static bool read_operands(ptxi_reader *reader, bool is_call, ptx_operand *operands, size_t *count) {
+    if (ptxi_peek(reader) == ';' || ptxi_peek(reader) == '}')
+        return ptxi_end_statement(reader);
+    do {
+        if (!is_call && read_short_operands(reader, operands, count))
+            return true;
+        if (*count == MOST_OPERANDS)
+            return ptxi_expected(reader, "';' after so many operands");
+        bool is_read = is_call ? ptxi_read_call_operand(reader, &operands[*count])
+                               : ptxi_read_operand(reader, *count == 0, &operands[*count]);
+        if (!is_read)
+            return false;
+        ++*count;
+    } while (ptxi_accept(reader, ','));
+    return end_instruction(reader);
+}
+
+static bool read_rest(ptxi_reader *reader, const ptxi_mnemonic *mnemonic,
+                      const ptx_operand *guard) {
+    if (PTXI_UNLIKELY(reader->slab_end - reader->slab < ROOM) && !new_slab(reader))
+        return false;
+    ptx_statement *instruction = (ptx_statement *)reader->slab;
+    ptx_operand *operands = ptxi_operands(instruction);
+    size_t count = 0;
+    if (!read_operands(reader, mnemonic->words.opcode == PTX_OP_CALL, operands, &count))
+        return false;
+    *instruction = (ptx_statement){.mnemonic = mnemonic,
+                                   .place = ptxi_place_of(reader, reader->anchor),
+                                   .kind = PTX_STATEMENT_INSTRUCTION,
+                                   .flags = reader->start_flags | (guard ? PTXI_GUARDED : 0),
+                                   .operand_count = count};
+    if (guard)
+        operands[count++] = *guard;
+    reader->slab = (char *)(operands + count);
+    ptxi_insert_before(reader->position, instruction);
+    return true;
+}
+
+static bool read_guarded(ptxi_reader *reader) {
+    ptxi_advance(reader, reader->at + 1);
+    const char *from = reader->at;
+    ptx_operand guard;
+    if (!ptxi_read_guard(reader, &guard))
+        return false;
+    reader->anchor = reader->at;
+    ptxi_set_extent(&guard, (size_t)(reader->at - from), guard.length);
+    const ptxi_mnemonic *mnemonic = ptxi_read_known_mnemonic(reader);
+    if (!mnemonic)
+        mnemonic = ptxi_read_mnemonic(reader);
+    return mnemonic && read_rest(reader, mnemonic, &guard);
+}
+
+bool ptxi_read_instruction(ptxi_reader *reader) {
+    if (*reader->at == '@')
+        return read_guarded(reader);
+    const ptxi_mnemonic *mnemonic = ptxi_read_known_mnemonic(reader);
+    if (PTXI_UNLIKELY(!mnemonic)) {
+        ptxi_word label = ptxi_peek_name(reader);
+        if (!label.length)
+            return ptxi_expected(reader, "a statement");
+        ptxi_pass(reader, label);
+        if (ptxi_accept(reader, ':'))
+            return ptxi_read_labelled(reader, label);
+        reader->at = label.text;
+        mnemonic = ptxi_read_mnemonic(reader);
+    }
+    return mnemonic && read_rest(reader, mnemonic, NULL);
+}

@@ -1,0 +1,49 @@
+/* The text of numbers. Nothing here reports, or depends on the locale. */
+#ifndef PTXI_READ_NUMBER_H
+#define PTXI_READ_NUMBER_H
+
+#include "model/operand.h"
+#include "read/bytes.h"
+
+typedef struct ptxi_number {
+    uint64_t bits;
+    ptx_operand_kind kind; /* NONE for a decimal float that no normal double holds. */
+    bool is_unsigned;
+} ptxi_number;
+
+/* Each of these returns the end of the literal at `at`, or NULL if there is none. */
+
+/* Any literal, without a sign. */
+const char *ptxi_scan_number(const char *at, const char *end, ptxi_number *number);
+
+/* Only one that is spelled as the renderer would spell it, and so needs no spelling kept. */
+const char *ptxi_scan_plain_number(const char *at, const char *end, ptxi_number *number);
+
+/* Likewise, and only an integer of up to seven digits. Nine bytes must be readable. */
+static inline const char *ptxi_scan_short_integer(const char *at, uint64_t *bits) {
+    bool is_negative = *at == '-';
+    at += is_negative;
+    uint64_t word = ptxi_load_word(at);
+    uint64_t others = ptxi_mark_range(word, '0', '9') ^ PTXI_HIGH_BITS;
+    unsigned count = others ? ptxi_first_mark(others) : 0;
+    if (!count || (*at == '0' && count + is_negative > 1))
+        return NULL;
+    uint64_t value = ptxi_decimal_word(word, count);
+    *bits = is_negative ? 0 - value : value;
+    return at + count;
+}
+
+static inline ptx_operand ptxi_literal_of(ptxi_number number) {
+    return (ptx_operand){.bits = number.bits,
+                         .kind = number.kind,
+                         .flags = number.is_unsigned ? PTX_FLAG_UNSIGNED : 0};
+}
+
+static inline void ptxi_negate(ptxi_number *number) {
+    if (number->kind == PTX_OPERAND_INTEGER)
+        number->bits = 0 - number->bits;
+    else
+        number->bits ^= UINT64_C(1) << 63;
+}
+
+#endif

@@ -1,0 +1,148 @@
+/* The ways in: text in memory, a file, and a snippet for the builder. */
+#include "read/grammar.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+enum {
+    PIPE_CHUNK = 64 * 1024
+};
+
+static const char byte_order_mark[] = "\xEF\xBB\xBF";
+
+static void read_statements(ptxi_reader *reader) {
+    reader->module->has_byte_order_mark = ptxi_at_text(reader, byte_order_mark);
+    if (reader->module->has_byte_order_mark)
+        reader->at += strlen(byte_order_mark);
+    if (ptxi_refuse_foreign(reader))
+        return;
+    ptxi_advance(reader, reader->at);
+    if (reader->at == reader->end && !reader->report.error_count)
+        ptxi_refuse_empty(reader);
+    ptxi_read_module_statements(reader);
+}
+
+/* `text` lives as long as the module, unless it is over the limit. */
+static ptx_status read_module(ptx_module *module, const char *text, size_t length,
+                              ptx_diagnostics *diagnostics) {
+    bool fits = length <= PTX_MAX_INPUT_BYTES;
+    if (fits && !ptxi_source_set_text(&module->source, &module->arena, text, length))
+        return PTX_ERROR_MEMORY;
+    ptxi_reader reader;
+    ptxi_reader_start(&reader, module, text, fits ? length : 0, diagnostics);
+    if (fits) {
+        read_statements(&reader);
+    } else {
+        (void)PTXI_REFUSE(&reader, ((ptxi_word){text, 0}), PTXI_CODE_INPUT_LIMIT,
+                          "the text is over the limit of %d bytes", PTX_MAX_INPUT_BYTES);
+        ptxi_abandon(&reader);
+    }
+    return ptxi_reader_finish(&reader);
+}
+
+static ptx_status new_module(const ptx_read_options *options, const char *default_name,
+                             ptx_module **module) {
+    *module = ptxi_module_new(options->allocator);
+    if (!*module)
+        return PTX_ERROR_MEMORY;
+    const char *name = options->file_name ? options->file_name : default_name;
+    if (name)
+        (*module)->source.file_name = ptxi_arena_string(&(*module)->arena, name, strlen(name));
+    return !name || (*module)->source.file_name ? PTX_OK : PTX_ERROR_MEMORY;
+}
+
+static ptx_status hand_over(ptx_status status, ptx_module **module) {
+    if (status != PTX_OK && status != PTX_ERROR_INVALID) {
+        int cause = errno;
+        ptx_module_free(*module);
+        *module = NULL;
+        errno = cause;
+    }
+    return status;
+}
+
+ptx_status ptx_read(const char *text, size_t length, const ptx_read_options *options,
+                    ptx_diagnostics *diagnostics, ptx_module **module) {
+    ptx_read_options given;
+    if (module)
+        *module = NULL;
+    if (!module || (!text && length) || !ptxi_copy_sized(&given, sizeof given, options))
+        return PTX_ERROR_ARGUMENT;
+    bool fits = length <= PTX_MAX_INPUT_BYTES;
+    if (fits && length && !text[length - 1] && !given.exact_length)
+        length--;
+    text = length ? text : "";
+    ptx_status status = new_module(&given, NULL, module);
+    if (status == PTX_OK && fits && !given.borrow_text)
+        text = ptxi_arena_copy(&(*module)->arena, text, length);
+    if (status == PTX_OK)
+        status = text ? read_module(*module, text, length, diagnostics) : PTX_ERROR_MEMORY;
+    return hand_over(status, module);
+}
+
+/* Reads into the module's arena, to the end or to just over the limit. A regular file takes one
+ * block; a pipe takes ever larger ones. */
+static ptx_status load(ptx_module *module, FILE *file, const char **text, size_t *length) {
+    struct stat facts;
+    if (fstat(fileno(file), &facts) != 0)
+        return PTX_ERROR_IO;
+    bool is_sized = S_ISREG(facts.st_mode) && facts.st_size > 0;
+    if (is_sized && facts.st_size > PTX_MAX_INPUT_BYTES) {
+        *length = (size_t)PTX_MAX_INPUT_BYTES + 1;
+        return PTX_OK;
+    }
+    for (size_t room = is_sized ? (size_t)facts.st_size + 1 : PIPE_CHUNK;;) {
+        char *block = ptxi_arena_take(&module->arena, room);
+        if (!block)
+            return PTX_ERROR_MEMORY;
+        *text = memcpy(block, *text, *length);
+        *length += fread(block + *length, 1, room - *length, file);
+        if (*length < room || *length > PTX_MAX_INPUT_BYTES)
+            return ferror(file) ? PTX_ERROR_IO : PTX_OK;
+        room = room > PTX_MAX_INPUT_BYTES / 4 ? (size_t)PTX_MAX_INPUT_BYTES + 1 : room * 4;
+    }
+}
+
+static ptx_status read_path(ptx_module *module, const char *path, ptx_diagnostics *diagnostics) {
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return PTX_ERROR_IO;
+    const char *text = "";
+    size_t length = 0;
+    ptx_status status = load(module, file, &text, &length);
+    int cause = errno;
+    (void)fclose(file);
+    errno = cause;
+    return status == PTX_OK ? read_module(module, text, length, diagnostics) : status;
+}
+
+ptx_status ptx_read_file(const char *path, const ptx_read_options *options,
+                         ptx_diagnostics *diagnostics, ptx_module **module) {
+    ptx_read_options given;
+    if (module)
+        *module = NULL;
+    if (!module || !path || !ptxi_copy_sized(&given, sizeof given, options))
+        return PTX_ERROR_ARGUMENT;
+    ptx_status status = new_module(&given, path, module);
+    return hand_over(status == PTX_OK ? read_path(*module, path, diagnostics) : status, module);
+}
+
+ptx_status ptxi_read_snippet(ptx_module *module, const ptxi_snippet *snippet,
+                             ptx_diagnostics *diagnostics) {
+    if (snippet->length > PTX_MAX_INPUT_BYTES)
+        return PTX_ERROR_ARGUMENT;
+    ptxi_list statements;
+    ptxi_list_init(&statements);
+    ptxi_reader reader;
+    ptxi_reader_start(&reader, module, snippet->text, snippet->length, diagnostics);
+    reader.snippet = snippet;
+    reader.position = &statements.end;
+    reader.report.function = reader.function = snippet->function;
+    ptxi_advance(&reader, reader.at);
+    ptxi_read_body(&reader);
+    ptxi_settle_forwards(&reader, &statements);
+    ptx_status status = ptxi_reader_finish(&reader);
+    if (status == PTX_OK)
+        ptxi_move_statements(&statements, snippet->position);
+    return status;
+}

@@ -1,0 +1,84 @@
+/* Directives as text. */
+#include "render/printer.h"
+
+enum {
+    POSITION_PARTS = 3
+};
+
+/* A space, and then each of the operands from `first` up to `end` that there are. */
+static void print_spaced(ptxi_printer *printer, const ptx_statement *directive, size_t first,
+                         size_t end) {
+    for (size_t i = first; i < end && i < directive->operand_count; i++) {
+        ptxi_put_char(&printer->out, ' ');
+        ptxi_print_operand(printer, &ptxi_operands(directive)[i]);
+    }
+}
+
+/* The operands from `first` on, each after a comma. */
+static void print_rest(ptxi_printer *printer, const ptx_statement *directive, size_t first) {
+    for (size_t i = first; i < directive->operand_count; i++) {
+        ptxi_print_comma(printer);
+        ptxi_print_datum(printer, &ptxi_operands(directive)[i]);
+    }
+}
+
+static void print_list(ptxi_printer *printer, const ptx_statement *directive, size_t first) {
+    if (first >= directive->operand_count)
+        return;
+    ptxi_put_char(&printer->out, ' ');
+    ptxi_print_datum(printer, &ptxi_operands(directive)[first]);
+    print_rest(printer, directive, first + 1);
+}
+
+static void print_loc(ptxi_printer *printer, const ptx_statement *loc) {
+    print_spaced(printer, loc, 0, POSITION_PARTS);
+    if (loc->operand_count <= POSITION_PARTS)
+        return;
+    ptxi_print_comma(printer);
+    ptxi_put(&printer->out, "function_name");
+    print_spaced(printer, loc, POSITION_PARTS, POSITION_PARTS + 1);
+    ptxi_print_comma(printer);
+    ptxi_put(&printer->out, "inlined_at");
+    print_spaced(printer, loc, POSITION_PARTS + 1, loc->operand_count);
+}
+
+static void print_version(ptxi_printer *printer, const ptx_statement *version) {
+    for (size_t i = 0; i < version->operand_count; i++) {
+        ptxi_put_char(&printer->out, i ? '.' : ' ');
+        ptxi_print_operand(printer, &ptxi_operands(version)[i]);
+    }
+}
+
+void ptxi_print_directive(ptxi_printer *printer, const ptx_statement *directive) {
+    ptx_directive kind = directive->directive;
+    bool is_table = kind == PTX_DIRECTIVE_BRANCHTARGETS || kind == PTX_DIRECTIVE_CALLTARGETS;
+    if (is_table && directive->operand_count) {
+        ptxi_print_operand(printer, ptxi_operands(directive));
+        ptxi_put(&printer->out, ": ");
+    }
+    ptxi_put(&printer->out, ptx_directive_name(kind));
+    switch (kind) {
+    case PTX_DIRECTIVE_VERSION:
+        print_version(printer, directive);
+        break;
+    case PTX_DIRECTIVE_LOC:
+        print_loc(printer, directive);
+        break;
+    case PTX_DIRECTIVE_FILE:
+    case PTX_DIRECTIVE_LINE:
+        print_spaced(printer, directive, 0, 2);
+        print_rest(printer, directive, 2);
+        printer->is_line_closed = kind == PTX_DIRECTIVE_LINE;
+        break;
+    case PTX_DIRECTIVE_DWARF_SECTION:
+        print_list(printer, directive, 0);
+        ptxi_print_comma(printer);
+        ptxi_put(&printer->out, "@progbits");
+        break;
+    default:
+        print_list(printer, directive, is_table);
+        break;
+    }
+    if (is_table || kind == PTX_DIRECTIVE_PRAGMA || kind == PTX_DIRECTIVE_ALIAS)
+        ptxi_put_char(&printer->out, ';');
+}

@@ -1,0 +1,50 @@
+/* What the parts of the renderer share. */
+#ifndef PTXI_RENDER_PRINTER_H
+#define PTXI_RENDER_PRINTER_H
+
+#include "model/module.h"
+#include "support/output.h"
+
+typedef struct ptxi_printer {
+    bool is_readable;
+    /* A line is ended only when the next begins, so that a comment can trail it. */
+    bool has_line;
+    bool is_line_closed; /* Nothing may be added to it: it ends in // or is a #line. */
+    size_t depth;
+    ptxi_output out;
+} ptxi_printer;
+
+/* A comma, and in the readable style a space. */
+static inline void ptxi_print_comma(ptxi_printer *printer) {
+    ptxi_put_char(&printer->out, ',');
+    if (printer->is_readable)
+        ptxi_put_char(&printer->out, ' ');
+}
+
+static inline void ptxi_print_name(ptxi_printer *printer, const ptx_symbol *symbol) {
+    ptxi_put_bytes(&printer->out, symbol->name->text, symbol->name->length);
+}
+
+/* Ends the current line, if there is one, and indents the next. */
+void ptxi_begin_line(ptxi_printer *printer, size_t depth);
+
+void ptxi_print_unsigned(ptxi_printer *printer, uint64_t value);
+void ptxi_print_operand(ptxi_printer *printer, const ptx_operand *operand);
+void ptxi_print_operands(ptxi_printer *printer, const ptx_operand *operands, size_t count);
+
+void ptxi_print_initializer(ptxi_printer *printer, const ptx_operand *value);
+
+/* For where the grammar takes a number with a sign, but no expression. */
+void ptxi_print_datum(ptxi_printer *printer, const ptx_operand *operand);
+
+void ptxi_print_directive(ptxi_printer *printer, const ptx_statement *directive);
+void ptxi_print_comment(ptxi_printer *printer, const ptx_statement *comment);
+void ptxi_print_statements(ptxi_printer *printer, const ptxi_list *statements);
+
+/* Whether a variable is written after a comma, in the declaration of the one before it. */
+bool ptxi_continues_declaration(const ptxi_printer *printer, const ptx_statement *statement);
+void ptxi_print_variable(ptxi_printer *printer, const ptx_symbol *symbol);
+void ptxi_print_declarator(ptxi_printer *printer, const ptx_symbol *symbol);
+void ptxi_print_function(ptxi_printer *printer, const ptx_function *function);
+
+#endif

@@ -1,0 +1,155 @@
+/* Statements as lines of text, and the public calls. */
+#include "render/printer.h"
+
+#include <ptx/render.h>
+
+enum {
+    INDENT = 4,
+    /* Deeper blocks are not indented further, which keeps the output linear in the input. */
+    DEEPEST_INDENT = 16
+};
+
+void ptxi_begin_line(ptxi_printer *printer, size_t depth) {
+    if (printer->has_line)
+        ptxi_put_char(&printer->out, '\n');
+    printer->has_line = true;
+    printer->is_line_closed = false;
+    for (size_t i = 0; printer->is_readable && i < depth && i < DEEPEST_INDENT; i++)
+        ptxi_put_bytes(&printer->out, "    ", INDENT);
+}
+
+static void begin_statement(ptxi_printer *printer, const ptx_statement *statement, size_t depth) {
+    bool is_first = !statement->previous->kind || statement->previous->kind == PTX_STATEMENT_OPEN;
+    if (statement->flags & PTXI_BLANK_BEFORE && printer->is_readable && printer->has_line &&
+        !is_first)
+        ptxi_put_char(&printer->out, '\n');
+    ptxi_begin_line(printer, depth);
+}
+
+void ptxi_print_comment(ptxi_printer *printer, const ptx_statement *comment) {
+    if (!printer->is_readable)
+        return;
+    if (comment->flags & PTXI_SAME_LINE && printer->has_line && !printer->is_line_closed)
+        ptxi_put_char(&printer->out, ' ');
+    else
+        begin_statement(printer, comment, printer->depth);
+    ptxi_put(&printer->out, comment->comment);
+    printer->is_line_closed = comment->comment[1] == '/';
+}
+
+static void print_instruction(ptxi_printer *printer, const ptx_statement *instruction) {
+    if (ptxi_guard(instruction)) {
+        ptxi_put_char(&printer->out, '@');
+        ptxi_print_operand(printer, ptxi_guard(instruction));
+        ptxi_put_char(&printer->out, ' ');
+    }
+    ptxi_put_bytes(&printer->out, instruction->mnemonic->text, instruction->mnemonic->length);
+    if (instruction->operand_count)
+        ptxi_put_char(&printer->out, ' ');
+    ptxi_print_operands(printer, ptxi_operands(instruction), instruction->operand_count);
+    ptxi_put_char(&printer->out, ';');
+}
+
+/* Prints a variable and those that share its declaration, and returns the last of them. */
+static const ptx_statement *print_variables(ptxi_printer *printer, const ptx_statement *statement,
+                                            bool is_alone) {
+    ptxi_print_variable(printer, statement->symbol);
+    while (!is_alone && ptxi_continues_declaration(printer, statement->next)) {
+        statement = statement->next;
+        ptxi_print_comma(printer);
+        ptxi_print_declarator(printer, statement->symbol);
+    }
+    ptxi_put_char(&printer->out, ';');
+    return statement;
+}
+
+/* Returns the last statement that it printed. */
+static const ptx_statement *print_statement(ptxi_printer *printer, const ptx_statement *statement,
+                                            bool is_alone) {
+    size_t outer = printer->depth ? printer->depth - 1 : 0;
+    switch ((ptx_statement_kind)statement->kind) {
+    case PTX_STATEMENT_INSTRUCTION:
+        begin_statement(printer, statement, printer->depth);
+        print_instruction(printer, statement);
+        break;
+    case PTX_STATEMENT_LABEL:
+        begin_statement(printer, statement, outer);
+        ptxi_print_name(printer, statement->symbol);
+        ptxi_put_char(&printer->out, ':');
+        break;
+    case PTX_STATEMENT_VARIABLE:
+        begin_statement(printer, statement, printer->depth);
+        return print_variables(printer, statement, is_alone);
+    case PTX_STATEMENT_FUNCTION:
+        begin_statement(printer, statement, printer->depth);
+        ptxi_print_function(printer, statement->symbol->function);
+        break;
+    case PTX_STATEMENT_DIRECTIVE:
+        begin_statement(printer, statement,
+                        statement->directive == PTX_DIRECTIVE_LINE ? 0 : printer->depth);
+        ptxi_print_directive(printer, statement);
+        break;
+    case PTX_STATEMENT_OPEN:
+        begin_statement(printer, statement, printer->depth++);
+        ptxi_put_char(&printer->out, '{');
+        break;
+    case PTX_STATEMENT_CLOSE:
+        printer->depth = outer;
+        ptxi_begin_line(printer, outer);
+        ptxi_put_char(&printer->out, '}');
+        break;
+    case PTX_STATEMENT_COMMENT:
+        ptxi_print_comment(printer, statement);
+        break;
+    case PTX_STATEMENT_NONE:
+        break;
+    }
+    return statement;
+}
+
+void ptxi_print_statements(ptxi_printer *printer, const ptxi_list *statements) {
+    for (const ptx_statement *statement = statements->end.next;
+         statement->kind && !printer->out.failed; statement = statement->next)
+        statement = print_statement(printer, statement, false);
+}
+
+/* The whole module, where `statement` is NULL. */
+static ptx_status render(const ptx_module *module, const ptx_statement *statement, ptx_style style,
+                         ptx_writer writer) {
+    if (!module || !writer.write || (style != PTX_STYLE_READABLE && style != PTX_STYLE_COMPACT))
+        return PTX_ERROR_ARGUMENT;
+    if (!statement && module->has_syntax_errors)
+        return PTX_ERROR_INVALID;
+    ptxi_printer printer; /* Not cleared: most of it is the buffer. */
+    printer.is_readable = style == PTX_STYLE_READABLE;
+    printer.has_line = printer.is_line_closed = false;
+    printer.depth = 0;
+    ptxi_output_init(&printer.out, writer);
+    if (statement)
+        print_statement(&printer, statement, true);
+    else
+        ptxi_print_statements(&printer, &module->statements);
+    if (printer.has_line)
+        ptxi_put_char(&printer.out, '\n');
+    return ptxi_output_finish(&printer.out);
+}
+
+ptx_status ptx_render(const ptx_module *module, ptx_style style, ptx_writer writer) {
+    return render(module, NULL, style, writer);
+}
+
+ptx_status ptx_render_statement(const ptx_module *module, const ptx_statement *statement,
+                                ptx_style style, ptx_writer writer) {
+    return statement ? render(module, statement, style, writer) : PTX_ERROR_ARGUMENT;
+}
+
+ptx_status ptx_render_string(const ptx_module *module, ptx_style style, size_t *length,
+                             char **text) {
+    if (text)
+        *text = NULL;
+    if (!module || !text)
+        return PTX_ERROR_ARGUMENT;
+    ptxi_collector collector;
+    ptx_writer writer = ptxi_collector_start(&collector, &module->arena.allocator);
+    return ptxi_collector_finish(&collector, ptx_render(module, style, writer), length, text);
+}
