@@ -75,11 +75,16 @@ ptx_symbol *ptxi_special_symbol(ptx_module *module, ptx_special_register special
     return symbol;
 }
 
+ptx_symbol *ptxi_latest_global(const ptxi_name *name) {
+    ptx_symbol *latest = name->global;
+    while (latest && latest->later)
+        latest = latest->later;
+    return latest;
+}
+
 void ptxi_declare_global(ptx_symbol *symbol) {
-    ptx_symbol **link = &symbol->name->global;
-    for (; *link; link = &(*link)->later)
-        symbol->earlier = *link;
-    *link = symbol;
+    symbol->earlier = ptxi_latest_global(symbol->name);
+    *(symbol->earlier ? &symbol->earlier->later : &symbol->name->global) = symbol;
 }
 
 const char *ptxi_linkage_name(ptx_linkage linkage) {

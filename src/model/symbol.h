@@ -94,5 +94,6 @@ ptx_symbol *ptxi_special_symbol(ptx_module *module, ptx_special_register special
 
 /* Records a module-scope declaration under its name, after any earlier ones. */
 void ptxi_declare_global(ptx_symbol *symbol);
+ptx_symbol *ptxi_latest_global(const ptxi_name *name);
 
 #endif

@@ -209,6 +209,8 @@ static bool read_any(ptxi_reader *reader, ptx_function_kind kind, ptx_linkage li
     reader->position = position;
     reader->function = symbol->owner;
     reader->report.function = symbol->owner;
+    if (kind == PTX_FUNCTION_FUNC && !reader->snippet)
+        symbol->owner = NULL;
     return true;
 }
 

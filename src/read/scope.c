@@ -93,8 +93,7 @@ static bool is_sound(const ptxi_binding *binding) {
 }
 
 static void link_duplicate(ptx_symbol *earlier, ptx_symbol *symbol) {
-    while (earlier->later)
-        earlier = earlier->later;
+    
     earlier->later = symbol;
     symbol->earlier = earlier;
 }
@@ -135,14 +134,20 @@ static bool declare_numbered(ptxi_reader *reader, ptx_symbol *symbol) {
     return lowest > range || !range || bind(reader, stem, NUMBERED, lowest->symbol, lowest->number);
 }
 
+/* A func that is declared in a body belongs to the module all the same. */
+static bool is_global(const ptxi_reader *reader, const ptx_symbol *symbol) {
+    return symbol->kind != PTX_SYMBOL_UNDECLARED && !reader->snippet &&
+           (!reader->function || symbol->kind == PTX_SYMBOL_FUNCTION);
+}
+
 bool ptxi_declare(ptxi_reader *reader, ptx_symbol *symbol) {
     if (ptxi_is_range(symbol))
         return declare_range(reader, symbol, symbol->variable->range);
     const ptxi_binding *twin = in_this_block(reader, symbol->name, PLAIN);
-    if (is_sound(twin))
+    if (is_global(reader, symbol))
+        ptxi_declare_global(symbol);
+    else if (is_sound(twin) && twin->symbol->owner)
         link_duplicate(twin->symbol, symbol);
-    else if (!reader->function && symbol->kind != PTX_SYMBOL_UNDECLARED)
-        symbol->name->global = symbol;
     return bind(reader, symbol->name, PLAIN, symbol, 0) && declare_numbered(reader, symbol);
 }
 
@@ -263,13 +268,12 @@ static bool find_in_range(ptxi_reader *reader, ptxi_word word, uint32_t outer,
     return true;
 }
 
-static bool find_outside_snippet(const ptxi_snippet *snippet, const ptxi_name *name, ptxi_word word,
-                                 ptx_operand *operand) {
-    if (snippet->resolve && snippet->resolve(snippet->context, word.text, word.length, operand))
+static bool find_outside(const ptxi_snippet *snippet, const ptxi_name *name, ptxi_word word,
+                         ptx_operand *operand) {
+    if (snippet && snippet->resolve &&
+        snippet->resolve(snippet->context, word.text, word.length, operand))
         return true;
-    *operand = (ptx_operand){.symbol = name ? name->global : NULL, .kind = PTX_OPERAND_NAME};
-    while (operand->symbol && operand->symbol->later)
-        operand->symbol = operand->symbol->later;
+    *operand = (ptx_operand){.symbol = name ? ptxi_latest_global(name) : NULL, .kind = PTX_OPERAND_NAME};
     return operand->symbol != NULL;
 }
 
@@ -280,7 +284,7 @@ bool ptxi_look_up(ptxi_reader *reader, ptxi_word word, ptxi_place place, ptx_ope
                              .kind = PTX_OPERAND_NAME};
     if (find_in_range(reader, word, plain, operand) || plain)
         return true;
-    if (reader->snippet && find_outside_snippet(reader->snippet, name, word, operand))
+    if (find_outside(reader->snippet, name, word, operand))
         return true;
     ptx_special_register special =
         *word.text == '%' ? ptxi_find_special(word.text, word.length) : 0;
