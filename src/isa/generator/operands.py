@@ -13,7 +13,7 @@ ACCESS = ("out", "inout", "load", "store")
 # Those that are bits of ptxi_attribute.
 ATTRIBUTES = (
     *("wider", "bare", "sink", "pair", "paired", "pair_sink", "neg", "special", "symbol"),
-    *("selected", "absolute", "unified", "wide", "padded", "layered", "mixed"),
+    *("selected", "absolute", "unified", "wide", "padded", "layered", "mixed", "exact"),
 )
 FLAGS = (*ACCESS, *ATTRIBUTES, "reg", "const")
 LISTS = ("also", "except", "only", "select", "spaces")

@@ -39,7 +39,7 @@ typedef struct ptxi_misfit {
     const ptxi_signature *signature;
     const ptxi_rule *rule;
     unsigned found;
-    bool has_gated_operand; /* Set whether it fits or not: a special register or .unified. */
+    bool has_gated_operand; /* Set whether it fits or not: it names a special register. */
 } ptxi_misfit;
 
 /* Records a fault, and returns false. */
@@ -70,6 +70,9 @@ ptx_modifier ptxi_register_type(const ptx_symbol *symbol, unsigned *length);
 
 /* Likewise for a name, after any .x to .w has picked an element. */
 ptx_modifier ptxi_name_type(const ptx_operand *name, unsigned *length);
+
+/* Whether a name is that of a vector register with .x to .w. */
+bool ptxi_picks_element(const ptx_operand *name);
 
 /* ---- operand.c, vector.c ---- */
 bool ptxi_fit_operand(const ptxi_expectation *expected, const ptx_operand *operand,

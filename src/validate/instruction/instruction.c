@@ -56,8 +56,6 @@ static bool report_if_undeclared(ptxi_validator *v, const ptx_operand *name) {
 static bool check_operand_gates(ptxi_validator *v, const ptx_operand *name) {
     const ptx_symbol *symbol = ptxi_symbol_of(name);
     ptxi_span span = ptxi_operand_span(v->report.statement, name);
-    if (name->flags & PTX_FLAG_UNIFIED)
-        ptxi_check_since(v, span, PTX_ISA(8, 0), 90, "a .unified address");
     if (symbol->kind == PTX_SYMBOL_SPECIAL_REGISTER)
         ptxi_check_needs(v, span, ptxi_needs_of(ptxi_special_info_of(symbol->special)->gates), "%s",
                          ptxi_name_of(symbol));

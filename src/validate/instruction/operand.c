@@ -34,6 +34,12 @@ ptx_modifier ptxi_name_type(const ptx_operand *name, unsigned *length) {
     return type;
 }
 
+bool ptxi_picks_element(const ptx_operand *name) {
+    unsigned length = 0;
+    return PTX_SELECTOR_UNIT(ptxi_selector_of(name)) == PTX_SELECT_COMPONENT &&
+           ptxi_register_type(ptxi_symbol_of(name), &length) && length;
+}
+
 static bool has(const ptxi_expectation *expected, uint32_t attributes) {
     return expected->spec->attributes & attributes;
 }
@@ -67,12 +73,8 @@ static bool matches_pattern(ptx_selector selector, const ptxi_selector_pattern *
 
 static bool fits_selector(const ptxi_expectation *expected, const ptx_operand *name) {
     ptx_selector selector = ptxi_selector_of(name);
-    unsigned length = 0;
-    if (!selector)
+    if (!selector || ptxi_picks_element(name))
         return !has(expected, PTXI_SELECTED);
-    if (PTX_SELECTOR_UNIT(selector) == PTX_SELECT_COMPONENT)
-        return ptxi_register_type(ptxi_symbol_of(name), &length) && length &&
-               !has(expected, PTXI_SELECTED);
     PTXI_EACH_ROW (ptxi_selector_pattern, pattern, ptxi_selector_patterns,
                    expected->spec->selectors)
         if (matches_pattern(selector, pattern))
@@ -195,16 +197,17 @@ static bool is_allowed_space(const ptxi_expectation *expected, ptx_modifier spac
     return space == PTX_GLOBAL || space == PTX_SHARED || space == PTX_LOCAL;
 }
 
+static bool may_be_unified(const ptxi_expectation *expected, const ptx_symbol *base) {
+    return has(expected, PTXI_UNIFIED) && (!expected->space || expected->space == PTX_GLOBAL) &&
+           base && (ptxi_space_of(base) == PTX_REG || (ptxi_space_of(base) && base->variable->unified));
+}
+
 /* `address` is in brackets, or is a name in a tuple or before an index. */
 static bool fit_base(const ptxi_expectation *expected, const ptx_operand *address,
                      ptxi_misfit *misfit) {
     const ptx_symbol *symbol = ptxi_symbol_of(address);
-    if (address->flags & PTX_FLAG_UNIFIED) {
-        misfit->has_gated_operand = true;
-        if (!has(expected, PTXI_UNIFIED) || (expected->space && expected->space != PTX_GLOBAL) ||
-            (symbol && ptxi_space_of(symbol) == PTX_GLOBAL && !symbol->variable->unified))
-            return ptxi_misfits(misfit, PTXI_FAULT_UNIFIED, address, expected, 0);
-    }
+    if (address->flags & PTX_FLAG_UNIFIED && !may_be_unified(expected, symbol))
+        return ptxi_misfits(misfit, PTXI_FAULT_UNIFIED, address, expected, 0);
     if (!symbol)
         return expected->space == PTX_LOCAL || has(expected, PTXI_ABSOLUTE) ||
                ptxi_misfits(misfit, PTXI_FAULT_ABSOLUTE, address, expected, 0);

@@ -6,7 +6,7 @@ typedef struct inference {
     ptx_modifier type;           /* Of the registers: the untyped one of their width if they differ. */
     const ptx_operand *example;  /* The first register. */
     const ptx_operand *literal;  /* The first literal. */
-    ptx_modifier leading;        /* The type of the first element that has one. */
+    ptx_modifier previous;       /* The type of the latest element that has one. */
 } inference;
 
 /* A predicate in braces counts as 32 bits. */
@@ -29,12 +29,16 @@ static ptx_modifier untyped(ptx_modifier type) {
     }
 }
 
-/* Integers and floats cannot stand together, unless the first element is untyped. */
-static bool mixes_kinds(inference *seen, ptx_modifier type) {
-    seen->leading = seen->leading ? seen->leading : type;
-    char first = ptxi_type_kind(seen->leading);
+/* Integers, floats and packed floats cannot be neighbours. An untyped element goes with any. */
+static bool mixes_kinds(const ptxi_expectation *expected, inference *seen, ptx_modifier type) {
+    char before = ptxi_type_kind(seen->previous);
     char kind = ptxi_type_kind(type);
-    return first != kind && first != 'b' && kind != 'b';
+    if (seen->previous && before != 'b' && kind != 'b' &&
+        (before != kind || (seen->previous == PTX_F16X2) != (type == PTX_F16X2)) &&
+        !(expected->spec->attributes & PTXI_MIXED))
+        return true;
+    seen->previous = type;
+    return false;
 }
 
 static bool add_register(const ptxi_expectation *expected, const ptx_operand *item, inference *seen,
@@ -45,11 +49,13 @@ static bool add_register(const ptxi_expectation *expected, const ptx_operand *it
         return ptxi_misfits(misfit, PTXI_FAULT_SYMBOL, item, expected, 0);
     if (length || item->flags & (PTX_FLAG_NOT | PTX_FLAG_MINUS) || ptxi_offset_of(item))
         return ptxi_misfits(misfit, PTXI_FAULT_SHAPE, item, expected, 0);
+    if (ptxi_selector_of(item) && !ptxi_picks_element(item))
+        return ptxi_misfits(misfit, PTXI_FAULT_SELECTOR, item, expected, 0);
     misfit->has_gated_operand |= ptxi_symbol_of(item)->kind == PTX_SYMBOL_SPECIAL_REGISTER;
     if (seen->type && width_of(seen->type) != width_of(type))
         return ptxi_misfits(misfit, PTXI_FAULT_MIXED, item, expected, seen->type);
-    if (mixes_kinds(seen, type) && !(expected->spec->attributes & PTXI_MIXED))
-        return ptxi_misfits(misfit, PTXI_FAULT_MIXED, item, expected, seen->leading);
+    if (mixes_kinds(expected, seen, type))
+        return ptxi_misfits(misfit, PTXI_FAULT_MIXED, item, expected, seen->previous);
     seen->type = !seen->type || seen->type == type ? type : untyped(type);
     seen->example = seen->example ? seen->example : item;
     return true;
@@ -67,13 +73,9 @@ static bool add_element(const ptxi_expectation *expected, const ptx_operand *ite
         return ptxi_misfits(misfit, PTXI_FAULT_SHAPE, item, expected, 0);
     if (ptxi_is_written(expected))
         return ptxi_misfits(misfit, PTXI_FAULT_NOT_WRITABLE, item, expected, 0);
-    if (expected->spec->removed_holders & PTXI_HOLDS_INTEGER &&
-        !(expected->holders & PTXI_HOLDS_LITERAL))
-        return ptxi_misfits(misfit, PTXI_FAULT_LITERAL, item, expected, 0);
     seen->literal = seen->literal ? seen->literal : item;
-    return !mixes_kinds(seen, item->kind == PTX_OPERAND_INTEGER ? PTX_S64 : PTX_F64) ||
-           expected->spec->attributes & PTXI_MIXED ||
-           ptxi_misfits(misfit, PTXI_FAULT_MIXED, item, expected, seen->leading);
+    return !mixes_kinds(expected, seen, item->kind == PTX_OPERAND_INTEGER ? PTX_S64 : PTX_F64) ||
+           ptxi_misfits(misfit, PTXI_FAULT_MIXED, item, expected, seen->previous);
 }
 
 static bool fit_inferred(const ptxi_expectation *expected, const ptx_operand *braces,
@@ -81,7 +83,7 @@ static bool fit_inferred(const ptxi_expectation *expected, const ptx_operand *br
     if (!seen->type && !seen->literal)
         return ptxi_misfits(misfit, PTXI_FAULT_SINK, braces, expected, 1);
     bool wants_float = ptxi_type_kind((ptx_modifier)expected->type) == 'f' &&
-                       expected->type != PTX_F16X2;
+                       expected->type != PTX_F16X2 && !(expected->spec->attributes & PTXI_EXACT);
     if (!seen->type)
         return (wants_float && seen->literal->kind == PTX_OPERAND_INTEGER) ||
                expected->holders & ptxi_literal_bit(seen->literal) ||
