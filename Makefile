@@ -2,7 +2,7 @@
 BUILD ?= build
 PTXTOOL = $(BUILD)/tools/ptxtool/ptxtool
 
-.PHONY: all demo test install clean
+.PHONY: all demo test test-packaging install clean
 
 all: $(BUILD)/build.ninja
 	ninja -C $(BUILD)
@@ -18,6 +18,10 @@ demo: $(BUILD)/build.ninja
 
 test: all
 	meson test -C $(BUILD) --print-errorlogs
+
+# Needs git, cmake and clang too.
+test-packaging:
+	PYTHONPATH=tests python3 -B tests/packaging/test_packaging.py
 
 install: all
 	meson install -C $(BUILD)

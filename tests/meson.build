@@ -25,7 +25,7 @@ if get_option('default_library') == 'both' and sanitizers.length() == 0
   script_env.set('LIBPTX', libptx.get_shared_lib().full_path())
 endif
 
-foreach part : ['support', 'isa', 'model', 'read', 'render', 'validate', 'builder', 'analyze', 'jit', 'inspect', 'ptxtool']
+foreach part : ['support', 'support/print', 'isa', 'model', 'read', 'render', 'validate', 'builder', 'analyze', 'jit', 'inspect', 'ptxtool', 'differential']
   subdir(part)
 endforeach
 

@@ -1,0 +1,3 @@
+foreach name : ['listing']
+  test('inspect ' + name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: harness), suite: 'inspect')
+endforeach

@@ -39,8 +39,9 @@ class Check(ToolTest):
         self.write("a b.ptx", kernel("/* é */ mov.b32 x, 1;"))
         (log,) = self.json("check", "--format", "sarif", "a b.ptx", EXAMPLE, FAULTY, status=1)
         (run,) = log["runs"]
-        self.assertEqual((log["version"], len(run["results"])), ("2.1.0", 4))
-        place = run["results"][0]["locations"][0]["physicalLocation"]
+        errors = [result for result in run["results"] if result["level"] == "error"]
+        self.assertEqual((log["version"], len(errors)), ("2.1.0", 4))
+        place = errors[0]["locations"][0]["physicalLocation"]
         self.assertEqual(place["artifactLocation"]["uri"], "a%20b.ptx")
         self.assertEqual(place["region"], {"startLine": 5, "startColumn": 17, "endColumn": 18})
         rules = {rule["id"] for rule in run["tool"]["driver"]["rules"]}

@@ -67,6 +67,7 @@ static const char *read_module(input *file, const request *asked) {
     options.file_name = file->name;
     options.allocator = &huge_page_allocator;
     options.borrow_text = true;
+    options.exact_length = true;
     ptx_status status = ptx_diagnostics_new(NULL, &file->diagnostics);
     if (status != PTX_OK)
         return ptx_status_message(status);

@@ -1,0 +1,90 @@
+"""Holds the library to the ABI and the enum values that abi/ records, or records them anew.
+
+Additions pass. Needs libabigail's abidw and abidiff.
+"""
+
+import argparse
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+RECORD = ROOT / "abi/libptx.abi"
+ENUMS = ROOT / "abi/enums.txt"
+LIBRARY = "src/libptx.so"
+
+
+def output_of(*command: str | Path, text: str = "") -> str:
+    return subprocess.run(command, input=text, stdout=subprocess.PIPE, text=True, check=True).stdout
+
+
+def build_library(build: Path) -> None:
+    """With debug information, which is where libabigail finds the types."""
+    if not (build / "build.ninja").exists():
+        options = ["-Dbuildtype=debug", "-Ddefault_library=shared", "-Dtests=disabled"]
+        output_of("meson", "setup", build, ROOT, *options)
+    output_of("meson", "compile", "-C", build, "ptx:shared_library")
+
+
+def describe_abi(build: Path) -> str:
+    return output_of(
+        "abidw",
+        f"--headers-dir={ROOT}/include/ptx",
+        f"--headers-dir={build}/include/ptx",
+        "--drop-private-types",
+        "--drop-undefined-syms",
+        "--exported-interfaces-only",
+        "--no-corpus-path",
+        "--no-comp-dir-path",
+        "--no-architecture",
+        "--no-elf-needed",
+        "--no-parameter-names",
+        "--no-show-locs",
+        "--type-id-style=hash",
+        build / LIBRARY,
+    )
+
+
+def list_enums(build: Path, scratch: Path) -> str:
+    """Every public enumerator with its value, as the compiler sees it."""
+    compiler = ["cc", f"-I{ROOT}/include", f"-I{build}/include", "-x", "c", "-"]
+    include = "#include <ptx/ptx.h>\n"
+    bodies = re.findall(
+        r"\benum\b[^{};(]*\{(.*?)\}", output_of(*compiler, "-E", text=include), re.S
+    )
+    names = [name for body in bodies for name in re.findall(r"(?:^|,)\s*(PTX_\w+)", body)]
+    prints = "".join(f'printf("{name} %lld\\n", (long long){name});' for name in names)
+    output_of(*compiler, "-o", scratch / "enums", text=f"{include}int main(void) {{{prints}}}")
+    return output_of(scratch / "enums")
+
+
+def is_compatible(abi: str, enums: str, scratch: Path) -> bool:
+    lost = sorted(set(ENUMS.read_text().splitlines()) - set(enums.splitlines()))
+    for line in lost:
+        print(f"removed or renumbered: {line}")
+    (scratch / "now.abi").write_text(abi)
+    options = ["--no-added-syms", f"--suppressions={ROOT}/abi/growing.suppr"]
+    compared = subprocess.run(["abidiff", *options, RECORD, scratch / "now.abi"], check=False)
+    return not lost and compared.returncode == 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("action", choices=["check", "record"])
+    parser.add_argument("--build", type=Path, default=ROOT / "build-abi")
+    arguments = parser.parse_args()
+    build = arguments.build.resolve()
+    build_library(build)
+    with tempfile.TemporaryDirectory() as scratch:
+        abi, enums = describe_abi(build), list_enums(build, Path(scratch))
+        if arguments.action == "check":
+            return 0 if is_compatible(abi, enums, Path(scratch)) else 1
+    RECORD.write_text(abi)
+    ENUMS.write_text(enums)
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
