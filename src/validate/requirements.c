@@ -47,9 +47,11 @@ static bool gather(const ptx_module *module, struct ptxi_demands *demands) {
     return !v.report.out_of_memory;
 }
 
-/* `last` ruled out the highest target, and `other` one below it. */
+/* The two ruled out the highest targets, and `other` may be NULL. The later one gets the error. */
 static ptx_status report_conflict(const ptx_module *module, ptx_diagnostics *diagnostics,
                                   const ptx_statement *last, const ptx_statement *other) {
+    if (other && other->place > last->place)
+        return report_conflict(module, diagnostics, other, last);
     ptxi_report report = {.module = module, .list = diagnostics, .statement = last};
     ptxi_error(&report, ptxi_statement_span(last), PTXI_CODE_NO_COMMON_TARGET,
                "no %s allows this statement%s", other ? ".version and .target" : "target that high",
