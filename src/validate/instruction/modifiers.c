@@ -103,8 +103,27 @@ static bool help_with_name(ptxi_validator *v, ptx_mnemonic words, size_t index) 
     return true;
 }
 
+/* mul.s32: an opcode with one more word takes these modifiers. */
+static bool help_with_longer_name(ptxi_validator *v, ptx_mnemonic words) {
+    const char *stem = ptx_opcode_name(words.opcode);
+    size_t stem_length = strlen(stem);
+    ptxi_phrase list = {0};
+    for (words.opcode = 1; words.opcode < PTXI_OPCODE_LIMIT; words.opcode++) {
+        const char *name = ptx_opcode_name(words.opcode);
+        if (strncmp(name, stem, stem_length) != 0 || name[stem_length] != '.' ||
+            strchr(name + stem_length + 1, '.') || !ptxi_is_described(words))
+            continue;
+        char text[PTXI_MNEMONIC_TEXT];
+        ptxi_spell_mnemonic(words, text);
+        ptxi_say(&list, "%s%s", list.text[0] ? " or " : "", text);
+    }
+    if (list.text[0])
+        ptxi_help(&v->report, "write %s", list.text);
+    return list.text[0];
+}
+
 static void help_with_stray(ptxi_validator *v, ptx_mnemonic words, size_t index) {
-    if (!v->report.latest || help_with_name(v, words, index))
+    if (!v->report.latest || help_with_name(v, words, index) || help_with_longer_name(v, words))
         return;
     ptx_modifier others[PTXI_MAX_MODIFIERS];
     ptx_mnemonic without = {words.opcode, others, 0};
