@@ -34,11 +34,12 @@ typedef enum ptx_operand_kind {
 } ptx_operand_kind;
 
 typedef enum ptx_operand_flag {
-    PTX_FLAG_NOT = 1,      /* !p */
-    PTX_FLAG_MINUS = 2,    /* -a, of a name */
-    PTX_FLAG_UNSIGNED = 4, /* An integer whose type is .u64, not .s64. */
-    PTX_FLAG_UNIFIED = 8,  /* [a].unified */
-    PTX_FLAG_VIRTUAL = 16  /* A target spelled compute_80. */
+    PTX_FLAG_NOT = 1,       /* !p */
+    PTX_FLAG_MINUS = 2,     /* -a, of a name */
+    PTX_FLAG_UNSIGNED = 4,  /* An integer whose type is .u64, not .s64. */
+    PTX_FLAG_UNIFIED = 8,   /* [a].unified */
+    PTX_FLAG_VIRTUAL = 16,  /* A target spelled compute_80. */
+    PTX_FLAG_PLUS_ZERO = 64 /* [a+0], which unoptimized ptxas does not assemble as it does [a]. */
 } ptx_operand_flag;
 
 /* Words with a fixed meaning in .target and in the initializers of opaque variables. */

@@ -51,7 +51,11 @@ static bool is(const ptx_operand *operand, ptx_operand_kind kind) {
 }
 
 unsigned ptx_operand_flags(const ptx_operand *operand) {
-    return operand ? operand->flags & ~(unsigned)PTXI_FLAG_DETAIL : 0;
+    if (!operand || !(operand->flags & PTXI_FLAG_DETAIL))
+        return operand ? operand->flags : 0;
+    bool adds_zero =
+        ptx_operand_symbol(operand) && operand->detail->has_offset && !operand->detail->bits;
+    return (operand->flags & ~(unsigned)PTXI_FLAG_DETAIL) | (adds_zero ? PTX_FLAG_PLUS_ZERO : 0);
 }
 
 const ptx_symbol *ptx_operand_symbol(const ptx_operand *operand) {

@@ -8,7 +8,8 @@
 
 #include <string.h>
 
-/* Beside the ptx_operand_flag bits: the operand's data is in `detail`. */
+/* Beside the ptx_operand_flag bits, of which PTX_FLAG_PLUS_ZERO is never stored: the operand's data
+ * is in `detail`. */
 enum {
     PTXI_FLAG_DETAIL = 32,
     PTXI_OPERAND_MAX_AT = (1 << 13) - 1,
@@ -24,7 +25,7 @@ typedef struct ptxi_detail {
     };
     uint64_t bits; /* A name's offset, or a literal's value. */
     ptx_selector selector;
-    bool has_offset;             /* `%r1+0` is an expression where `%r1` is a register. */
+    bool has_offset;             /* Tells `a+0` from `a`. */
     const char *offset_spelling; /* How the offset was written, or NULL. */
 } ptxi_detail;
 

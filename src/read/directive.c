@@ -175,13 +175,17 @@ static bool read_table(ptxi_reader *reader, ptxi_word label, ptx_directive direc
     ptxi_set_extent(&own, 0, label.length);
     if (!ptxi_got(reader, table) || !ptxi_push(reader, &own))
         return false;
+    table->owner = reader->function;
+    table->flags = PTXI_BROKEN;
+    if (!ptxi_declare(reader, table))
+        return false;
     do {
         if (!push_table_item(reader))
             return false;
     } while (ptxi_accept(reader, ','));
-    table->owner = reader->function;
     table->statement = ptxi_end_statement(reader) ? ptxi_add_directive(reader, directive) : NULL;
-    return table->statement && ptxi_declare(reader, table);
+    table->flags = table->statement ? 0 : PTXI_BROKEN;
+    return table->statement;
 }
 
 bool ptxi_read_labelled(ptxi_reader *reader, ptxi_word label) {

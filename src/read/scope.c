@@ -93,7 +93,7 @@ static bool is_sound(const ptxi_binding *binding) {
 }
 
 static void link_duplicate(ptx_symbol *earlier, ptx_symbol *symbol) {
-    
+
     earlier->later = symbol;
     symbol->earlier = earlier;
 }
@@ -103,7 +103,7 @@ static bool declare_range(ptxi_reader *reader, ptx_symbol *symbol, uint32_t coun
     const ptxi_binding *member = in_this_block(reader, symbol->name, NUMBERED);
     if (is_sound(twin) && symbol->kind == PTX_SYMBOL_VARIABLE)
         link_duplicate(twin->symbol, symbol);
-    else if (member && member->symbol->kind == PTX_SYMBOL_VARIABLE && member->number < count)
+    else if (member && member->number < count)
         symbol->earlier = member->symbol;
     if (!twin)
         return bind(reader, symbol->name, RANGE, symbol, count);
@@ -128,10 +128,13 @@ static bool declare_numbered(ptxi_reader *reader, ptx_symbol *symbol) {
     const ptxi_binding *range = in_this_block(reader, stem, RANGE);
     if (can_collide && !symbol->earlier && is_sound(range) && parts.number < range->number)
         symbol->earlier = range->symbol;
+    /* A later range takes no notice of a name with spare zeros. */
+    bool is_padded = name->text[parts.stem_length] == '0' && parts.stem_length + 1 < name->length;
+    uint32_t number = can_collide && !is_padded ? parts.number : UINT32_MAX;
     const ptxi_binding *lowest = in_this_block(reader, stem, NUMBERED);
-    if (!lowest || (can_collide && parts.number < lowest->number))
-        return bind(reader, stem, NUMBERED, symbol, can_collide ? parts.number : UINT32_MAX);
-    return lowest > range || !range || bind(reader, stem, NUMBERED, lowest->symbol, lowest->number);
+    if (!lowest || number < lowest->number)
+        return bind(reader, stem, NUMBERED, symbol, number);
+    return !range || lowest > range || bind(reader, stem, NUMBERED, lowest->symbol, lowest->number);
 }
 
 /* A func that is declared in a body belongs to the module all the same. */
@@ -273,7 +276,8 @@ static bool find_outside(const ptxi_snippet *snippet, const ptxi_name *name, ptx
     if (snippet && snippet->resolve &&
         snippet->resolve(snippet->context, word.text, word.length, operand))
         return true;
-    *operand = (ptx_operand){.symbol = name ? ptxi_latest_global(name) : NULL, .kind = PTX_OPERAND_NAME};
+    *operand =
+        (ptx_operand){.symbol = name ? ptxi_latest_global(name) : NULL, .kind = PTX_OPERAND_NAME};
     return operand->symbol != NULL;
 }
 

@@ -77,15 +77,6 @@ static void print_selector(ptxi_printer *printer, ptx_selector selector) {
         ptxi_print_unsigned(printer, (uint64_t)digits >> 4 * i & 0xF);
 }
 
-/* `+0` makes a register an expression. After anything else it means nothing. */
-static bool shows_offset(const ptxi_printer *printer, const ptx_operand *operand) {
-    const ptxi_detail *detail = operand->detail;
-    bool is_register = operand->kind == PTX_OPERAND_NAME && detail->symbol &&
-                       (ptxi_space_of(detail->symbol) == PTX_REG ||
-                        detail->symbol->kind == PTX_SYMBOL_SPECIAL_REGISTER);
-    return detail->bits || (detail->has_offset && (printer->is_readable || is_register));
-}
-
 static void print_offset(ptxi_printer *printer, const ptxi_detail *detail) {
     if (printer->is_readable && detail->offset_spelling)
         ptxi_put(&printer->out, detail->offset_spelling);
@@ -106,7 +97,7 @@ static void print_reference(ptxi_printer *printer, const ptx_operand *operand) {
         return;
     if (operand->detail->selector)
         print_selector(printer, operand->detail->selector);
-    if (shows_offset(printer, operand)) {
+    if (operand->detail->bits || operand->detail->has_offset) {
         ptxi_put_char(&printer->out, '+');
         print_offset(printer, operand->detail);
     }
