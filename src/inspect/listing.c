@@ -38,8 +38,7 @@ static const ptx_parameter *new_parameter(ptxi_arena *arena, const ptx_symbol *s
                                .alignment = variable->align > natural ? variable->align : natural,
                                .is_array = variable->rank || variable->vector,
                                .is_pointer = variable->is_pointer};
-    if (variable->type == PTX_TEXREF || variable->type == PTX_SAMPLERREF ||
-        variable->type == PTX_SURFREF)
+    if (ptxi_type_bit(variable->type) & PTXI_HOLDS_OPAQUE)
         parameter.bytes = parameter.alignment = 0; /* ptxas gives these no room. */
     parameter.offset = ptxi_lay_out(end, parameter.bytes, parameter.alignment);
     return parameter.name ? ptxi_arena_copy(arena, &parameter, sizeof parameter) : NULL;

@@ -20,7 +20,7 @@ def programs():
 
 class Manual(ToolTest):
     def test_each_program_compiles_and_succeeds(self):
-        """It runs beside a kernel.ptx, which is its argument too, with the test double as driver."""
+        """Each runs on a kernel.ptx, with the test double as its driver."""
         shutil.copy(EXAMPLE, self.folder / "kernel.ptx")
         driver = {"LD_LIBRARY_PATH": str(Path(os.environ["FAKE_CUDA"]).parent)}
         found = list(programs())
