@@ -45,7 +45,6 @@ static const char kernel_functions[] =
     "    call->kernel = @S;\n"
     "    call->config = *config;\n"
     "    call->count = @N;\n"
-    "    call->values[0] = NULL;\n"
     "@(    call->values[@I] = memcpy(&call->@A, @V, sizeof call->@A);\n@)"
     "}\n\n"
     "static inline ptx_status @K_launch(\n"
