@@ -42,7 +42,8 @@ typedef enum ptxi_attribute {
     PTXI_LAYERED = 1 << 15,
     PTXI_MIXED = 1 << 16,
     PTXI_EXACT = 1 << 17,
-    PTXI_SPACES = 1 << 18 /* It lists its spaces, though perhaps none. */
+    PTXI_REG = 1 << 18,
+    PTXI_SPACES = 1 << 19 /* It lists its spaces, though perhaps none. */
 } ptxi_attribute;
 
 /* A set of holders has ptxi_type_bit for each type that a variable can have, and these. */

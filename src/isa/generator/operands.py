@@ -13,9 +13,9 @@ ACCESS = ("out", "inout", "load", "store")
 # Those that are bits of ptxi_attribute.
 ATTRIBUTES = (
     *("wider", "bare", "sink", "pair", "paired", "pair_sink", "neg", "special", "symbol"),
-    *("selected", "absolute", "unified", "wide", "padded", "layered", "mixed", "exact"),
+    *("selected", "absolute", "unified", "wide", "padded", "layered", "mixed", "exact", "reg"),
 )
-FLAGS = (*ACCESS, *ATTRIBUTES, "reg", "const")
+FLAGS = (*ACCESS, *ATTRIBUTES, "const")
 LISTS = ("also", "except", "only", "select", "spaces")
 
 

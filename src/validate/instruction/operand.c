@@ -148,6 +148,8 @@ static bool fit_name(const ptxi_expectation *expected, const ptx_operand *name,
         return ptxi_misfits(misfit, PTXI_FAULT_MINUS, name, expected, 0);
     if (!fits_selector(expected, name))
         return ptxi_misfits(misfit, PTXI_FAULT_SELECTOR, name, expected, 0);
+    if (is_sum && !ptxi_is_written(expected) && has(expected, PTXI_REG))
+        return ptxi_misfits(misfit, PTXI_FAULT_SHAPE, name, expected, 0);
     if (!type)
         return fit_symbol(expected, name, is_sum, misfit);
     if (length)
