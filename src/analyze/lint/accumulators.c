@@ -1,0 +1,75 @@
+/* async-wait, for registers: the results of wgmma, used before its group has been waited for. */
+#include "analyze/lint/pending.h"
+
+enum {
+    WGMMA = PTX_EFFECT_ASYNC | PTX_EFFECT_WGMMA_GROUP
+};
+
+typedef struct watcher {
+    ptxi_linter *linter;
+    ptxi_follower follower;
+    uint32_t *seen_for; /* By value: the latest wgmma whose result it was found to be. */
+    PTXI_ARRAY(uint32_t) values;
+} watcher;
+
+static bool is_wgmma(const ptxi_step *step) {
+    return (step->effects & WGMMA) == WGMMA;
+}
+
+static void watch(watcher *w, uint32_t value) {
+    if (w->seen_for[value] != w->follower.step)
+        (void)PTXI_ADD(&w->linter->flow->work, &w->values, value);
+    w->seen_for[value] = w->follower.step;
+}
+
+/* Compilers move accumulators about freely, and ptxas removes the moves. Says if it reported. */
+static bool check_use(watcher *w, const ptxi_use *use) {
+    ptxi_linter *l = w->linter;
+    const ptx_flow *flow = l->flow;
+    if (use->role == PTXI_ROLE_MERGED) {
+        watch(w, use->user);
+        return false;
+    }
+    const ptxi_step *step = &flow->steps[use->user];
+    if (is_wgmma(step) || use->role == PTXI_ROLE_KEPT)
+        return false;
+    ptxi_progress progress = ptxi_progress_at(&w->follower, use->user);
+    if (!ptxi_is_pending(&w->follower, use->user, progress))
+        return false;
+    if (ptxi_is_copy(step)) {
+        watch(w, step->first_value);
+        return false;
+    }
+    if (!use->operand || !ptxi_wants(l, PTXI_CODE_ASYNC_WAIT, step->statement))
+        return false;
+    ptxi_finding(l, PTXI_CODE_ASYNC_WAIT, ptxi_operand_span(step->statement, use->operand),
+                 "%s is read while wgmma.mma_async may still be writing it",
+                 ptxi_name_register(flow, use->reg).text);
+    ptxi_advise_wait(l, w->follower.step, progress);
+    return true;
+}
+
+static void check_results(watcher *w, uint32_t step) {
+    const ptx_flow *flow = w->linter->flow;
+    ptxi_follow(&w->follower, step, true);
+    w->values.count = 0;
+    PTXI_EACH_DEFINITION (value, flow, step)
+        watch(w, value);
+    for (size_t i = 0; i < w->values.count; i++)
+        PTXI_EACH_ITEM (use, flow->users, w->values.items[i])
+            if (!ptxi_spend(&w->follower.budget, 1) || check_use(w, &flow->uses.items[*use]))
+                return;
+}
+
+void ptxi_lint_accumulators(ptxi_linter *l) {
+    ptx_flow *flow = l->flow;
+    if ((flow->effects & WGMMA) != WGMMA)
+        return;
+    watcher w = {.linter = l, .seen_for = ptxi_take_indices(&flow->work, flow->values.count)};
+    if (!ptxi_follower_init(&w.follower, flow))
+        return;
+    for (uint32_t step = 0; step < flow->step_count && w.follower.budget >= 0; step++)
+        if (is_wgmma(&flow->steps[step]) && ptxi_is_reachable(flow, flow->steps[step].block))
+            check_results(&w, step);
+    l->is_cut_short |= w.follower.budget < 0;
+}

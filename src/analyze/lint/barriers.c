@@ -1,0 +1,281 @@
+/* divergent-barrier and excessive-barriers. */
+#include "analyze/lint/linter.h"
+
+enum {
+    BARRIER = PTX_EFFECT_BLOCK_BARRIER | PTX_EFFECT_CLUSTER_BARRIER,
+    MANY_BARRIERS = 32
+};
+
+typedef struct barrier {
+    uint32_t step;        /* A barrier, or a call that leads to one. */
+    uint32_t fork;        /* The nearest block whose branch splits the threads, or PTXI_NONE. */
+    ptxi_taint deciders;  /* Of all that decides whether a thread gets here. */
+    bool is_in_fork_loop; /* The threads part by going round different numbers of times. */
+} barrier;
+
+typedef struct finder {
+    ptxi_linter *linter;
+    ptx_flow *flow;
+    PTXI_ARRAY(barrier) barriers;
+    ptxi_lists by_block;
+    uint8_t *weights;
+    ptxi_tree meetings;
+    ptxi_region region;
+} finder;
+
+/* A second number after the barrier's own is the count of threads that take part. */
+static bool is_for_whole_block(const ptx_flow *flow, uint32_t step) {
+    const ptxi_step *at = &flow->steps[step];
+    size_t numbers = 0;
+    for (size_t i = 0; i < at->signature->count; i++) {
+        const ptxi_expectation *expected = &at->signature->operands[i];
+        if (expected->spec->access & PTX_ACCESS_WRITE || expected->type == PTX_PRED || !numbers++)
+            continue;
+        ptxi_number count =
+            ptxi_operand_number(flow, flow->numbers, step, &ptxi_operands(at->statement)[i]);
+        return flow->launch.is_exact && ptxi_is_constant(&count) &&
+               (uint64_t)count.low >= flow->launch.threads;
+    }
+    return true;
+}
+
+/* The barrier of the whole block that a step is, or leads to, or NULL. */
+static const ptx_statement *full_barrier(const ptx_flow *flow, uint32_t step) {
+    const ptxi_callee *callee = ptxi_callee_of(flow, step);
+    if (callee)
+        return callee->barrier;
+    return flow->steps[step].effects & BARRIER && is_for_whole_block(flow, step)
+               ? ptxi_statement_at(flow, step)
+               : NULL;
+}
+
+static bool list_barriers(finder *f) {
+    ptx_flow *flow = f->flow;
+    ptxi_pairs places = {0};
+    for (uint32_t step = 0; step < flow->step_count; step++) {
+        const ptxi_step *at = &flow->steps[step];
+        if (!(at->effects & (BARRIER | PTX_EFFECT_CALL)) || !ptxi_is_reachable(flow, at->block) ||
+            !(at->effects & BARRIER || full_barrier(flow, step)))
+            continue;
+        (void)PTXI_ADD(&flow->work, &places, (ptxi_pair){at->block, (uint32_t)f->barriers.count});
+        (void)PTXI_ADD(&flow->work, &f->barriers, (barrier){.step = step, .fork = PTXI_NONE});
+    }
+    return places.count && ptxi_group(&flow->work, &places, flow->graph.count, &f->by_block);
+}
+
+static uint32_t guard_or_none(const ptx_flow *flow, uint32_t fork) {
+    return ptxi_guard_value(flow, ptxi_last_step(flow, fork));
+}
+
+/* Whether each side of the fork has barriers of its own, which may then stand for each other. */
+static bool has_barriers_on_each_side(const finder *f, uint32_t fork) {
+    unsigned sides = 0;
+    for (uint32_t i = 0; i < f->region.count; i++) {
+        uint32_t block = f->region.blocks[i];
+        if (block != f->meetings.parent[fork] && ptxi_length(f->by_block, block) &&
+            f->region.sides[block] != PTXI_BOTH_SIDES)
+            sides |= f->region.sides[block];
+    }
+    return sides == PTXI_BOTH_SIDES;
+}
+
+static void follow_fork(finder *f, uint32_t fork, int64_t *budget) {
+    const ptx_flow *flow = f->flow;
+    ptxi_find_region(flow, fork, f->meetings.parent[fork], &f->region, budget);
+    bool is_matched = has_barriers_on_each_side(f, fork);
+    uint32_t guard = guard_or_none(flow, fork);
+    bool splits_warps = guard == PTXI_NONE || flow->numbers[guard].stride;
+    for (uint32_t i = 0; i < f->region.count; i++) {
+        uint32_t block = f->region.blocks[i];
+        if (block == f->meetings.parent[fork] ||
+            !ptxi_spend(budget, ptxi_length(f->by_block, block)))
+            continue;
+        PTXI_EACH_ITEM (index, f->by_block, block) {
+            barrier *b = &f->barriers.items[*index];
+            const ptx_statement *full = full_barrier(flow, b->step);
+            bool is_excused = !full || (is_matched && !(splits_warps && ptx_instruction_effects(full) &
+                                                                         PTX_EFFECT_ALIGNED));
+            b->deciders |= is_excused ? PTXI_TAINT_UNKNOWN : flow->decisions[fork];
+            if (!is_excused && flow->decisions[fork] & PTXI_TAINT_THREAD) {
+                b->fork = fork;
+                b->is_in_fork_loop = f->region.sides[fork] != 0;
+            }
+        }
+    }
+}
+
+static bool has_choice(const finder *f, uint32_t block) {
+    ptxi_lists successors = f->flow->graph.successors;
+    uint32_t kept = 0;
+    for (uint32_t edge = successors.first[block]; edge < successors.first[block + 1]; edge++)
+        kept += f->weights[edge] == PTXI_EDGE_KEPT;
+    return kept > 1;
+}
+
+static bool follow_forks(finder *f) {
+    ptx_flow *flow = f->flow;
+    int64_t budget = ptxi_budget(flow);
+    f->weights = ptxi_weigh_departures(f->linter, f->by_block);
+    if (!f->weights || !ptxi_find_meetings(flow, f->weights, &f->meetings) ||
+        !ptxi_region_init(flow, &f->region))
+        return false;
+    f->region.weights = f->weights;
+    for (uint32_t i = 0; i < flow->dominators.reached && budget >= 0; i++) {
+        uint32_t block = flow->dominators.order[i];
+        if (flow->decisions[block] && has_choice(f, block))
+            follow_fork(f, block, &budget);
+    }
+    f->linter->is_cut_short |= budget < 0;
+    for (size_t i = 0; budget < 0 && i < f->barriers.count; i++)
+        f->barriers.items[i].deciders |= PTXI_TAINT_UNKNOWN;
+    return true;
+}
+
+typedef struct tally {
+    uint32_t threads; /* Those that have been seen. */
+    uint32_t thread;
+    uint32_t rounds;
+    uint32_t first_rounds;
+} tally;
+
+static bool differs(const tally *t) {
+    return t->threads > 1 && t->rounds != t->first_rounds;
+}
+
+static bool count_round(void *context, const ptxi_witness *witness) {
+    tally *t = context;
+    if (!witness->is_sure || (!t->threads && witness->thread[0]))
+        return true;
+    if (!t->threads || !witness->round) {
+        if (differs(t))
+            return true;
+        t->threads++;
+        t->rounds = 0;
+    }
+    t->thread = witness->thread[0];
+    t->rounds++;
+    t->first_rounds = t->threads == 1 ? t->rounds : t->first_rounds;
+    return false;
+}
+
+/* As in `for (i = tid; i < 1024; i += 256)`, where the block has 256 threads. */
+static bool has_equal_rounds(ptxi_linter *l, const barrier *b) {
+    const ptx_flow *flow = l->flow;
+    uint32_t guard = guard_or_none(flow, b->fork);
+    tally t = {0};
+    return b->is_in_fork_loop && guard != PTXI_NONE &&
+           !(flow->numbers[guard].flags & PTXI_NUMBER_OPAQUE) &&
+           flow->blocks[b->fork].loop == flow->blocks[flow->steps[b->step].block].loop &&
+           !ptxi_ask(l, (ptxi_question){b->step, NULL, PTXI_TRUST_LIMITS, count_round, &t}) &&
+           !differs(&t) && t.threads > 2 && t.thread + 1 == flow->launch.extent[0];
+}
+
+/* Begins the warning. `how` and `what` complete "threads ... because ... depends on". */
+static bool warn(ptxi_linter *l, uint32_t step, const char *how, const char *what, uint32_t cause) {
+    const ptx_flow *flow = l->flow;
+    const ptx_statement *statement = ptxi_statement_at(flow, step);
+    const ptx_statement *full = full_barrier(flow, step);
+    if (!ptxi_wants(l, PTXI_CODE_DIVERGENT_BARRIER, statement))
+        return false;
+    ptxi_finding(l, PTXI_CODE_DIVERGENT_BARRIER, ptxi_step_span(flow, step),
+                 "%s this %s%s, because %s depends on %s", how, full == statement ? "" : "call's ",
+                 ptxi_text_of(full), what, ptxi_name_cause(flow, cause).text);
+    if (full != statement)
+        ptxi_note(&l->report, ptxi_statement_span(full), "the call leads to this barrier");
+    return true;
+}
+
+static void report_fork(ptxi_linter *l, const barrier *b) {
+    const ptx_flow *flow = l->flow;
+    bool loops = b->is_in_fork_loop;
+    if (!warn(l, b->step, loops ? "threads differ in how often they reach" : "only some threads reach",
+              loops ? "the end of its loop" : "a branch", flow->decision_causes[b->fork]))
+        return;
+    ptxi_note(&l->report, ptxi_step_span(flow, ptxi_last_step(flow, b->fork)),
+              "the threads part here");
+    ptxi_help(&l->report, loops ? "give every thread the same number of rounds, and guard the work "
+                                  "inside the loop"
+                                : "move the barrier to where the paths meet");
+}
+
+/* Reports a guard or an argument that lets only some threads through. */
+static ptxi_taint check_operands(ptxi_linter *l, uint32_t step, bool is_reported) {
+    const ptx_flow *flow = l->flow;
+    const ptxi_callee *callee = ptxi_callee_of(flow, step);
+    ptxi_taint deciders = 0;
+    PTXI_EACH_USE (use, flow, step) {
+        bool is_guard = use->role == PTXI_ROLE_GUARD;
+        if (!is_guard && !(callee && use->role == PTXI_ROLE_ARGUMENT &&
+                           use->nth < PTXI_TAINT_PARAMETER_COUNT &&
+                           callee->barrier_deciders & ptxi_parameter_taint(use->nth)))
+            continue;
+        ptxi_taint taint = flow->taints[use->value];
+        if (!full_barrier(flow, step))
+            return taint ? PTXI_TAINT_UNKNOWN : 0;
+        if (taint & ~deciders & PTXI_TAINT_THREAD && !is_reported &&
+            warn(l, step, "only some threads reach", is_guard ? "its guard" : "an argument",
+                 flow->causes[use->value]))
+            ptxi_help(&l->report, "%s",
+                      is_guard ? "guard the work around the barrier, and not the barrier"
+                               : "pass the same value from every thread, or move the barrier");
+        deciders |= taint;
+    }
+    return deciders;
+}
+
+static void judge(ptxi_linter *l, barrier *b) {
+    const ptx_flow *flow = l->flow;
+    if (b->fork != PTXI_NONE && has_equal_rounds(l, b))
+        *b = (barrier){b->step, PTXI_NONE, PTXI_TAINT_UNKNOWN, false};
+    if (b->fork != PTXI_NONE)
+        report_fork(l, b);
+    b->deciders |= check_operands(l, b->step, b->fork != PTXI_NONE);
+    l->self->barrier_deciders |= b->deciders;
+    if (!l->self->barrier)
+        l->self->barrier = full_barrier(flow, b->step);
+    if (!(flow->steps[b->step].effects & BARRIER))
+        return;
+    l->summary.barriers++;
+    l->summary.safe_barriers += !b->deciders;
+    l->summary.divergent_barriers += (b->deciders & PTXI_TAINT_THREAD) != 0;
+}
+
+void ptxi_lint_barriers(ptxi_linter *l) {
+    finder f = {.linter = l, .flow = l->flow};
+    if (!(l->flow->effects & (BARRIER | PTX_EFFECT_CALL)) || !list_barriers(&f) || !follow_forks(&f))
+        return;
+    for (size_t i = 0; i < f.barriers.count; i++)
+        judge(l, &f.barriers.items[i]);
+}
+
+static bool is_plain_barrier(const ptx_flow *flow, uint32_t step) {
+    const ptxi_step *at = &flow->steps[step];
+    return at->effects & PTX_EFFECT_BLOCK_BARRIER && !ptxi_guard(at->statement) &&
+           at->first_value == at[1].first_value && is_for_whole_block(flow, step);
+}
+
+void ptxi_lint_barrier_count(ptxi_linter *l) {
+    const ptx_flow *flow = l->flow;
+    const ptx_symbol *function = flow->function->symbol;
+    uint32_t earlier = PTXI_NONE;
+    for (uint32_t step = 0; l->summary.barriers > 1 && step < flow->step_count; step++) {
+        if (!flow->steps[step].effects)
+            continue;
+        bool is_plain = is_plain_barrier(flow, step);
+        if (is_plain && earlier != PTXI_NONE &&
+            flow->steps[earlier].block == flow->steps[step].block &&
+            ptxi_wants(l, PTXI_CODE_EXCESSIVE_BARRIERS, ptxi_statement_at(flow, step))) {
+            ptxi_finding(l, PTXI_CODE_EXCESSIVE_BARRIERS, ptxi_step_span(flow, step),
+                         "this barrier orders nothing: no memory is accessed since the last one");
+            ptxi_note(&l->report, ptxi_step_span(flow, earlier), "the last one is here");
+            ptxi_help(&l->report, "remove one of them");
+        }
+        earlier = is_plain ? step : PTXI_NONE;
+    }
+    if (l->summary.barriers > MANY_BARRIERS &&
+        ptxi_wants(l, PTXI_CODE_EXCESSIVE_BARRIERS, function->statement)) {
+        ptxi_finding(l, PTXI_CODE_EXCESSIVE_BARRIERS, ptxi_symbol_span(function),
+                     "%s has %u barriers", ptxi_name_of(function), l->summary.barriers);
+        ptxi_help(&l->report, "do more work between barriers, or exchange data with shfl.sync");
+    }
+}

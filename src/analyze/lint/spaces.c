@@ -1,0 +1,79 @@
+/* address-space: an address of one kind where another is expected. */
+#include "analyze/lint/linter.h"
+
+#include "isa/isa.h"
+
+/* `expected` is a state space, or 0 for a generic address. A global address is its own generic
+ * one on every GPU, and compilers rely on that. */
+static bool is_mismatch(const ptxi_number *address, ptx_modifier expected) {
+    if (!address->space || (address->space == PTX_GLOBAL && (!expected || expected == PTX_GLOBAL)))
+        return false;
+    return address->flags & PTXI_NUMBER_GENERIC ? expected != 0 : expected != address->space;
+}
+
+static void report_mismatch(ptxi_linter *l, const ptxi_access *access) {
+    const ptxi_number *address = &access->address;
+    const char *own = ptx_modifier_name(address->space);
+    const char *expected = ptx_modifier_name(access->space);
+    bool is_generic = address->flags & PTXI_NUMBER_GENERIC;
+    ptxi_finding(l, PTXI_CODE_ADDRESS_SPACE, ptxi_access_span(l->flow, access),
+                 "%s expects a %s%s address, but this is %s.%s %s", ptxi_text_of(access->statement),
+                 expected ? "." : "generic", expected ? expected : "",
+                 is_generic ? "the generic address of " : "a ", own,
+                 is_generic ? "memory" : "address");
+    if (address->origin != access->step)
+        ptxi_note(&l->report, ptxi_step_span(l->flow, address->origin), "the address is %s here",
+                  is_generic ? "made generic" : "taken");
+    ptxi_note_callee(l, access);
+}
+
+bool ptxi_lint_access_space(ptxi_linter *l, const ptxi_access *access) {
+    const ptxi_number *address = &access->address;
+    if (!is_mismatch(address, access->space))
+        return false;
+    if (!ptxi_wants(l, PTXI_CODE_ADDRESS_SPACE, ptxi_statement_at(l->flow, access->step)))
+        return true;
+    report_mismatch(l, access);
+    const char *own = ptx_modifier_name(address->space);
+    if (!access->space)
+        ptxi_help(&l->report, "add .%s to the instruction, or convert the address with cvta.%s", own,
+                  own);
+    else if (access->space == address->space)
+        ptxi_help(&l->report, "use the address from before the cvta, or convert it with cvta.to.%s",
+                  own);
+    else
+        ptxi_help(&l->report, "the data is in .%s memory, so access it there", own);
+    return true;
+}
+
+static void check_conversion(ptxi_linter *l, uint32_t step, bool to_generic) {
+    const ptx_flow *flow = l->flow;
+    const ptx_statement *statement = ptxi_statement_at(flow, step);
+    ptx_modifier space = ptxi_base_space(ptx_instruction_modifier(statement, PTX_CLASS_SPACE, 0));
+    ptxi_access source = {.operand = &ptxi_operands(statement)[1],
+                          .statement = statement,
+                          .step = step,
+                          .space = (uint16_t)(to_generic ? space : 0)};
+    source.address = ptxi_operand_number(flow, flow->numbers, step, source.operand);
+    if (!is_mismatch(&source.address, source.space)) {
+        if (!source.address.space || source.address.space == space)
+            return;
+        source.space = (uint16_t)space;
+    }
+    if (!ptxi_wants(l, PTXI_CODE_ADDRESS_SPACE, statement))
+        return;
+    report_mismatch(l, &source);
+    const char *own = ptx_modifier_name(source.address.space);
+    ptxi_help(&l->report, "cvta.%s makes a .%s address generic, once; cvta.to.%s is the reverse",
+              own, own, own);
+}
+
+void ptxi_lint_conversions(ptxi_linter *l) {
+    const ptx_flow *flow = l->flow;
+    for (uint32_t step = 0; step < flow->step_count; step++) {
+        ptx_opcode opcode = ptxi_statement_at(flow, step)->mnemonic->words.opcode;
+        if ((opcode == PTX_OP_CVTA || opcode == PTX_OP_CVTA_TO) &&
+            ptxi_is_reachable(flow, flow->steps[step].block))
+            check_conversion(l, step, opcode == PTX_OP_CVTA);
+    }
+}

@@ -1,0 +1,96 @@
+/* Which rules are on: by default, by option, and by a comment such as
+ * `// ptx-lint: disable out-of-bounds, async-wait`. */
+#include "analyze/lint/linter.h"
+
+#define RULE_BIT(code) (1U << ((code) - PTXI_FIRST_RULE))
+
+enum {
+    ALL_RULES = (1 << PTXI_RULE_COUNT) - 1,
+    CHATTY_RULES = RULE_BIT(PTXI_CODE_NO_BOUNDS_CHECK) | RULE_BIT(PTXI_CODE_UNCOALESCED_ACCESS) |
+                   RULE_BIT(PTXI_CODE_BLOCK_SIZE_MISSING) | RULE_BIT(PTXI_CODE_UNUSED_SYMBOL),
+    MOST_FINDINGS = 20, /* Of one rule in one function. Unrolled code would repeat each. */
+    MOST_COMMENTS = 8   /* Looked at above a statement. */
+};
+
+const char *ptx_lint_rule_at(size_t index) {
+    return index < PTXI_RULE_COUNT ? ptx_code_at(PTXI_FIRST_RULE + index) : NULL;
+}
+
+static bool is_word(const char *text, size_t length, const char *word) {
+    return strncmp(word, text, length) == 0 && !word[length];
+}
+
+static uint32_t rules_named(const char *text, size_t length) {
+    for (size_t i = 0; i < PTXI_RULE_COUNT; i++)
+        if (is_word(text, length, ptx_lint_rule_at(i)))
+            return 1U << i;
+    return is_word(text, length, "all") ? ALL_RULES : 0;
+}
+
+static uint32_t switched(uint32_t enabled, uint32_t rules, bool is_on) {
+    return is_on ? enabled | rules : enabled & ~rules;
+}
+
+bool ptxi_apply_switches(ptxi_linter *l) {
+    l->enabled = ALL_RULES & ~CHATTY_RULES;
+    for (size_t i = 0; i < l->options.switch_count; i++) {
+        ptx_lint_switch given = l->options.switches[i];
+        uint32_t rules = given.code ? rules_named(given.code, strlen(given.code)) : 0;
+        if (!rules)
+            return false;
+        l->enabled = switched(l->enabled, rules, given.enabled);
+    }
+    return true;
+}
+
+/* The list of codes ends at the first other word, so that a reason can follow it. */
+static uint32_t apply_comment(uint32_t enabled, const char *comment) {
+    static const char marker[] = "ptx-lint:";
+    const char *text = strstr(comment, marker);
+    bool is_on = false;
+    for (text = text ? text + strlen(marker) : ""; *text;) {
+        text += strspn(text, " \t,");
+        size_t length = strspn(text, "abcdefghijklmnopqrstuvwxyz-");
+        uint32_t rules = rules_named(text, length);
+        if (is_word(text, length, "enable") || is_word(text, length, "disable"))
+            is_on = *text == 'e';
+        else if (!rules)
+            break;
+        enabled = switched(enabled, rules, is_on);
+        text += length;
+    }
+    return enabled;
+}
+
+static bool is_comment(const ptx_statement *statement, bool trails) {
+    return statement->kind == PTX_STATEMENT_COMMENT &&
+           trails == ((statement->flags & PTXI_SAME_LINE) != 0);
+}
+
+/* A comment speaks of the statement that it trails, or else of the one below it. */
+static uint32_t enabled_at(uint32_t enabled, const ptx_statement *statement) {
+    const ptx_statement *above = statement;
+    for (int i = 0; i < MOST_COMMENTS && is_comment(above->previous, false); i++)
+        above = above->previous;
+    for (; above != statement; above = above->next)
+        enabled = apply_comment(enabled, above->comment);
+    if (is_comment(statement->next, true))
+        enabled = apply_comment(enabled, statement->next->comment);
+    return enabled;
+}
+
+bool ptxi_wants(ptxi_linter *l, ptxi_code code, const ptx_statement *statement) {
+    uint32_t enabled = l->enabled;
+    uint8_t *findings = &l->findings[code - PTXI_FIRST_RULE];
+    if (l->report.function && *findings == MOST_FINDINGS)
+        return false;
+    if (l->report.function && l->report.function->symbol->statement)
+        enabled = enabled_at(enabled, l->report.function->symbol->statement);
+    if (statement)
+        enabled = enabled_at(enabled, statement);
+    if (!(enabled & RULE_BIT(code)))
+        return false;
+    ++*findings;
+    l->report.statement = statement;
+    return true;
+}
