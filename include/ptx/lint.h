@@ -25,6 +25,7 @@ typedef struct ptx_kernel_summary {
     uint32_t uncoalesced_accesses;
     uint32_t register_pressure; /* As ptx_flow_peak_pressure gives it. */
     uint64_t shared_bytes;      /* Static, with that of the funcs that it calls. */
+    bool uses_dynamic_shared;
 } ptx_kernel_summary;
 
 typedef struct ptx_lint_options {

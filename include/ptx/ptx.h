@@ -6,11 +6,14 @@
 #include <ptx/base.h>
 #include <ptx/builder.h>
 #include <ptx/compose.h>
+#include <ptx/dataflow.h>
 #include <ptx/diagnostic.h>
 #include <ptx/edit.h>
+#include <ptx/flow.h>
 #include <ptx/inspect.h>
 #include <ptx/isa.h>
 #include <ptx/jit.h>
+#include <ptx/lint.h>
 #include <ptx/model.h>
 #include <ptx/operand.h>
 #include <ptx/print.h>

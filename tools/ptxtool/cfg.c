@@ -129,8 +129,9 @@ const verb cfg_verb = {
     .least_operands = 1,
     .most_operands = 2,
     .summary = "Draw control flow, for Graphviz",
-    .description = "Prints a graph for the function, or for each one. A block whose branch depends\n"
-                   "on the thread is shaded, and one that cannot be reached is dashed.\n",
+    .description =
+        "Prints a graph for the function, or for each one. A block whose branch depends\n"
+        "on the thread is shaded, and one that cannot be reached is dashed.\n",
     .example = "ptxtool cfg kernel.ptx scale | dot -Tsvg > scale.svg",
     .options = {&color_option},
     .run = run,

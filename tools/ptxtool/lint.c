@@ -31,7 +31,8 @@ static ptx_status apply_rules(input *file, const request *asked, summaries *kern
     options.switch_count = switch_count - skipped;
     if (asked->format == FORMAT_JSON || (asked->format == FORMAT_TEXT && shows_summary)) {
         size_t functions = 1;
-        for (const ptx_function *f = ptx_module_functions(file->module); f; f = ptx_function_next(f))
+        for (const ptx_function *f = ptx_module_functions(file->module); f;
+             f = ptx_function_next(f))
             functions++;
         kernels->items = calloc(functions, sizeof *kernels->items);
         if (!kernels->items)
@@ -84,8 +85,8 @@ static void print_summary(const input *file, output_format format, const ptx_ker
               "\"register_pressure\": %u}",
               k->shared_bytes, json_bool(k->uses_dynamic_shared), k->register_pressure);
     else
-        print("  shared memory      %" PRIu64 " bytes%s\n  register pressure  %u\n", k->shared_bytes,
-              k->uses_dynamic_shared ? ", and dynamic" : "", k->register_pressure);
+        print("  shared memory      %" PRIu64 " bytes%s\n  register pressure  %u\n",
+              k->shared_bytes, k->uses_dynamic_shared ? ", and dynamic" : "", k->register_pressure);
 }
 
 static void print_summaries(input *file, const request *asked, void *context) {

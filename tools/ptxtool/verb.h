@@ -55,6 +55,7 @@ typedef struct verb {
 } verb;
 
 extern const verb bindgen_verb, extract_verb, load_verb, ls_verb;
+extern const verb cfg_verb, lint_verb;
 extern const verb check_verb, explain_verb, fmt_verb, requires_verb;
 
 /* The options that fill a request. */

@@ -2,6 +2,8 @@
  * callee does. */
 #include "analyze/lint/linter.h"
 
+#include "inspect/shared.h"
+
 typedef struct visit {
     const ptx_function *function;
     const ptx_statement *next;
@@ -12,6 +14,7 @@ typedef struct walk {
     const ptxi_callee **callees;
     bool *is_seen; /* Likewise by symbol id. */
     PTXI_ARRAY(visit) path;
+    ptxi_reach reach;
 } walk;
 
 static void apply_flow_rules(ptxi_linter *l) {
@@ -53,6 +56,16 @@ static void apply_rules(ptxi_linter *l) {
                      "%s is too tangled to be checked in full", ptxi_name_of(symbol));
 }
 
+static void hand_over_summary(walk *w) {
+    ptxi_linter *l = &w->linter;
+    ptx_signature kernel = {.function = l->summary.kernel};
+    l->work.failed |= !ptxi_measure_shared(&w->reach, &kernel);
+    l->summary.shared_bytes = kernel.shared_bytes;
+    l->summary.uses_dynamic_shared = kernel.uses_dynamic_shared;
+    if (!l->work.failed)
+        l->options.on_kernel(l->options.context, &l->summary);
+}
+
 static void lint_function(walk *w, const ptx_function *function) {
     ptxi_linter *l = &w->linter;
     ptx_flow flow;
@@ -72,7 +85,7 @@ static void lint_function(walk *w, const ptx_function *function) {
     if (flow.is_complete)
         w->callees[function->symbol->id] = l->self;
     if (!l->work.failed && function->kind == PTX_FUNCTION_ENTRY && l->options.on_kernel)
-        l->options.on_kernel(l->options.context, &l->summary);
+        hand_over_summary(w);
     ptxi_arena_free(&flow.work.arena);
     l->flow = NULL;
 }
@@ -106,7 +119,7 @@ static void lint_from(walk *w, const ptx_function *root) {
 
 ptx_status ptx_lint(const ptx_module *module, const ptx_lint_options *options,
                     ptx_diagnostics *diagnostics) {
-    walk w = {.linter.report = {.module = module, .list = diagnostics}};
+    walk w = {.linter.report = {.module = module, .list = diagnostics}, .reach.module = module};
     ptxi_linter *l = &w.linter;
     if (!module || !ptxi_copy_sized(&l->options, sizeof l->options, options) ||
         (l->options.switch_count && !l->options.switches))
@@ -122,6 +135,7 @@ ptx_status ptx_lint(const ptx_module *module, const ptx_lint_options *options,
     if (!l->work.failed)
         ptxi_lint_unused(l);
     l->report.out_of_memory |= l->work.failed;
+    ptxi_reach_free(&w.reach);
     ptxi_arena_free(&l->work.arena);
     return ptxi_report_status(&l->report);
 }
