@@ -120,7 +120,7 @@ static ptxi_number choose(const folder *f) {
     ptxi_number condition = source(f, 3);
     if (ptxi_is_constant(&condition))
         return source(f, condition.low ? 1 : 2);
-    ptxi_number either = ptxi_join(source(f, 1), source(f, 2));
+    ptxi_number either = ptxi_either(source(f, 1), source(f, 2));
     either.stride = condition.stride ? PTXI_NO_STRIDE : either.stride;
     either.flags |= condition.flags & PTXI_NUMBER_OPAQUE;
     return either;

@@ -115,7 +115,7 @@ ptxi_number ptxi_without_base(ptxi_number n) {
     return plain;
 }
 
-ptxi_number ptxi_join(ptxi_number a, ptxi_number b) {
+ptxi_number ptxi_either(ptxi_number a, ptxi_number b) {
     if (!a.flags || !b.flags)
         return a.flags ? a : b;
     if (!ptxi_same_base(&a, &b)) {
@@ -324,7 +324,7 @@ ptxi_number ptxi_xor(ptxi_number a, ptxi_number b) {
 }
 
 ptxi_number ptxi_extreme(ptxi_number a, ptxi_number b, ptxi_integer_type type, bool is_max) {
-    ptxi_number result = ptxi_join(a, b);
+    ptxi_number result = ptxi_either(a, b);
     if (a.base || b.base || (!type.is_signed && result.low < 0))
         return result;
     if (a.high <= b.low || b.high <= a.low)

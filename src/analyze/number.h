@@ -84,7 +84,7 @@ ptxi_number ptxi_as_type(ptxi_number n, ptxi_integer_type type);
 ptxi_number ptxi_without_base(ptxi_number n);
 
 /* What is true of both. */
-ptxi_number ptxi_join(ptxi_number a, ptxi_number b);
+ptxi_number ptxi_either(ptxi_number a, ptxi_number b);
 
 /* These take operands that are already of the type, and may give results beyond it. */
 ptxi_number ptxi_add(ptxi_number a, ptxi_number b);

@@ -95,7 +95,7 @@ static void sweep_merge(sweeper *s, uint32_t value, bool closes_cycle) {
     ptxi_number before = flow->numbers[value];
     ptxi_number merged = closes_cycle ? before : (ptxi_number){0};
     for (uint32_t i = 0; i < count; i++)
-        merged = ptxi_join(merged, flow->numbers[sources[i].value]);
+        merged = ptxi_either(merged, flow->numbers[sources[i].value]);
     if (closes_cycle && before.flags) {
         merged.low = merged.low < before.low ? INT64_MIN : merged.low;
         merged.high = merged.high > before.high ? INT64_MAX : merged.high;
@@ -130,7 +130,7 @@ static void sweep_step(sweeper *s, uint32_t step) {
         uint32_t kept = flow->values.items[value].source;
         ptxi_number number =
             kept == PTXI_NONE ? result
-                              : ptxi_join(result, flow->numbers[flow->uses.items[kept].value]);
+                              : ptxi_either(result, flow->numbers[flow->uses.items[kept].value]);
         update(s, value, &number);
     }
 }

@@ -114,7 +114,7 @@ static void set_folded(ptxi_trials *t, uint32_t value, uint32_t step) {
     if (kept != PTXI_NONE && ptxi_guard(statement)) {
         ptxi_number runs = ptxi_operand_number(flow, t->numbers, step, ptxi_guard(statement));
         ptxi_number before = t->numbers[flow->uses.items[kept].value];
-        result = !ptxi_is_constant(&runs) ? ptxi_join(result, before) : runs.low ? result : before;
+        result = !ptxi_is_constant(&runs) ? ptxi_either(result, before) : runs.low ? result : before;
     }
     if (depends && !ptxi_is_constant(&result) &&
         (ptx_instruction_has(statement, PTX_EQ) || ptx_instruction_has(statement, PTX_NE)))
