@@ -126,7 +126,7 @@ PTX_API void ptx_emit_label(ptx_builder *b, ptx_value label);
 
 /* ---- Statements ---- */
 
-/* Adds any instruction. Modifiers that are 0 are left out, to suit `exact ? PTX_RN : 0`. */
+/* Adds any instruction. A modifier that is PTX_MODIFIER_NONE is left out, so any can be optional. */
 PTX_API void ptx_emit(ptx_builder *b, ptx_opcode opcode, const ptx_modifier *modifiers,
                       size_t modifier_count, const ptx_value *operands, size_t operand_count);
 
@@ -135,7 +135,7 @@ PTX_API void ptx_emit(ptx_builder *b, ptx_opcode opcode, const ptx_modifier *mod
 PTX_API void ptx_guard_next(ptx_builder *b, ptx_value predicate);
 
 /* Adds statements written as PTX, in which %0, %1 ... stand for the operands. The text can name
- * what is at module scope. What it declares is its own, so it can be emitted many times. */
+ * whatever is in scope. What it declares is its own, so it can be emitted many times. */
 PTX_API void ptx_emit_text(ptx_builder *b, const char *text, const ptx_value *operands,
                            size_t count);
 

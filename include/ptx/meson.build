@@ -7,4 +7,11 @@ generated_headers = [
     install: true,
     install_dir: get_option('includedir') / 'ptx',
   ),
+  custom_target(
+    output: 'typed_calls.h',
+    depfile: 'typed_calls.d',
+    command: [python, files('../../src/isa/generate_typed.py'), '@OUTPUT@', '@DEPFILE@'],
+    install: true,
+    install_dir: get_option('includedir') / 'ptx',
+  ),
 ]

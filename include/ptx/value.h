@@ -44,8 +44,8 @@ PTX_API ptx_value ptx_named(ptx_builder *b, const char *name);
 /* %laneid, or with a selector %tid.x. */
 PTX_API ptx_value ptx_special(ptx_builder *b, ptx_special_register special, ptx_selector selector);
 
-/* The name of a debug section, such as ".debug_info". */
-PTX_API ptx_value ptx_section(ptx_builder *b, const char *name);
+/* For debug directives: a section such as ".debug_info", or a name that the module leaves open. */
+PTX_API ptx_value ptx_debug_name(ptx_builder *b, const char *name);
 
 /* %r7, of a variable declared as %r<9>. */
 PTX_API ptx_value ptx_indexed(ptx_builder *b, ptx_value range, uint32_t index);
@@ -53,7 +53,7 @@ PTX_API ptx_value ptx_indexed(ptx_builder *b, ptx_value range, uint32_t index);
 /* v.x  a.b0 */
 PTX_API ptx_value ptx_part(ptx_builder *b, ptx_value name, ptx_selector selector);
 
-/* [base+offset]. The base is a name, an address, or no value for [offset]. */
+/* [base+offset]. The base is a name, an address or an integer. */
 PTX_API ptx_value ptx_at(ptx_builder *b, ptx_value base, int64_t offset);
 
 /* name+offset, and in an initializer generic(name)+offset. */

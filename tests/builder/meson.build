@@ -1,0 +1,1 @@
+rebuild = executable('rebuild', 'rebuild.c', dependencies: libptx_dep)

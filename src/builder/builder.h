@@ -1,0 +1,268 @@
+/* The builder from the inside: its state, its errors, and where statements go. */
+#ifndef PTXI_BUILDER_BUILDER_H
+#define PTXI_BUILDER_BUILDER_H
+
+#include "isa/isa.h"
+#include "model/report.h"
+
+#include <ptx/compose.h>
+#include <ptx/edit.h>
+
+enum {
+    PTXI_MNEMONIC_CACHE = 128,
+    PTXI_ORIGIN_CACHE = 64,
+    PTXI_REGISTER_TYPES = 32
+};
+
+/* How a fresh name begins. Below these, each register type is a stem of its own. */
+typedef enum ptxi_stem {
+    PTXI_STEM_LABEL = PTXI_REGISTER_TYPES,
+    PTXI_STEM_VARIABLE,
+    PTXI_STEM_PARAMETER,
+    PTXI_STEM_RESULT,
+    PTXI_STEM_FUNCTION,
+    PTXI_STEM_PROTOTYPE,
+    PTXI_STEM_COUNT
+} ptxi_stem;
+
+typedef struct ptxi_fresh {
+    ptx_symbol *symbol;
+    unsigned stem;
+} ptxi_fresh;
+
+/* What a value refers to: a name without its offset, or any operand that is not a literal. */
+typedef struct ptxi_stored {
+    ptx_operand operand;
+    unsigned depth; /* Of nesting within it. */
+} ptxi_stored;
+
+typedef struct ptxi_cursor {
+    ptx_statement *before;            /* New statements go before this one. */
+    ptx_statement *top;               /* The enclosing entry or func, or NULL. */
+    ptx_function *function;           /* That function, or a .callprototype in it. */
+    struct ptxi_registers *registers; /* The function's fresh ones, once looked up. */
+} ptxi_cursor;
+
+typedef enum ptxi_frame_kind {
+    PTXI_FRAME_FUNCTION,
+    PTXI_FRAME_BLOCK,
+    PTXI_FRAME_IF,
+    PTXI_FRAME_ELSE,
+    PTXI_FRAME_LOOP
+} ptxi_frame_kind;
+
+/* A ptx_begin_* that awaits its end. */
+typedef struct ptxi_frame {
+    ptxi_frame_kind kind;
+    ptxi_place place;
+    size_t loop;        /* One more than the index of this function's innermost loop, or 0. */
+    ptxi_cursor resume; /* FUNCTION */
+    ptx_value exit;     /* The label after an IF, an ELSE or a LOOP. */
+    ptx_value head;     /* The rest are a LOOP's. */
+    ptx_value next;     /* The label for `continue`, once there is one. */
+    ptx_value counter;
+    ptx_value step;
+} ptxi_frame;
+
+/* It lives in the module's arena, with all its tables, so it needs no freeing. */
+struct ptx_builder {
+    ptx_module *module;
+    bool stopped; /* By an error, or by the finish. */
+    uint32_t stamp;
+    ptxi_cursor cursor;
+    ptx_value guard;
+    ptxi_origin origin;
+    ptxi_place place; /* That of `origin`. */
+
+    ptx_allocator in_arena; /* For the arrays. */
+    PTXI_ARRAY(ptxi_stored) stored;
+    PTXI_ARRAY(ptxi_frame) frames;
+    PTXI_ARRAY(ptxi_fresh) fresh;
+    PTXI_ARRAY(char) scratch;
+    ptxi_name *placeholders[PTXI_STEM_COUNT]; /* What fresh symbols are called until the finish. */
+    struct ptxi_registers *registers;         /* By function. */
+    struct ptxi_waypoint *waypoints;          /* Which list some statements are in. */
+    struct ptxi_file *files;                  /* By name. NULL until they are needed. */
+    uint64_t last_file;
+    ptx_value vprintf;
+    bool lists_are_marked; /* See ptxi_mark_lists. */
+    const ptxi_mnemonic *mnemonics[PTXI_MNEMONIC_CACHE];
+    ptxi_place places[PTXI_ORIGIN_CACHE];
+
+    ptxi_report report;
+    ptx_status status;
+    ptx_builder_options options;
+    ptx_validate_options validation;
+};
+
+/* ---- builder.c ---- */
+
+static inline bool ptxi_is_live(const ptx_builder *b) {
+    return PTXI_LIKELY(b && !b->stopped);
+}
+
+/* Stops the builder, and gives the report for saying why. After an earlier error it keeps nothing.
+ */
+ptxi_report *ptxi_stop(ptx_builder *b);
+
+/* Reports the builder's one error. ptxi_help and ptxi_note on &b->report may follow. */
+#define ptxi_refuse_at(b, place, code, ...)                                                        \
+    ptxi_error(ptxi_stop(b), ((ptxi_span){(place), 0}), PTXI_CODE_BUILD_##code, __VA_ARGS__)
+#define ptxi_refuse(b, code, ...) ptxi_refuse_at(b, (b)->place, code, __VA_ARGS__)
+
+/* Whether the builder is live and the condition holds. If it does not hold, that is the error. */
+#define ptxi_require(b, condition, code, ...)                                                      \
+    (ptxi_is_live(b) && (PTXI_LIKELY(condition) || (ptxi_refuse(b, code, __VA_ARGS__), false)))
+
+void ptxi_out_of_memory(ptx_builder *b);
+
+/* Passes on the outcome of an allocation, and stops the builder if it failed. */
+static inline bool ptxi_allocated(ptx_builder *b, bool succeeded) {
+    if (PTXI_UNLIKELY(!succeeded))
+        ptxi_out_of_memory(b);
+    return succeeded;
+}
+
+/* The place for an origin whose strings live in the module. 0 without memory. */
+ptxi_place ptxi_origin_place(ptx_builder *b, ptxi_origin origin);
+
+/* Whether the builder is live and the cursor is in a function. `what` needs it to be. */
+bool ptxi_in_function(ptx_builder *b, const char *what);
+
+/* Whether the builder is live and no guard awaits an instruction. */
+bool ptxi_is_unguarded(ptx_builder *b);
+
+/* The statement before which declarations at module scope go. */
+static inline ptx_statement *ptxi_module_position(const ptx_builder *b) {
+    return b->cursor.top ? b->cursor.top : b->cursor.before;
+}
+
+/* Adds a statement whose payload the caller sets. NULL without memory. */
+ptx_statement *ptxi_build_statement(ptx_builder *b, ptx_statement *position, ptx_statement_kind kind);
+
+/* Begins a frame, or gives NULL. The pointer lasts until the next one begins. */
+ptxi_frame *ptxi_begin_frame(ptx_builder *b, ptxi_frame_kind kind);
+
+/* Ends the innermost frame and copies it out. It must be of this kind; an ELSE passes for an IF. */
+bool ptxi_end_frame(ptx_builder *b, ptxi_frame_kind kind, const char *call, ptxi_frame *ended);
+
+/* Whether the builder is live and every frame has ended, as `call` needs. */
+bool ptxi_is_outside_frames(ptx_builder *b, const char *call);
+
+/* ---- names.c ---- */
+
+bool ptxi_is_register_type(ptx_modifier type);
+
+/* The length of a name without the digits at its end. */
+size_t ptxi_stem_length(const ptxi_name *name);
+
+/* A name that the caller gave, interned. NULL if it is no identifier. */
+ptxi_name *ptxi_checked_name(ptx_builder *b, const char *text);
+
+/* That name, or for NULL the stem's placeholder. Pass the new symbol through ptxi_adopt. */
+ptxi_name *ptxi_name_or_fresh(ptx_builder *b, const char *text, unsigned stem);
+
+/* Takes a symbol that has just been made, or NULL if that failed, and gives it back. */
+ptx_symbol *ptxi_adopt(ptx_builder *b, ptx_symbol *symbol, unsigned stem);
+
+/* Whether it still has a placeholder for a name. */
+bool ptxi_is_fresh(const ptx_symbol *symbol);
+
+/* Names every fresh symbol. */
+void ptxi_name_fresh_symbols(ptx_builder *b);
+
+/* `prefix` and then the text, with %XX for each byte of the text that is not printable ASCII or is
+ * in `also`. It lasts until the next call. NULL without memory. */
+const char *ptxi_escape(ptx_builder *b, const char *prefix, const char *text, size_t length,
+                  const char *also);
+
+/* ---- registers.c ---- */
+
+/* .b8 to .b128, or 0. */
+ptx_modifier ptxi_bit_type(unsigned bits);
+
+/* The type of a register that holds a value of this type, and the type to load and store it as.
+ * 0 if there is none. */
+ptx_modifier ptxi_storage_type(ptx_modifier type);
+ptx_modifier ptxi_memory_type(ptx_modifier type);
+
+/* Adds the declaration of every fresh register. */
+void ptxi_declare_fresh_registers(ptx_builder *b);
+
+/* ---- variable.c ---- */
+
+/* Adds the statement that declares a symbol, and returns the symbol's value. */
+ptx_value ptxi_build_declaration(ptx_builder *b, ptx_symbol *symbol, ptx_statement_kind kind,
+                       ptx_statement *position, ptx_function *owner);
+
+/* Declares a variable as the caller describes it. */
+ptx_value ptxi_build_variable(ptx_builder *b, const char *name, ptxi_stem stem,
+                                const ptx_variable *variable, ptx_statement *position,
+                                ptx_function *owner);
+
+/* The symbol of a label that is yet to be placed. Anything else is an error. */
+ptx_symbol *ptxi_unplaced_label(ptx_builder *b, ptx_value label);
+
+/* ---- emit.c ---- */
+
+/* One instruction from two lists in parentheses: its modifiers and its operands. */
+#define PTXI_UNWRAP(...) __VA_ARGS__
+#define PTXI_LIST(type, items)                                                                     \
+    (const type[]){PTXI_UNWRAP items}, PTXI_COUNT(((const type[]){PTXI_UNWRAP items}))
+#define PTXI_EMIT(b, opcode, modifiers, operands)                                                  \
+    ptx_emit((b), PTX_OP_##opcode, PTXI_LIST(ptx_modifier, modifiers),                             \
+             PTXI_LIST(ptx_value, operands))
+
+/* Around several instructions, turns a waiting guard into a branch past them all. */
+ptx_value ptxi_begin_sequence(ptx_builder *b);
+void ptxi_end_sequence(ptx_builder *b, ptx_value skip);
+
+/* ---- compute.c ---- */
+
+/* An integer type itself, the unsigned type for a bit type up to .b64, and otherwise 0. */
+ptx_modifier ptxi_as_integer(ptx_modifier type);
+
+/* ---- directive.c ---- */
+
+/* Adds a directive before a statement, and returns it or NULL. */
+ptx_statement *ptxi_build_directive(ptx_builder *b, ptx_statement *position, ptx_directive directive,
+                                  const ptx_value *operands, size_t count);
+
+/* The number of the .file with this name, which is added if there is none. */
+uint64_t ptxi_file_number(ptx_builder *b, const char *name);
+
+/* ---- edit.c ---- */
+
+/* Makes the ends of a function's lists name it, so that a statement's function can be found. */
+void ptxi_mark_lists(ptx_function *function);
+
+/* Whether a symbol is one of those that a module-scope name leads to. */
+static inline bool ptxi_is_global(const ptx_symbol *symbol) {
+    return !symbol->owner && !ptxi_is_range(symbol) &&
+           (symbol->kind == PTX_SYMBOL_VARIABLE || symbol->kind == PTX_SYMBOL_FUNCTION);
+}
+
+/* ---- header.c ---- */
+
+/* The first statement after the header, or the end of the module. */
+ptx_statement *ptxi_after_header(const ptx_module *module);
+
+/* Writes what the options ask for and what is missing. Gives the status of finding out. */
+ptx_status ptxi_complete_header(ptx_builder *b);
+
+/* ---- structure.c, scope.c: what the finish checks, so that the text means what the model does */
+
+void ptxi_check_structure(ptx_builder *b);
+void ptxi_check_scopes(ptx_builder *b);
+
+/* Its operands, and its guard if it has one. */
+static inline size_t ptxi_stored_count(const ptx_statement *statement) {
+    return (size_t)statement->operand_count + (ptxi_guard(statement) != NULL);
+}
+
+/* Whether a statement that was in a list has been taken out. It keeps its own links. */
+static inline bool ptxi_is_removed(const ptx_statement *statement) {
+    return statement->previous->next != statement;
+}
+
+#endif

@@ -1,0 +1,138 @@
+/* Instructions, guards, comments and braces. */
+#include "builder/value.h"
+
+enum {
+    MAX_OPERANDS = 32
+};
+
+static bool has_words(const ptxi_mnemonic *mnemonic, ptx_mnemonic words) {
+    if (!mnemonic || mnemonic->words.opcode != words.opcode ||
+        mnemonic->words.modifier_count != words.modifier_count)
+        return false;
+    for (size_t i = 0; i < words.modifier_count; i++)
+        if (mnemonic->words.modifiers[i] != words.modifiers[i])
+            return false;
+    return true;
+}
+
+static const ptxi_mnemonic *intern(ptx_builder *b, ptx_mnemonic words) {
+    if (!ptxi_require(b, ptxi_is_well_formed(words), ARGUMENT,
+                      "the opcode is not a ptx_opcode, or a modifier is not a ptx_modifier"))
+        return NULL;
+    const ptxi_mnemonic *mnemonic = ptxi_intern_mnemonic(b->module, words);
+    return ptxi_allocated(b, mnemonic) ? mnemonic : NULL;
+}
+
+static const ptxi_mnemonic *find_mnemonic(ptx_builder *b, ptx_opcode opcode,
+                                          const ptx_modifier *modifiers, size_t count) {
+    ptx_modifier written[PTXI_MAX_MODIFIERS];
+    ptx_mnemonic words = {opcode, written, 0};
+    uint32_t hash = opcode;
+    for (size_t i = 0; i < count; i++) {
+        if (!modifiers[i])
+            continue;
+        if (PTXI_UNLIKELY(words.modifier_count == PTXI_MAX_MODIFIERS)) {
+            ptxi_refuse(b, ARGUMENT, "an instruction has at most %d modifiers", PTXI_MAX_MODIFIERS);
+            return NULL;
+        }
+        written[words.modifier_count++] = modifiers[i];
+        hash = hash * 1021 + modifiers[i];
+    }
+    const ptxi_mnemonic **cached = &b->mnemonics[(hash * 0x9E3779B1U >> 16) % PTXI_MNEMONIC_CACHE];
+    if (PTXI_UNLIKELY(!has_words(*cached, words)))
+        *cached = intern(b, words);
+    return *cached;
+}
+
+static bool set_operand(ptx_builder *b, ptx_statement *instruction, size_t index, ptx_value value) {
+    ptx_operand *operand = ptxi_operands(instruction) + index;
+    return ptxi_operand_of(b, value, "operand", index + 1, operand) &&
+           (PTXI_LIKELY(operand->kind == PTX_OPERAND_NAME && !operand->flags) ||
+            ptxi_require(b, ptxi_fits_instruction(instruction, index), ARGUMENT,
+                         "PTX has no way to write this value as operand %zu of %s", index + 1,
+                         instruction->mnemonic->text));
+}
+
+void ptx_emit(ptx_builder *b, ptx_opcode opcode, const ptx_modifier *modifiers,
+              size_t modifier_count, const ptx_value *operands, size_t operand_count) {
+    if (!ptxi_require(b, (modifiers || !modifier_count) && (operands || !operand_count), ARGUMENT,
+                      "the modifiers or the operands are NULL") ||
+        !ptxi_require(b, operand_count <= MAX_OPERANDS, ARGUMENT, "an instruction has at most %d operands", MAX_OPERANDS) ||
+        (PTXI_UNLIKELY(!b->cursor.function) && !ptxi_in_function(b, "an instruction")))
+        return;
+    const ptxi_mnemonic *mnemonic = find_mnemonic(b, opcode, modifiers, modifier_count);
+    if (!mnemonic)
+        return;
+    unsigned flags = ptxi_is_value(b->guard) ? PTXI_GUARDED : 0;
+    ptx_statement *instruction = ptxi_statement_new(&b->module->arena, PTX_STATEMENT_INSTRUCTION,
+                                                    b->place, flags, operand_count);
+    if (!ptxi_allocated(b, instruction))
+        return;
+    instruction->mnemonic = mnemonic;
+    for (size_t i = 0; i < operand_count; i++)
+        if (!set_operand(b, instruction, i, operands[i]))
+            return;
+    if (flags && !ptxi_operand_of(b, b->guard, "guard", 1, ptxi_guard(instruction)))
+        return;
+    b->guard = PTXI_NO_VALUE;
+    ptxi_insert_before(b->cursor.before, instruction);
+}
+
+void ptx_guard_next(ptx_builder *b, ptx_value predicate) {
+    if (!ptxi_is_unguarded(b) || !ptxi_is_value(predicate))
+        return;
+    ptx_value plain = ptx_flagged(predicate, ptxi_value_flags(predicate) & ~(unsigned)PTX_FLAG_NOT);
+    if (ptxi_require(b, ptxi_value_symbol(b, plain), VALUE,
+                     "a condition must be a predicate register of this builder"))
+        b->guard = predicate;
+}
+
+ptx_value ptxi_begin_sequence(ptx_builder *b) {
+    if (!ptxi_is_live(b) || !ptxi_is_value(b->guard))
+        return PTXI_NO_VALUE;
+    ptx_value skip = ptx_new_label(b, NULL);
+    b->guard = ptx_not(b->guard);
+    PTXI_EMIT(b, BRA, (0), (skip));
+    return skip;
+}
+
+void ptxi_end_sequence(ptx_builder *b, ptx_value skip) {
+    if (ptxi_is_value(skip))
+        ptx_emit_label(b, skip);
+}
+
+static void add_comment(ptx_builder *b, const char *text, unsigned flags) {
+    const char *kept = ptxi_arena_string(&b->module->arena, text, strlen(text));
+    if (!ptxi_allocated(b, kept))
+        return;
+    ptx_statement *statement = ptxi_build_statement(b, b->cursor.before, PTX_STATEMENT_COMMENT);
+    if (statement) {
+        statement->comment = kept;
+        statement->flags = flags;
+    }
+}
+
+void ptx_emit_comment(ptx_builder *b, const char *text) {
+    if (!ptxi_require(b, text, ARGUMENT, "the text of a comment is NULL"))
+        return;
+    for (const char *line = text; *line || line == text;) {
+        size_t length = strcspn(line, "\n");
+        const char *comment = ptxi_escape(b, length ? "// " : "//", line, length, "");
+        if (comment)
+            add_comment(b, comment, line == text ? PTXI_BLANK_BEFORE : 0);
+        if (!line[length])
+            return;
+        line += length + 1;
+    }
+}
+
+void ptx_begin_block(ptx_builder *b) {
+    if (ptxi_begin_frame(b, PTXI_FRAME_BLOCK))
+        (void)ptxi_build_statement(b, b->cursor.before, PTX_STATEMENT_OPEN);
+}
+
+void ptx_end_block(ptx_builder *b) {
+    ptxi_frame frame;
+    if (ptxi_end_frame(b, PTXI_FRAME_BLOCK, "ptx_end_block", &frame))
+        (void)ptxi_build_statement(b, b->cursor.before, PTX_STATEMENT_CLOSE);
+}

@@ -1,0 +1,290 @@
+#include "builder/grammar.h"
+
+typedef bool operand_test(const ptx_operand *operand);
+
+bool ptxi_is_selector(ptx_selector selector) {
+    unsigned count = PTX_SELECTOR_COUNT(selector);
+    unsigned digits = PTX_SELECTOR_DIGITS(selector);
+    if (PTX_SELECTOR_UNIT(selector) <= PTX_SELECT_COMPONENT)
+        return !selector || (selector >= PTX_SELECTOR_X && selector <= PTX_SELECTOR_W);
+    if (PTX_SELECTOR_UNIT(selector) > PTX_SELECT_HALVES || count < 1 || count > 4)
+        return false;
+    for (; count && (digits & 0xF) <= 9; count--)
+        digits >>= 4;
+    return !digits;
+}
+
+/* ---- Simple operands ---- */
+
+static bool is(const ptx_operand *operand, ptx_operand_kind kind) {
+    return operand->kind == kind && !ptx_operand_flags(operand);
+}
+
+static bool has_offset(const ptx_operand *name) {
+    return name->flags & PTXI_FLAG_DETAIL && (name->detail->has_offset || name->detail->bits);
+}
+
+static bool is_part(const ptx_operand *operand) {
+    return is(operand, PTX_OPERAND_NAME) && !has_offset(operand);
+}
+
+static bool is_displaced(const ptx_operand *operand) {
+    return is(operand, PTX_OPERAND_NAME) && !ptxi_selector_of(operand);
+}
+
+static bool is_name(const ptx_operand *operand) {
+    return is_part(operand) && is_displaced(operand);
+}
+
+static bool is_integer(const ptx_operand *operand) {
+    return operand->kind == PTX_OPERAND_INTEGER &&
+           !(ptx_operand_flags(operand) & ~(unsigned)PTX_FLAG_UNSIGNED);
+}
+
+static bool is_constant(const ptx_operand *operand) {
+    return is_integer(operand) || is(operand, PTX_OPERAND_FLOAT32) ||
+           is(operand, PTX_OPERAND_FLOAT64);
+}
+
+static bool is_keyword(const ptx_operand *operand, ptx_keyword first, ptx_keyword last) {
+    return is(operand, PTX_OPERAND_KEYWORD) && operand->bits >= first && operand->bits <= last;
+}
+
+static bool has_only(const ptx_operand *list, ptx_operand_kind kind, operand_test *test) {
+    for (size_t i = 0; list->kind == kind && i < list->count; i++)
+        if (!test(&list->items[i]))
+            return false;
+    return is(list, kind);
+}
+
+static bool is_two(const ptx_operand *operand, ptx_operand_kind kind, operand_test *first,
+                   operand_test *second) {
+    return operand->kind == kind && operand->count == 2 && first(&operand->items[0]) &&
+           second(&operand->items[1]);
+}
+
+/* ---- Instructions ---- */
+
+static bool is_name_or_sink(const ptx_operand *operand) {
+    return is_name(operand) || is(operand, PTX_OPERAND_SINK);
+}
+
+static bool is_argument(const ptx_operand *operand) {
+    return is_name_or_sink(operand) || is_constant(operand);
+}
+
+static bool is_member(const ptx_operand *operand) {
+    return is_part(operand) || is_argument(operand);
+}
+
+static bool is_vector(const ptx_operand *operand) {
+    return has_only(operand, PTX_OPERAND_VECTOR, is_member) && operand->count;
+}
+
+static bool is_result(const ptx_operand *operand) {
+    return is_name_or_sink(operand) || is_vector(operand);
+}
+
+static bool is_index(const ptx_operand *operand) {
+    return is_displaced(operand) || is_integer(operand);
+}
+
+static bool is_tuple(const ptx_operand *tuple) {
+    if (!is(tuple, PTX_OPERAND_TUPLE) || tuple->count < 2 || tuple->count > 3)
+        return false;
+    const ptx_operand *last = &tuple->items[tuple->count - 1];
+    return is_name(tuple->items) && is_name(last - 1) && (is_name(last) || is_vector(last));
+}
+
+static bool is_pair(const ptx_operand *pair) {
+    return is(pair, PTX_OPERAND_PAIR) && is_two(pair, PTX_OPERAND_PAIR, is_result, is_name_or_sink) &&
+           (pair->items[0].kind != PTX_OPERAND_SINK || pair->items[1].kind != PTX_OPERAND_SINK);
+}
+
+bool ptxi_fits_instruction(const ptx_statement *instruction, size_t index) {
+    const ptx_operand *operand = ptxi_operands(instruction) + index;
+    unsigned flags = operand->flags & ~(unsigned)PTXI_FLAG_DETAIL;
+    if (instruction->mnemonic->words.opcode == PTX_OP_CALL)
+        return is_name(operand) || has_only(operand, PTX_OPERAND_LIST, is_argument);
+    switch (operand->kind) {
+    case PTX_OPERAND_NAME:
+        if (has_offset(operand))
+            return is_displaced(operand);
+        return !flags || flags == PTX_FLAG_NOT || flags == PTX_FLAG_MINUS;
+    case PTX_OPERAND_ADDRESS:
+        return !(flags & ~(unsigned)PTX_FLAG_UNIFIED) && !ptxi_selector_of(operand);
+    case PTX_OPERAND_ELEMENT:
+        return !(flags & ~(unsigned)PTX_FLAG_UNIFIED) &&
+               is_two(operand, PTX_OPERAND_ELEMENT, is_name, is_index);
+    default:
+        return is_constant(operand) || is_vector(operand) || is_tuple(operand) ||
+               (index == 0 && (is(operand, PTX_OPERAND_SINK) || is_pair(operand)));
+    }
+}
+
+/* ---- Initializers ---- */
+
+static bool is_address(const ptx_operand *operand) {
+    return is_displaced(operand) || (is(operand, PTX_OPERAND_GENERIC) && !ptxi_selector_of(operand));
+}
+
+static bool is_unsigned(const ptx_operand *operand) {
+    return is_integer(operand) && (operand->flags & PTX_FLAG_UNSIGNED || ptxi_bits_of(operand) <= INT64_MAX);
+}
+
+static bool is_maskable(const ptx_operand *operand) {
+    return is_address(operand) || is_integer(operand);
+}
+
+static bool is_field_name(const ptx_operand *operand) {
+    return is_keyword(operand, PTX_KEYWORD_WIDTH, PTX_KEYWORD_MEMORY_LAYOUT);
+}
+
+static bool is_field_value(const ptx_operand *operand) {
+    return is_constant(operand) || is_keyword(operand, PTX_KEYWORD_NEAREST, PTX_KEYWORD_CLAMP_TO_BORDER);
+}
+
+static bool is_initial_item(const ptx_operand *operand) {
+    return is_two(operand, PTX_OPERAND_FIELD, is_field_name, is_field_value) ||
+           ptxi_fits_initializer(operand);
+}
+
+bool ptxi_fits_initializer(const ptx_operand *operand) {
+    return is_constant(operand) || is_address(operand) || is(operand, PTX_OPERAND_PACKED) ||
+           is_two(operand, PTX_OPERAND_MASK, is_unsigned, is_maskable) ||
+           has_only(operand, PTX_OPERAND_VECTOR, is_initial_item);
+}
+
+/* ---- Directives ---- */
+
+enum {
+    MODULE = PTXI_HOME_MODULE,
+    BODY = PTXI_HOME_BODY,
+    SECTION = PTXI_HOME_SECTION,
+    ENTRY = PTXI_HOME_ENTRY,
+    CALLEE = PTXI_HOME_CALLEE
+};
+
+#define NOTHING "", "no operands"
+#define ONE_COUNT "c", "one integer of at most 32 bits"
+#define SHAPE "c|cc|ccc", "one to three integers of at most 32 bits"
+#define DATA "i*|d|-", "integers, or one name, or the difference of two labels"
+#define DWARF_DATA "i*|n", "integers, or one name"
+
+/* A pattern has a letter of `matches` for each operand. `*` repeats one, and `|` offers a choice. */
+static const struct {
+    uint8_t homes;
+    const char *pattern;
+    const char *in_words;
+} directives[] = {
+    [PTX_DIRECTIVE_VERSION] = {MODULE, "vv", "a major and a minor number"},
+    [PTX_DIRECTIVE_TARGET] = {MODULE | BODY, "t*", "targets and their keywords"},
+    [PTX_DIRECTIVE_ADDRESS_SIZE] = {MODULE, ONE_COUNT},
+    [PTX_DIRECTIVE_PRAGMA] = {MODULE | BODY | ENTRY, "s*", "strings"},
+    [PTX_DIRECTIVE_ALIAS] = {MODULE | BODY, "nn", "two functions"},
+    [PTX_DIRECTIVE_BRANCHTARGETS] = {BODY, "nn*", "its own label, and then labels"},
+    [PTX_DIRECTIVE_CALLTARGETS] = {BODY, "nn*", "its own label, and then functions"},
+    [PTX_DIRECTIVE_FILE] = {MODULE, "cs|csu|csuu", "a number, a string, and up to two integers"},
+    [PTX_DIRECTIVE_LOC] = {BODY, "ccc|cccdccc", "three integers, and perhaps a label and three more"},
+    [PTX_DIRECTIVE_SECTION] = {MODULE, ".", "the name of a section"},
+    [PTX_DIRECTIVE_B8] = {SECTION, DATA},
+    [PTX_DIRECTIVE_B16] = {SECTION, DATA},
+    [PTX_DIRECTIVE_B32] = {SECTION, DATA},
+    [PTX_DIRECTIVE_B64] = {SECTION, DATA},
+    [PTX_DIRECTIVE_LINE] = {MODULE | BODY | SECTION, "cs", "a number and a string"},
+    [PTX_DIRECTIVE_MAXNREG] = {ENTRY, ONE_COUNT},
+    [PTX_DIRECTIVE_MAXNTID] = {ENTRY, SHAPE},
+    [PTX_DIRECTIVE_REQNTID] = {ENTRY, SHAPE},
+    [PTX_DIRECTIVE_MINNCTAPERSM] = {ENTRY, ONE_COUNT},
+    [PTX_DIRECTIVE_MAXNCTAPERSM] = {ENTRY, ONE_COUNT},
+    [PTX_DIRECTIVE_NORETURN] = {CALLEE, NOTHING},
+    [PTX_DIRECTIVE_ABI_PRESERVE] = {CALLEE, ONE_COUNT},
+    [PTX_DIRECTIVE_ABI_PRESERVE_CONTROL] = {CALLEE, ONE_COUNT},
+    [PTX_DIRECTIVE_REQNCTAPERCLUSTER] = {ENTRY, SHAPE},
+    [PTX_DIRECTIVE_EXPLICITCLUSTER] = {ENTRY, NOTHING},
+    [PTX_DIRECTIVE_MAXCLUSTERRANK] = {ENTRY, ONE_COUNT},
+    [PTX_DIRECTIVE_BLOCKSARECLUSTERS] = {ENTRY, NOTHING},
+    [PTX_DIRECTIVE_DWARF_SECTION] = {MODULE, ".s", "the name of a section, and a string"},
+    [PTX_DIRECTIVE_DWARF_B8] = {MODULE, DWARF_DATA},
+    [PTX_DIRECTIVE_DWARF_B16] = {MODULE, DWARF_DATA},
+    [PTX_DIRECTIVE_DWARF_B32] = {MODULE, DWARF_DATA},
+    [PTX_DIRECTIVE_DWARF_B64] = {MODULE, DWARF_DATA},
+};
+
+static bool is_section(const ptx_operand *operand) {
+    return is_name(operand) && ptxi_symbol_of(operand)->kind == PTX_SYMBOL_SECTION;
+}
+
+static bool is_label(const ptx_operand *operand) {
+    return is_name(operand) && !is_section(operand);
+}
+
+static bool is_target(const ptx_operand *operand) {
+    if (operand->kind != PTX_OPERAND_TARGET)
+        return is_keyword(operand, PTX_KEYWORD_TEXMODE_UNIFIED, PTX_KEYWORD_MAP_F64_TO_F32);
+    return operand->bits && operand->bits < PTXI_TARGET_LIMIT &&
+           !(operand->flags & ~(unsigned)PTX_FLAG_VIRTUAL);
+}
+
+static bool matches(char letter, const ptx_operand *operand) {
+    switch (letter) {
+    case 'i':
+        return is_integer(operand);
+    case 'u':
+        return is_unsigned(operand);
+    case 'c':
+        return is_integer(operand) && ptxi_bits_of(operand) <= UINT32_MAX;
+    case 'v':
+        return is(operand, PTX_OPERAND_INTEGER) && ptxi_bits_of(operand) < 100;
+    case 's':
+        return is(operand, PTX_OPERAND_STRING);
+    case 'n':
+        return is_name(operand);
+    case 'd':
+        return is_displaced(operand) && ptxi_offset_of(operand) >= 0;
+    case '-':
+        return is_two(operand, PTX_OPERAND_DIFFERENCE, is_label, is_label);
+    case '.':
+        return is_section(operand);
+    default:
+        return letter == 't' && is_target(operand);
+    }
+}
+
+static bool matches_choice(const char *pattern, const ptx_statement *directive) {
+    for (size_t i = 0; i < directive->operand_count; i++) {
+        pattern -= *pattern == '*';
+        if (!matches(*pattern++, ptxi_operands(directive) + i))
+            return false;
+    }
+    return !*pattern || *pattern == '*' || *pattern == '|';
+}
+
+const char *ptxi_directive_misfit(const ptx_statement *directive) {
+    const char *choice = directives[directive->directive].pattern;
+    while (!matches_choice(choice, directive)) {
+        choice = strchr(choice, '|');
+        if (!choice)
+            return directives[directive->directive].in_words;
+        choice++;
+    }
+    return NULL;
+}
+
+unsigned ptxi_directive_homes(ptx_directive directive) {
+    return (size_t)directive < PTXI_COUNT(directives) ? directives[directive].homes : 0;
+}
+
+bool ptxi_is_writable(const ptx_statement *statement) {
+    if (statement->kind == PTX_STATEMENT_DIRECTIVE)
+        return !ptxi_directive_misfit(statement);
+    if (statement->kind == PTX_STATEMENT_VARIABLE) {
+        const ptx_operand *initializer = statement->symbol->variable->initializer;
+        return !initializer || ptxi_fits_initializer(initializer);
+    }
+    for (size_t i = 0; i < statement->operand_count; i++)
+        if (!ptxi_fits_instruction(statement, i))
+            return false;
+    const ptx_operand *guard = ptxi_guard(statement);
+    return !guard || (!has_offset(guard) && !(ptx_operand_flags(guard) & ~(unsigned)PTX_FLAG_NOT));
+}

@@ -1,0 +1,88 @@
+/* Writing .version, .target and .address_size. */
+#include "builder/value.h"
+
+static bool is_header(const ptx_statement *statement) {
+    return ptxi_is_directive(statement, PTX_DIRECTIVE_VERSION) ||
+           ptxi_is_directive(statement, PTX_DIRECTIVE_TARGET) ||
+           ptxi_is_directive(statement, PTX_DIRECTIVE_ADDRESS_SIZE);
+}
+
+ptx_statement *ptxi_after_header(const ptx_module *module) {
+    ptx_statement *after = module->statements.end.next;
+    PTXI_EACH_STATEMENT (statement, &module->statements) {
+        if (is_header(statement))
+            after = statement->next;
+        else if (statement->kind != PTX_STATEMENT_COMMENT &&
+                 !ptxi_is_directive(statement, PTX_DIRECTIVE_LINE))
+            break;
+    }
+    return after;
+}
+
+static ptx_statement *find(const ptx_builder *b, ptx_directive directive) {
+    return (ptx_statement *)ptxi_first_directive(&b->module->statements, directive);
+}
+
+static void set_version(ptx_statement *directive, ptx_isa_version version) {
+    ptx_operand *numbers = ptxi_operands(directive);
+    numbers[0] = (ptx_operand){.kind = PTX_OPERAND_INTEGER, .bits = PTX_ISA_MAJOR(version)};
+    numbers[1] = (ptx_operand){.kind = PTX_OPERAND_INTEGER, .bits = PTX_ISA_MINOR(version)};
+}
+
+static void set_target(ptx_statement *directive, ptx_target target) {
+    for (size_t i = 0; i < directive->operand_count; i++)
+        if (ptxi_operands(directive)[i].kind == PTX_OPERAND_TARGET)
+            ptxi_operands(directive)[i] = (ptx_operand){.kind = PTX_OPERAND_TARGET, .bits = target};
+}
+
+/* Adds what is missing, with values that the caller replaces. */
+static void add_missing(ptx_builder *b, ptx_statement **version, ptx_statement **target) {
+    if (!*version)
+        *version = ptxi_build_directive(b, b->module->statements.end.next, PTX_DIRECTIVE_VERSION,
+                                      PTXI_LIST(ptx_value, (ptx_int(1), ptx_int(0))));
+    if (*target || !*version)
+        return;
+    ptx_statement *position = (*version)->next;
+    *target = ptxi_build_directive(b, position, PTX_DIRECTIVE_TARGET,
+                                 PTXI_LIST(ptx_value, (ptx_literal(PTX_OPERAND_TARGET, PTX_SM_20))));
+    if (!find(b, PTX_DIRECTIVE_ADDRESS_SIZE))
+        (void)ptxi_build_directive(b, position, PTX_DIRECTIVE_ADDRESS_SIZE,
+                                 PTXI_LIST(ptx_value, (ptx_int(64))));
+}
+
+static ptx_isa_version later_of(ptx_isa_version one, ptx_isa_version other) {
+    return one > other ? one : other;
+}
+
+ptx_status ptxi_complete_header(ptx_builder *b) {
+    ptx_statement *version = find(b, PTX_DIRECTIVE_VERSION);
+    ptx_statement *target = find(b, PTX_DIRECTIVE_TARGET);
+    bool chooses_version = !version && !b->options.version;
+    bool chooses_target = !target && !b->options.target;
+    add_missing(b, &version, &target);
+    if (!version || !target || b->stopped)
+        return PTX_ERROR_MEMORY;
+    if (b->options.version)
+        set_version(version, b->options.version);
+    if (b->options.target)
+        set_target(target, b->options.target);
+    if (!chooses_version && !chooses_target)
+        return PTX_OK;
+
+    /* Where nothing fits the caller's own target, the validator explains it best. */
+    ptx_requirements lowest = PTX_INIT(ptx_requirements);
+    ptx_status status = ptx_find_requirements(b->module, ptx_module_target(b->module),
+                                              chooses_target ? b->report.list : NULL, &lowest);
+    if (status == PTX_ERROR_INVALID && !chooses_target)
+        lowest.version = ptx_isa_newest_version();
+    else if (status != PTX_OK)
+        return status;
+    if (chooses_target)
+        set_target(target, lowest.target);
+    /* ptxas has no relocatable mode before 3.1. */
+    ptx_isa_version least = b->validation.relocatable ? PTX_ISA(3, 1) : 0;
+    least = later_of(least, ptx_target_version(ptx_module_target(b->module)));
+    if (chooses_version)
+        set_version(version, later_of(least, lowest.version));
+    return PTX_OK;
+}

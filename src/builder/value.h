@@ -1,0 +1,70 @@
+/* Values from the inside. A literal carries its bits. Any other value is an index into its
+ * builder's table and never a pointer, so a stray one cannot reach bad memory. */
+#ifndef PTXI_BUILDER_VALUE_H
+#define PTXI_BUILDER_VALUE_H
+
+#include "builder/builder.h"
+#include "builder/grammar.h"
+
+#include <ptx/read.h>
+
+/* The fields of a handle, from its low bit up: kind, flags, "has an offset", stamp, index. */
+enum {
+    PTXI_VALUE_KIND = 31,
+    PTXI_VALUE_FLAGS_AT = 5,
+    PTXI_VALUE_FLAGS = 31,
+    PTXI_VALUE_HAS_OFFSET = 1 << 10,
+    PTXI_VALUE_STAMP_AT = 11,
+    PTXI_VALUE_INDEX_AT = 32
+};
+
+#define PTXI_NO_VALUE ((ptx_value){0, 0})
+
+static inline ptx_operand_kind ptxi_value_kind(ptx_value value) {
+    return (ptx_operand_kind)(value.opaque_handle & PTXI_VALUE_KIND);
+}
+
+static inline unsigned ptxi_value_flags(ptx_value value) {
+    return value.opaque_handle >> PTXI_VALUE_FLAGS_AT & PTXI_VALUE_FLAGS;
+}
+
+static inline bool ptxi_is_value(ptx_value value) {
+    return value.opaque_handle != 0;
+}
+
+/* The value of an operand that nothing else uses. No value without memory. */
+ptx_value ptxi_value_of(ptx_builder *b, ptx_operand operand, unsigned depth);
+
+/* The value of a symbol of the module. No value for NULL. */
+ptx_value ptxi_name_value(ptx_builder *b, ptx_symbol *symbol, uint32_t index);
+
+/* The symbol of a value that is a bare name, or else NULL. Reports nothing. */
+ptx_symbol *ptxi_value_symbol(const ptx_builder *b, ptx_value value);
+
+/* The operand that a value stands for. `role` and `number` name it in an error: "operand", 2. */
+bool ptxi_any_operand_of(ptx_builder *b, ptx_value value, const char *role, size_t number,
+                         ptx_operand *operand);
+
+/* Likewise, and quickly for a plain name, which most operands are. */
+static inline bool ptxi_operand_of(ptx_builder *b, ptx_value value, const char *role, size_t number,
+                                   ptx_operand *operand) {
+    size_t index = value.opaque_handle >> PTXI_VALUE_INDEX_AT;
+    if (PTXI_LIKELY((uint32_t)value.opaque_handle == (b->stamp | PTX_OPERAND_NAME) &&
+                    index < b->stored.count &&
+                    b->stored.items[index].operand.kind == PTX_OPERAND_NAME)) {
+        *operand = b->stored.items[index].operand;
+        return true;
+    }
+    return ptxi_any_operand_of(b, value, role, number, operand);
+}
+
+/* Whether a symbol belongs to the module. If not, that is the error. */
+bool ptxi_is_own_symbol(ptx_builder *b, const ptx_symbol *symbol);
+
+/* Copies an operand of any module, with each symbol replaced by what `map` gives for it. A NULL
+ * from `map` must have stopped the builder. */
+typedef ptx_symbol *ptxi_symbol_map(void *context, ptx_symbol *symbol);
+bool ptxi_clone_operand(ptx_builder *b, const ptx_operand *from, ptxi_symbol_map *map,
+                        void *context, ptx_operand *to);
+
+#endif
