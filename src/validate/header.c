@@ -9,8 +9,8 @@
 
 static void report_missing(ptxi_validator *v, ptx_directive directive, const char *rule,
                            const char *example) {
-    const ptx_statement *statement = v->report.statement;
-    ptxi_span span = ptxi_statement_span(statement->kind ? statement : statement->previous);
+    const ptx_statement *statement = v->report.statement->kind ? v->report.statement : v->version_directive;
+    ptxi_span span = statement ? ptxi_statement_span(statement) : (ptxi_span){0};
     const ptx_statement *stray = ptxi_first_directive(&v->module->statements, directive);
     PTXI_ERROR(v, span, HEADER, "%s", rule);
     if (stray) {

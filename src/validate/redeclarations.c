@@ -159,10 +159,15 @@ static bool needs_node(const ptx_symbol *symbol) {
     return symbol->kind != PTX_SYMBOL_LABEL && symbol->kind != PTX_SYMBOL_BRANCH_TARGETS;
 }
 
+static bool is_private_to_ptxas(const char *name) {
+    return strcmp(name, "A7") == 0 || strcmp(name, "%stackend") == 0 ||
+           strcmp(name, "%stackinit_entry") == 0;
+}
+
 static void check_not_reserved(ptxi_validator *v, const ptx_symbol *symbol) {
     const ptxi_name *name = symbol->name;
     bool is_special = name->text[0] == '%' && ptxi_find_special(name->text, name->length);
-    if (ptxi_is_range(symbol) || !(is_special || strcmp(name->text, "A7") == 0))
+    if (ptxi_is_range(symbol) || !(is_special || is_private_to_ptxas(name->text)))
         return;
     PTXI_ERROR(v, ptxi_symbol_span(symbol), RESERVED_NAME, "%s is %s", name->text,
                is_special ? "a special register" : "a name that ptxas keeps for itself");

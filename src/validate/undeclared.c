@@ -80,6 +80,12 @@ static void explain_namesake(ptxi_validator *v, const ptx_symbol *symbol) {
     const char *name = ptxi_name_of(symbol);
     ptxi_span span = ptxi_symbol_span(symbol);
     bool in_initializer = v->report.statement->kind == PTX_STATEMENT_VARIABLE;
+    if (symbol->statement == v->report.statement) {
+        PTXI_HELP(v, in_initializer ? "a variable is declared only after its initializer; put an "
+                                      ".extern declaration of it first, and make this one .visible"
+                                    : "a list cannot name itself");
+        return;
+    }
     if (is_behind(v, symbol) || symbol->kind == PTX_SYMBOL_LABEL) {
         PTXI_NOTE(v, span, "%s is declared here, but the use is outside that block", name);
         PTXI_HELP(v, "move the declaration to a block that encloses both");
