@@ -31,9 +31,7 @@ def build_library(build: Path) -> None:
 def describe_abi(build: Path) -> str:
     return output_of(
         "abidw",
-        f"--headers-dir={ROOT}/include/ptx",
-        f"--headers-dir={build}/include/ptx",
-        "--drop-private-types",
+        *("--suppressions", ROOT / "abi/private.suppr"),
         "--drop-undefined-syms",
         "--exported-interfaces-only",
         "--no-corpus-path",
@@ -42,7 +40,7 @@ def describe_abi(build: Path) -> str:
         "--no-elf-needed",
         "--no-parameter-names",
         "--no-show-locs",
-        "--type-id-style=hash",
+        *("--type-id-style", "hash"),
         build / LIBRARY,
     )
 
@@ -65,7 +63,7 @@ def is_compatible(abi: str, enums: str, scratch: Path) -> bool:
     for line in lost:
         print(f"removed or renumbered: {line}")
     (scratch / "now.abi").write_text(abi)
-    options = ["--no-added-syms", f"--suppressions={ROOT}/abi/growing.suppr"]
+    options = ["--no-added-syms", "--suppressions", f"{ROOT}/abi/growing.suppr"]
     compared = subprocess.run(["abidiff", *options, RECORD, scratch / "now.abi"], check=False)
     return not lost and compared.returncode == 0
 
