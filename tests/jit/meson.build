@@ -22,7 +22,7 @@ jit_fixture = declare_dependency(
   link_with: fake_cuda,
   dependencies: harness,
 )
-foreach name : ['device', 'launch']
+foreach name : ['device', 'load', 'launch']
   program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: jit_fixture)
   test('jit ' + name, program, suite: 'jit', depends: old_cuda)
 endforeach

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 static const verb *const verbs[] = {&check_verb,   &lint_verb, &fmt_verb, &requires_verb,
-                                    &explain_verb, &cfg_verb,  &ls_verb,  &bindgen_verb,
-                                    &load_verb,    NULL};
+                                    &explain_verb, &cfg_verb,  &ls_verb,  &extract_verb,
+                                    &bindgen_verb, &load_verb, NULL};
 
 static int print_help(void) {
     print("Usage: ptxtool VERB [OPTION]... [FILE]...\n\n"

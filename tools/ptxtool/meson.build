@@ -5,6 +5,7 @@ ptxtool = executable(
   'cfg.c',
   'check.c',
   'explain.c',
+  'extract.c',
   'fmt.c',
   'input.c',
   'lint.c',
