@@ -7,6 +7,14 @@ ptxi_name *ptxi_find_name(const ptx_module *module, const char *text, size_t len
     return name;
 }
 
+/* uthash lets a chain reach ten names before it grows, and each is a cache miss. */
+static bool keep_chains_short(ptxi_arena *table_arena, UT_hash_table *table) {
+    int failed = 0;
+    if (table->num_items > table->num_buckets)
+        HASH_EXPAND_BUCKETS(hh, table, failed);
+    return !failed;
+}
+
 ptxi_name *ptxi_intern(ptx_module *module, const char *text, size_t length) {
     ptxi_arena *table_arena = &module->arena;
     unsigned hash = ptxi_hash(text, length);
@@ -20,7 +28,7 @@ ptxi_name *ptxi_intern(ptx_module *module, const char *text, size_t length) {
     name->length = (uint32_t)length;
     memcpy(name->text, text, length);
     HASH_ADD_KEYPTR_BYHASHVALUE(hh, module->names, name->text, length, hash, name);
-    return PTXI_WAS_ADDED(name) ? name : NULL;
+    return PTXI_WAS_ADDED(name) && keep_chains_short(table_arena, name->hh.tbl) ? name : NULL;
 }
 
 ptx_symbol *ptxi_symbol_new(ptx_module *module, ptx_symbol_kind kind, ptxi_name *name,

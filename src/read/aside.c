@@ -22,8 +22,8 @@ static ptx_statement *add_aside(ptxi_reader *reader, ptx_statement_kind kind, si
 
 static void check_comment(ptxi_reader *reader, const char *end) {
     const char *at = reader->at;
-    while (end - at >= 8 && ptxi_mark_range(ptxi_load_word(at), 1, 0x7F) == PTXI_HIGH_BITS)
-        at += 8;
+    while (end - at >= PTXI_LANES && !ptxi_lane_bits(ptxi_load_lanes(at) < 1))
+        at += PTXI_LANES;
     for (; at < end; at++) {
         if (!*at) {
             ptxi_refuse_character(reader, at);

@@ -1,10 +1,14 @@
-/* Classifying and converting text, eight bytes at a time where that pays. */
+/* Classifying and converting text, sixteen bytes at a time where that pays. */
 #ifndef PTXI_READ_BYTES_H
 #define PTXI_READ_BYTES_H
 
 #include "support/memory.h"
 
 #include <string.h>
+
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 static inline bool ptxi_is_digit(char c) {
     return (unsigned char)(c - '0') < 10;
@@ -35,9 +39,6 @@ static inline unsigned ptxi_digit_value(char c) {
     return letter < 6 ? letter + 10 : 16;
 }
 
-#define PTXI_EACH_BYTE(byte) (UINT64_C(0x0101010101010101) * (byte))
-#define PTXI_HIGH_BITS PTXI_EACH_BYTE(0x80)
-
 /* Eight bytes, with the first one lowest. */
 static inline uint64_t ptxi_load_word(const char *at) {
     uint64_t word = 0;
@@ -48,32 +49,57 @@ static inline uint64_t ptxi_load_word(const char *at) {
     return word;
 }
 
-/* Marks, with its high bit, each byte of a word that lies in a range of ASCII. */
-static inline uint64_t ptxi_mark_range(uint64_t word, unsigned low, unsigned high) {
-    uint64_t ascii = word & ~PTXI_HIGH_BITS;
-    return (ascii + PTXI_EACH_BYTE(0x80 - low)) & ~(ascii + PTXI_EACH_BYTE(0x7F - high)) & ~word &
-           PTXI_HIGH_BITS;
+/* The first `count` bytes of a word, which is below 8, with zeros for the rest. */
+static inline uint64_t ptxi_first_bytes(uint64_t word, unsigned count) {
+    return word & ((UINT64_C(1) << 8 * count) - 1);
 }
 
-static inline uint64_t ptxi_mark_name_bytes(uint64_t word) {
-    return ptxi_mark_range(word | PTXI_EACH_BYTE(0x20), 'a', 'z') |
-           ptxi_mark_range(word, '0', '9') | ptxi_mark_range(word, '_', '_') |
-           ptxi_mark_range(word, '$', '$');
+enum {
+    PTXI_LANES = 16
+};
+
+/* Comparing these gives all ones in each lane where the comparison holds. Bytes outside ASCII are
+ * negative. */
+typedef signed char ptxi_lanes __attribute__((vector_size(PTXI_LANES)));
+
+static inline ptxi_lanes ptxi_load_lanes(const char *at) {
+    ptxi_lanes lanes;
+    memcpy(&lanes, at, sizeof lanes);
+    return lanes;
 }
 
-/* How many bytes precede the first mark. There must be one. */
-static inline unsigned ptxi_first_mark(uint64_t marks) {
-    return (unsigned)__builtin_ctzll(marks) / 8;
+/* The result of a comparison as one bit for each lane, with the first lowest. */
+static inline unsigned ptxi_lane_bits(ptxi_lanes holds) {
+#ifdef __SSE2__
+    return (unsigned)_mm_movemask_epi8((__m128i)holds);
+#else
+    unsigned bits = 0;
+    for (unsigned half = 0; half < PTXI_LANES; half += 8) {
+        uint64_t word = ptxi_load_word((const char *)&holds + half) & 0x8040201008040201U;
+        bits |= (unsigned)(word * 0x0101010101010101U >> 56) << half;
+    }
+    return bits;
+#endif
 }
 
-/* The bytes before the first mark, with zeros for the rest. All of them if there is none. */
-static inline uint64_t ptxi_before_mark(uint64_t word, uint64_t marks) {
-    return word & (((marks & (0 - marks)) >> 7) - 1);
+/* How many lanes in a row hold, from the first. */
+static inline unsigned ptxi_run_of(unsigned bits) {
+    return (unsigned)__builtin_ctz(~bits);
+}
+
+static inline ptxi_lanes ptxi_are_digits(ptxi_lanes lanes) {
+    return (lanes > '0' - 1) & (lanes < '9' + 1);
+}
+
+static inline ptxi_lanes ptxi_are_name_bytes(ptxi_lanes lanes) {
+    ptxi_lanes lower = lanes | 0x20;
+    return ((lower > 'a' - 1) & (lower < 'z' + 1)) | ptxi_are_digits(lanes) | (lanes == '_') |
+           (lanes == '$');
 }
 
 /* The value of the first `count` bytes of a word, which are from 1 to 8 decimal digits. */
 static inline uint32_t ptxi_decimal_word(uint64_t word, unsigned count) {
-    word = (word & PTXI_EACH_BYTE(0x0F)) << (64 - 8 * count);
+    word = (word & 0x0F0F0F0F0F0F0F0F) << (64 - 8 * count);
     word = (word * (1 + (10 << 8)) >> 8) & 0x00FF00FF00FF00FF;
     word = (word * (1 + (100 << 16)) >> 16) & 0x0000FFFF0000FFFF;
     return (uint32_t)(word * (1 + (UINT64_C(10000) << 32)) >> 32);
@@ -81,10 +107,10 @@ static inline uint32_t ptxi_decimal_word(uint64_t word, unsigned count) {
 
 /* The end of a run of the bytes that a name may continue with. */
 static inline const char *ptxi_skip_name_bytes(const char *at, const char *end) {
-    for (; end - at >= 8; at += 8) {
-        uint64_t others = ptxi_mark_name_bytes(ptxi_load_word(at)) ^ PTXI_HIGH_BITS;
-        if (others)
-            return at + ptxi_first_mark(others);
+    for (; end - at >= PTXI_LANES; at += PTXI_LANES) {
+        unsigned run = ptxi_run_of(ptxi_lane_bits(ptxi_are_name_bytes(ptxi_load_lanes(at))));
+        if (run < PTXI_LANES)
+            return at + run;
     }
     while (at < end && ptxi_is_name_byte(*at))
         at++;

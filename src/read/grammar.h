@@ -32,15 +32,10 @@ bool ptxi_read_guard(ptxi_reader *reader, ptx_operand *guard);
 bool ptxi_read_operand(ptxi_reader *reader, bool is_first, ptx_operand *operand);
 bool ptxi_read_call_operand(ptxi_reader *reader, ptx_operand *operand);
 
-/* ---- mnemonic.c, instruction.c ---- */
+/* ---- instruction.c ---- */
 
-/* The mnemonic at the cursor, if the same text has been read before. Otherwise NULL. */
-const ptxi_mnemonic *ptxi_read_known_mnemonic(ptxi_reader *reader);
-const ptxi_mnemonic *ptxi_read_mnemonic(ptxi_reader *reader);
-void ptxi_free_mnemonic_cache(ptxi_reader *reader);
-
-/* An instruction, or a label: they begin alike. */
-bool ptxi_read_instruction(ptxi_reader *reader);
+/* A run of instructions and labels, which begin alike. If one fails, reader->start is at it. */
+bool ptxi_read_instructions(ptxi_reader *reader);
 
 /* ---- variable.c, initializer.c ---- */
 

@@ -1,14 +1,16 @@
 /* Instructions: the reader's hot path. Each is read in place, into the memory that will hold it.
  * The operands that compilers write most take a short way, and all others that of operand.c. */
 #include "read/grammar.h"
+#include "read/mnemonic.h"
 #include "read/number.h"
 
 enum {
     MOST_OPERANDS = 32, /* Several times what any instruction takes. */
     ROOM = sizeof(ptx_statement) + (MOST_OPERANDS + 1) * sizeof(ptx_operand),
+    MOST_SHORT_ITEMS = 8,
     LARGEST_SLAB = 64 * 1024,
     BYTES_PER_CHARACTER = 3,
-    LOOKAHEAD = 32 /* What the short way may read of one operand. */
+    LOOKAHEAD = 40 /* What the short way may read of one operand. */
 };
 
 static bool new_slab(ptxi_reader *reader) {
@@ -42,21 +44,52 @@ static inline const char *scan_short_address(ptxi_reader *reader, const char *at
     return at + 1;
 }
 
-/* Returns where the operand ends, if the caller finds a comma or a semicolon there. */
-static inline const char *scan_short_operand(ptxi_reader *reader, const char *at,
-                                             ptx_operand *operand) {
-    if (*at == '[')
-        return scan_short_address(reader, at, operand);
-    if (!ptxi_is_digit(*at) && *at != '-')
-        return ptxi_scan_known_register(&reader->scopes, at, operand);
-    *operand = (ptx_operand){.kind = PTX_OPERAND_INTEGER};
-    const char *after = ptxi_scan_short_integer(at, &operand->bits);
+/* {%r1, %r2} */
+static const char *scan_short_vector(ptxi_reader *reader, const char *at, ptx_operand *vector) {
+    ptx_operand items[MOST_SHORT_ITEMS];
+    uint32_t count = 0;
+    do {
+        const char *from = at + 1 + (at[1] == ' ');
+        if (count == MOST_SHORT_ITEMS || reader->end - from <= LOOKAHEAD)
+            return NULL;
+        at = ptxi_scan_known_register(&reader->scopes, from, &items[count]);
+        if (!at)
+            return NULL;
+        ptxi_set_extent(&items[count++], (size_t)(from - reader->anchor), (size_t)(at - from));
+    } while (*at == ',');
+    ptx_operand *kept =
+        *at == '}' ? ptxi_arena_take(&reader->module->arena, count * sizeof *kept) : NULL;
+    for (size_t i = 0; kept && i < count; i++)
+        kept[i] = items[i];
+    *vector = (ptx_operand){.items = kept, .count = count, .kind = PTX_OPERAND_VECTOR};
+    if (*at == '}' && !ptxi_got(reader, kept))
+        return NULL;
+    return kept ? at + 1 : NULL;
+}
+
+static inline const char *scan_short_literal(const char *at, ptx_operand *literal) {
+    *literal = (ptx_operand){.kind = PTX_OPERAND_INTEGER};
+    const char *after = ptxi_scan_short_integer(at, &literal->bits);
     if (after && !ptxi_is_letter(*after))
         return after;
     ptxi_number number = {0};
     after = ptxi_scan_plain_number(at, at + LOOKAHEAD - 2, &number);
-    *operand = ptxi_literal_of(number);
+    *literal = ptxi_literal_of(number);
     return after;
+}
+
+/* Returns where the operand ends, if the caller finds a comma or a semicolon there. */
+static inline const char *scan_short_operand(ptxi_reader *reader, const char *at,
+                                             ptx_operand *operand) {
+    if (*at != '%') {
+        if (*at == '[')
+            return scan_short_address(reader, at, operand);
+        if (ptxi_is_digit(*at) || *at == '-')
+            return scan_short_literal(at, operand);
+        if (*at == '{')
+            return scan_short_vector(reader, at, operand);
+    }
+    return ptxi_scan_known_register(&reader->scopes, at, operand);
 }
 
 /* Reads as many operands as go the short way, and says if they ended the instruction. */
@@ -65,17 +98,21 @@ static inline bool read_short_operands(ptxi_reader *reader, ptx_operand *operand
     const char *comma = NULL;
     size_t taken = *count;
     while (reader->end - at > LOOKAHEAD && taken < MOST_OPERANDS) {
-        const char *after = scan_short_operand(reader, at, &operands[taken]);
+        ptx_operand operand;
+        const char *after = scan_short_operand(reader, at, &operand);
         if (!after || (*after != ',' && *after != ';'))
             break;
-        ptxi_set_extent(&operands[taken++], (size_t)(at - reader->anchor), (size_t)(after - at));
+        ptxi_set_extent(&operand, (size_t)(at - reader->anchor), (size_t)(after - at));
+        operands[taken++] = operand;
         if (*after == ';') {
             *count = taken;
             ptxi_advance(reader, after + 1);
             return true;
         }
         comma = after;
-        at = after + 1 + (after[1] == ' ');
+        at = after + 1;
+        if (PTXI_LIKELY(*at == ' '))
+            at++;
     }
     *count = taken;
     if (comma)
@@ -128,33 +165,57 @@ static bool read_rest(ptxi_reader *reader, const ptxi_mnemonic *mnemonic,
     return true;
 }
 
-static bool read_guarded(ptxi_reader *reader) {
-    ptxi_advance(reader, reader->at + 1);
-    const char *from = reader->at;
-    ptx_operand guard;
-    if (!ptxi_read_guard(reader, &guard))
-        return false;
+static bool read_guard(ptxi_reader *reader, ptx_operand *guard) {
+    const char *from = reader->at + 1;
+    const char *after = reader->end - from > LOOKAHEAD
+                            ? ptxi_scan_known_register(&reader->scopes, from, guard)
+                            : NULL;
+    if (after && *after == ' ' && ptxi_is_letter(after[1])) {
+        ptxi_advance(reader, after);
+    } else {
+        ptxi_advance(reader, from);
+        from = reader->at;
+        if (!ptxi_read_guard(reader, guard))
+            return false;
+    }
     reader->anchor = reader->at;
-    ptxi_set_extent(&guard, (size_t)(reader->at - from), guard.length);
-    const ptxi_mnemonic *mnemonic = ptxi_read_known_mnemonic(reader);
-    if (!mnemonic)
-        mnemonic = ptxi_read_mnemonic(reader);
-    return mnemonic && read_rest(reader, mnemonic, &guard);
+    ptxi_set_extent(guard, (size_t)(reader->at - from), (size_t)(reader->token_end - from));
+    return true;
 }
 
-bool ptxi_read_instruction(ptxi_reader *reader) {
-    if (*reader->at == '@')
-        return read_guarded(reader);
+/* Passes a name and a colon, if they are at the cursor. */
+static bool accept_label(ptxi_reader *reader, ptxi_word name) {
+    ptxi_pass(reader, name);
+    if (ptxi_accept(reader, ':'))
+        return true;
+    reader->at = name.text;
+    return false;
+}
+
+static inline bool read_instruction(ptxi_reader *reader) {
+    ptx_operand guard;
+    bool is_guarded = *reader->at == '@';
+    if (is_guarded && !read_guard(reader, &guard))
+        return false;
     const ptxi_mnemonic *mnemonic = ptxi_read_known_mnemonic(reader);
-    if (PTXI_UNLIKELY(!mnemonic)) {
-        ptxi_word label = ptxi_peek_name(reader);
-        if (!label.length)
+    if (!mnemonic && !is_guarded) {
+        ptxi_word name = ptxi_peek_name(reader);
+        if (!name.length)
             return ptxi_expected(reader, "a statement");
-        ptxi_pass(reader, label);
-        if (ptxi_accept(reader, ':'))
-            return ptxi_read_labelled(reader, label);
-        reader->at = label.text;
-        mnemonic = ptxi_read_mnemonic(reader);
+        if (accept_label(reader, name))
+            return ptxi_read_labelled(reader, name);
     }
-    return mnemonic && read_rest(reader, mnemonic, NULL);
+    if (!mnemonic)
+        mnemonic = ptxi_read_mnemonic(reader);
+    return mnemonic && read_rest(reader, mnemonic, is_guarded ? &guard : NULL);
+}
+
+bool ptxi_read_instructions(ptxi_reader *reader) {
+    while (read_instruction(reader)) {
+        char next = ptxi_peek(reader);
+        if (!(ptxi_is_letter(next) || next == '@' || next == '$') || reader->stopped)
+            return true;
+        ptxi_begin_statement(reader);
+    }
+    return false;
 }

@@ -1,117 +1,45 @@
-/* Opcodes and their modifiers. A module has few distinct ones, so most are found by their text. */
+/* Opcodes and their modifiers, word by word. */
+#include "read/mnemonic.h"
+
 #include "isa/isa.h"
 #include "read/grammar.h"
 #include "support/spelling.h"
 
 enum {
-    HEAD = 2 * sizeof(uint64_t),
-    PROBES = 4,
     FEWEST_SLOTS = 16,
     MOST_SLOTS = 2048,
     BYTES_PER_SLOT = 64
 };
-
-typedef struct ptxi_cached_mnemonic {
-    uint64_t head[2]; /* The first bytes of its text, padded with zeros. */
-    const ptxi_mnemonic *mnemonic;
-} cached;
-
-typedef struct text_key {
-    uint64_t head[2];
-    uint64_t hash;
-    size_t length;
-} text_key;
-
-/* White space and the semicolon. Only the first mark is exact. */
-static uint64_t mark_stops(uint64_t word) {
-    uint64_t unlike = word ^ PTXI_EACH_BYTE(';');
-    return (((word - PTXI_EACH_BYTE('!')) & ~word) | ((unlike - PTXI_EACH_BYTE(1)) & ~unlike)) &
-           PTXI_HIGH_BITS;
-}
-
-/* False if the text runs too near to its end. */
-static inline bool scan_key(const char *at, const char *end, text_key *key) {
-    if (end - at < HEAD)
-        return false;
-    uint64_t first = ptxi_load_word(at);
-    uint64_t second = ptxi_load_word(at + 8);
-    uint64_t stops = mark_stops(first);
-    uint64_t later_stops = mark_stops(second);
-    key->head[0] = ptxi_before_mark(first, stops);
-    key->head[1] = stops ? 0 : ptxi_before_mark(second, later_stops);
-    key->hash = (key->head[0] ^ key->head[1] * 0xC2B2AE3D27D4EB4FU) * 0x9E3779B97F4A7C15U;
-    key->length = stops ? 0 : 8;
-    stops = stops ? stops : later_stops;
-    while (!stops) {
-        key->length += 8;
-        if ((size_t)(end - at) < key->length + 8 || key->length > PTXI_MNEMONIC_TEXT)
-            return false;
-        uint64_t word = ptxi_load_word(at + key->length);
-        stops = mark_stops(word);
-        key->hash = ptxi_mix(key->hash, ptxi_before_mark(word, stops));
-    }
-    key->length += ptxi_first_mark(stops);
-    return true;
-}
-
-static cached *slot_for(const ptxi_reader *reader, const text_key *key, size_t probe) {
-    return &reader->mnemonics[((key->hash >> 48) + probe) & (reader->mnemonic_slots - 1)];
-}
-
-static bool holds(const cached *slot, const text_key *key, const char *text) {
-    return slot->head[0] == key->head[0] && slot->head[1] == key->head[1] &&
-           (key->length < HEAD || (slot->mnemonic->length == key->length &&
-                                   memcmp(slot->mnemonic->text, text, key->length) == 0));
-}
-
-const ptxi_mnemonic *ptxi_read_known_mnemonic(ptxi_reader *reader) {
-    const char *from = reader->at;
-    text_key key;
-    if (!reader->mnemonics || !scan_key(from, reader->end, &key))
-        return NULL;
-    for (size_t probe = 0; probe < PROBES; probe++) {
-        const cached *slot = slot_for(reader, &key, probe);
-        if (!holds(slot, &key, from) || !slot->mnemonic)
-            continue;
-        ptxi_advance(reader, from + key.length);
-        /* More modifiers may follow a space, and a label may have an opcode's name. */
-        if (ptxi_peek(reader) != '.' && ptxi_peek(reader) != ':')
-            return slot->mnemonic;
-        reader->at = from;
-        break;
-    }
-    return NULL;
-}
 
 static bool make_cache(ptxi_reader *reader) {
     size_t slots = FEWEST_SLOTS;
     while (slots < MOST_SLOTS && slots * BYTES_PER_SLOT < (size_t)(reader->end - reader->text))
         slots *= 2;
     reader->mnemonic_slots = slots;
-    reader->mnemonics = ptxi_allocate(&reader->module->arena.allocator, slots, sizeof(cached));
+    reader->mnemonics =
+        ptxi_allocate(&reader->module->arena.allocator, slots, sizeof(ptxi_cached_mnemonic));
     return ptxi_got(reader, reader->mnemonics);
 }
 
 void ptxi_free_mnemonic_cache(ptxi_reader *reader) {
     ptxi_release(&reader->module->arena.allocator, reader->mnemonics, reader->mnemonic_slots,
-                 sizeof(cached));
+                 sizeof(ptxi_cached_mnemonic));
 }
 
 static bool remember(ptxi_reader *reader, const char *text, const ptxi_mnemonic *mnemonic) {
-    text_key key;
-    if (!scan_key(text, reader->end, &key) || key.length != mnemonic->length ||
+    ptxi_mnemonic_key key;
+    if (!ptxi_scan_mnemonic_key(text, reader->end, &key) || key.length != mnemonic->length ||
         memcmp(mnemonic->text, text, key.length) != 0)
         return true;
     if (!reader->mnemonics && !make_cache(reader))
         return false;
     size_t probe = 0;
-    while (probe < PROBES - 1 && slot_for(reader, &key, probe)->mnemonic)
+    while (probe < PTXI_MNEMONIC_PROBES - 1 && ptxi_mnemonic_slot(reader, &key, probe)->mnemonic)
         probe++;
-    *slot_for(reader, &key, probe) = (cached){{key.head[0], key.head[1]}, mnemonic};
+    *ptxi_mnemonic_slot(reader, &key, probe) =
+        (ptxi_cached_mnemonic){{key.head[0], key.head[1]}, mnemonic};
     return true;
 }
-
-/* ---- Word by word ---- */
 
 static size_t common_prefix(ptxi_word word, const char *name) {
     size_t length = 0;

@@ -19,16 +19,14 @@ const char *ptxi_scan_number(const char *at, const char *end, ptxi_number *numbe
 /* Only one that is spelled as the renderer would spell it, and so needs no spelling kept. */
 const char *ptxi_scan_plain_number(const char *at, const char *end, ptxi_number *number);
 
-/* Likewise, and only an integer of up to seven digits. Nine bytes must be readable. */
+/* Likewise, and only an integer of up to eight digits. Seventeen bytes must be readable. */
 static inline const char *ptxi_scan_short_integer(const char *at, uint64_t *bits) {
     bool is_negative = *at == '-';
     at += is_negative;
-    uint64_t word = ptxi_load_word(at);
-    uint64_t others = ptxi_mark_range(word, '0', '9') ^ PTXI_HIGH_BITS;
-    unsigned count = others ? ptxi_first_mark(others) : 0;
-    if (!count || (*at == '0' && count + is_negative > 1))
+    unsigned count = ptxi_run_of(ptxi_lane_bits(ptxi_are_digits(ptxi_load_lanes(at))));
+    if (count - 1 >= 8 || (*at == '0' && count + is_negative > 1))
         return NULL;
-    uint64_t value = ptxi_decimal_word(word, count);
+    uint64_t value = ptxi_decimal_word(ptxi_load_word(at), count);
     *bits = is_negative ? 0 - value : value;
     return at + count;
 }

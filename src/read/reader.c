@@ -2,6 +2,7 @@
 #include "read/grammar.h"
 
 #include "read/expression.h"
+#include "read/mnemonic.h"
 
 void ptxi_reader_start(ptxi_reader *reader, ptx_module *module, const char *text, size_t length,
                        ptx_diagnostics *diagnostics) {

@@ -109,10 +109,12 @@ static inline ptxi_word ptxi_since(const ptxi_reader *reader, const char *from) 
 
 /* Records where an operand's text lies, if that fits. */
 static inline void ptxi_set_extent(ptx_operand *operand, size_t distance, size_t length) {
-    bool fits = distance <= PTXI_OPERAND_MAX_AT;
-    length = length < PTXI_OPERAND_MAX_LENGTH ? length : PTXI_OPERAND_MAX_LENGTH;
-    operand->at = fits ? distance : 0;
-    operand->length = fits ? length : 0;
+    if (PTXI_UNLIKELY(length > PTXI_OPERAND_MAX_LENGTH))
+        length = PTXI_OPERAND_MAX_LENGTH;
+    if (PTXI_UNLIKELY(distance > PTXI_OPERAND_MAX_AT))
+        distance = length = 0;
+    operand->at = distance;
+    operand->length = length;
 }
 
 /* Records that an operand is what has been read since `from`, and returns true. */
@@ -139,6 +141,14 @@ void ptxi_skip_asides(ptxi_reader *reader);
 static inline void ptxi_advance(ptxi_reader *reader, const char *token_end) {
     const char *at = token_end;
     unsigned newlines = 0;
+    /* Most often one byte of white space separates two tokens. */
+    if (PTXI_LIKELY(reader->end - at > 1 && (*at == ' ' || *at == '\n') && at[1] >= '$' &&
+                    at[1] != '/')) {
+        reader->token_end = at;
+        reader->at = at + 1;
+        reader->newlines = *at == '\n';
+        return;
+    }
     for (; at < reader->end && (*at == '\n' || ptxi_is_blank(*at)); at++)
         newlines += *at == '\n';
     reader->token_end = token_end;

@@ -51,12 +51,20 @@ static void forget_stem(ptxi_reader *reader, const ptxi_name *stem) {
         slot->count = 0;
 }
 
+/* Most numbered names are labels and parameters, whose stems are not worth a look-up. */
+static ptxi_name *find_range_stem(const ptxi_reader *reader, const char *text, size_t length) {
+    bool may_exist = reader->scopes.stem_lengths >> length % 64 & 1;
+    return may_exist ? ptxi_find_name(reader->module, text, length) : NULL;
+}
+
 static bool bind(ptxi_reader *reader, ptxi_name *name, int role, ptx_symbol *symbol,
                  uint32_t number) {
     ptxi_binding binding = {name, symbol, name->bindings[role], number, (uint8_t)role};
     if (!PTXI_READER_PUSH(reader, &reader->scopes.bindings, binding))
         return false;
     name->bindings[role] = (uint32_t)reader->scopes.bindings.count;
+    if (role == RANGE)
+        reader->scopes.stem_lengths |= UINT64_C(1) << name->length % 64;
     if (role != PLAIN)
         forget_stem(reader, name);
     return true;
@@ -122,7 +130,7 @@ static bool declare_numbered(ptxi_reader *reader, ptx_symbol *symbol) {
         return true;
     bool can_collide = symbol->kind == PTX_SYMBOL_VARIABLE;
     ptxi_name *stem = can_collide ? ptxi_intern(reader->module, name->text, parts.stem_length)
-                                  : ptxi_find_name(reader->module, name->text, parts.stem_length);
+                                  : find_range_stem(reader, name->text, parts.stem_length);
     if (!stem)
         return !can_collide || ptxi_no_memory(reader);
     const ptxi_binding *range = in_this_block(reader, stem, RANGE);
@@ -250,53 +258,54 @@ void ptxi_settle_forwards(ptxi_reader *reader, const ptxi_list *statements) {
 
 /* ---- Uses ---- */
 
-/* Finds the innermost range that holds a name, if that is inside the binding `outer`. */
-static bool find_in_range(ptxi_reader *reader, ptxi_word word, uint32_t outer,
-                          ptx_operand *operand) {
+/* Finds the innermost range that holds a name, unless a plain declaration hides it. */
+static bool find_in_range(ptxi_reader *reader, ptxi_word word, ptx_operand *operand) {
     numbered parts = split_number(word.text, word.length);
     const ptxi_name *stem = parts.stem_length < word.length
-                                ? ptxi_find_name(reader->module, word.text, parts.stem_length)
+                                ? find_range_stem(reader, word.text, parts.stem_length)
                                 : NULL;
     uint32_t index = stem ? stem->bindings[RANGE] : 0;
-    while (index > outer && parts.number >= binding_at(reader, index)->number)
+    while (index && parts.number >= binding_at(reader, index)->number)
         index = binding_at(reader, index)->hidden;
-    if (index <= outer)
+    if (!index)
         return false;
     const ptxi_binding *range = binding_at(reader, index);
-    operand->symbol = range->symbol;
-    operand->index = parts.number;
     uint64_t key = stem_key(stem);
-    if (key && index == stem->bindings[RANGE] && index > stem->bindings[NUMBERED])
+    if (stem->bindings[NUMBERED] > index) {
+        const ptxi_name *plain = ptxi_find_name(reader->module, word.text, word.length);
+        if (plain && plain->bindings[PLAIN] > index)
+            return false;
+    } else if (key && index == stem->bindings[RANGE]) {
         reader->scopes.stems[ptxi_stem_slot(key)] = (ptxi_stem){key, range->symbol, range->number};
+    }
+    *operand =
+        (ptx_operand){.symbol = range->symbol, .index = parts.number, .kind = PTX_OPERAND_NAME};
     return true;
 }
 
-static bool find_outside(const ptxi_snippet *snippet, const ptxi_name *name, ptxi_word word,
-                         ptx_operand *operand) {
-    if (snippet && snippet->resolve &&
-        snippet->resolve(snippet->context, word.text, word.length, operand))
-        return true;
-    *operand =
-        (ptx_operand){.symbol = name ? ptxi_latest_global(name) : NULL, .kind = PTX_OPERAND_NAME};
-    return operand->symbol != NULL;
+static ptx_symbol *find_outside(ptxi_reader *reader, ptxi_name *name, ptxi_place place) {
+    if (name->global)
+        return ptxi_latest_global(name);
+    ptx_special_register special =
+        *name->text == '%' ? ptxi_find_special(name->text, name->length) : 0;
+    return special ? ptxi_special_symbol(reader->module, special) : await(reader, name, place);
 }
 
 bool ptxi_look_up(ptxi_reader *reader, ptxi_word word, ptxi_place place, ptx_operand *operand) {
-    ptxi_name *name = ptxi_find_name(reader->module, word.text, word.length);
-    uint32_t plain = name ? name->bindings[PLAIN] : 0;
-    *operand = (ptx_operand){.symbol = plain ? binding_at(reader, plain)->symbol : NULL,
-                             .kind = PTX_OPERAND_NAME};
-    if (find_in_range(reader, word, plain, operand) || plain)
+    if (find_in_range(reader, word, operand))
         return true;
-    if (find_outside(reader->snippet, name, word, operand))
+    ptxi_name *name = ptxi_intern(reader->module, word.text, word.length);
+    if (!ptxi_got(reader, name))
+        return false;
+    uint32_t plain = name->bindings[PLAIN];
+    const ptxi_snippet *snippet = reader->snippet;
+    if (!plain && snippet && snippet->resolve &&
+        snippet->resolve(snippet->context, word.text, word.length, operand))
         return true;
-    ptx_special_register special =
-        *word.text == '%' ? ptxi_find_special(word.text, word.length) : 0;
-    if (special)
-        operand->symbol = ptxi_special_symbol(reader->module, special);
-    else if (name || (name = ptxi_intern(reader->module, word.text, word.length)))
-        operand->symbol = await(reader, name, place);
-    return ptxi_got(reader, operand->symbol);
+    ptx_symbol *symbol =
+        plain ? binding_at(reader, plain)->symbol : find_outside(reader, name, place);
+    *operand = (ptx_operand){.symbol = symbol, .kind = PTX_OPERAND_NAME};
+    return ptxi_got(reader, symbol);
 }
 
 void ptxi_end_scopes(ptxi_reader *reader) {

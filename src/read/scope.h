@@ -42,6 +42,7 @@ typedef struct ptxi_scopes {
     PTXI_ARRAY(ptxi_block) outer;
     ptxi_block block;
     bool has_merged_forwards;
+    uint64_t stem_lengths; /* A bit for the length of each range's stem, modulo 64. */
     ptxi_stem stems[PTXI_STEM_SLOTS];
 } ptxi_scopes;
 
@@ -54,19 +55,15 @@ static inline size_t ptxi_stem_slot(uint64_t text) {
  * readable. */
 static inline const char *ptxi_scan_known_register(const ptxi_scopes *scopes, const char *at,
                                                    ptx_operand *name) {
-    uint64_t word = ptxi_load_word(at);
-    uint64_t digits = ptxi_mark_range(word, '0', '9');
-    uint64_t text = ptxi_before_mark(word, digits);
+    unsigned digits = ptxi_lane_bits(ptxi_are_digits(ptxi_load_lanes(at)));
+    unsigned length = ptxi_run_of(~digits & 0x7F);
+    unsigned count = ptxi_run_of(digits >> length);
+    uint64_t text = ptxi_first_bytes(ptxi_load_word(at), length);
     const ptxi_stem *stem = &scopes->stems[ptxi_stem_slot(text)];
-    if (stem->text != text || !digits)
+    if (stem->text != text || count - 1 >= 8)
         return NULL;
-    at += ptxi_first_mark(digits);
-    word = ptxi_load_word(at);
-    uint64_t others = ptxi_mark_range(word, '0', '9') ^ PTXI_HIGH_BITS;
-    if (!others)
-        return NULL;
-    unsigned count = ptxi_first_mark(others);
-    uint32_t index = ptxi_decimal_word(word, count);
+    at += length;
+    uint32_t index = ptxi_decimal_word(ptxi_load_word(at), count);
     if (index >= stem->count)
         return NULL;
     *name = (ptx_operand){.symbol = stem->symbol, .index = index, .kind = PTX_OPERAND_NAME};

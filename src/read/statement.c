@@ -203,8 +203,9 @@ static void refuse_unclosed(ptxi_reader *reader) {
         ptxi_note(&reader->report, ptxi_symbol_span(reader->function->symbol), "it begins here");
 }
 
-/* Reads a statement that is not an instruction, and says whether the body goes on. */
-static bool read_other(ptxi_reader *reader, size_t *depth) {
+/* Says whether the body goes on. */
+static bool read_in_body(ptxi_reader *reader, size_t *depth) {
+    ptxi_begin_statement(reader);
     char first = ptxi_peek(reader);
     bool is_read = true;
     if (reader->at == reader->end ||
@@ -225,7 +226,7 @@ static bool read_other(ptxi_reader *reader, size_t *depth) {
     } else if (first == ';' || first == '}') {
         refuse_stray(reader);
     } else {
-        is_read = ptxi_read_instruction(reader);
+        is_read = ptxi_read_instructions(reader);
     }
     if (!is_read)
         ptxi_recover_in_body(reader);
@@ -234,15 +235,8 @@ static bool read_other(ptxi_reader *reader, size_t *depth) {
 
 void ptxi_read_body(ptxi_reader *reader) {
     size_t depth = 0;
-    while (!reader->stopped) {
-        ptxi_begin_statement(reader);
-        if (!ptxi_is_letter(ptxi_peek(reader))) {
-            if (!read_other(reader, &depth))
-                break;
-        } else if (!ptxi_read_instruction(reader)) {
-            ptxi_recover_in_body(reader);
-        }
-    }
+    while (!reader->stopped && read_in_body(reader, &depth))
+        continue;
     /* Every pass may count on braces that match. */
     while (depth)
         close_block(reader, &depth);
