@@ -214,7 +214,7 @@ static bool fit_base(const ptxi_expectation *expected, const ptx_operand *addres
         return expected->space == PTX_LOCAL || has(expected, PTXI_ABSOLUTE) ||
                ptxi_misfits(misfit, PTXI_FAULT_ABSOLUTE, address, expected, 0);
     ptx_modifier space = ptxi_space_of(symbol);
-    if (!space || space == PTX_REG)
+    if (!space || space == PTX_REG || opaque_bit(symbol))
         return is_base(symbol, expected->holders, misfit) ||
                ptxi_misfits(misfit, PTXI_FAULT_BASE, address, expected, 0);
     return is_allowed_space(expected, space) ||
@@ -232,7 +232,8 @@ static bool fit_address(const ptxi_expectation *expected, const ptx_operand *ope
 
 static bool fit_tuple(const ptxi_expectation *expected, const ptx_operand *operand,
                       ptxi_misfit *misfit) {
-    if (operand->kind == PTX_OPERAND_ADDRESS && expected->length == 1 && ptxi_symbol_of(operand))
+    if (operand->kind == PTX_OPERAND_ADDRESS && expected->length == 1 && operand->symbol &&
+        !operand->flags)
         return fit_name(expected->items, operand, misfit);
     if (operand->kind != PTX_OPERAND_TUPLE || operand->count != expected->length)
         return ptxi_misfits(misfit, PTXI_FAULT_SHAPE, operand, expected, 0);
@@ -280,7 +281,7 @@ static bool fit_pair(const ptxi_expectation *expected, const ptx_operand *pair,
                      ptxi_misfit *misfit) {
     const ptx_operand *predicate = &pair->items[1];
     if (predicate->kind == PTX_OPERAND_SINK && ptxi_is_written(expected)) {
-        if (pair->items[0].kind == PTX_OPERAND_SINK ||
+        if (pair->items[0].kind != PTX_OPERAND_NAME ||
             (has(expected, PTXI_PAIRED) && !has(expected, PTXI_PAIR_SINK)))
             return ptxi_misfits(misfit, PTXI_FAULT_PAIR_PREDICATE, predicate, expected, 0);
     } else if (!has(expected, PTXI_PAIR | PTXI_PAIRED)) {

@@ -51,10 +51,11 @@ static bool add_register(const ptxi_expectation *expected, const ptx_operand *it
         return ptxi_misfits(misfit, PTXI_FAULT_SHAPE, item, expected, 0);
     if (ptxi_selector_of(item) && !ptxi_picks_element(item))
         return ptxi_misfits(misfit, PTXI_FAULT_SELECTOR, item, expected, 0);
-    misfit->has_gated_operand |= ptxi_symbol_of(item)->kind == PTX_SYMBOL_SPECIAL_REGISTER;
+    bool is_special = ptxi_symbol_of(item)->kind == PTX_SYMBOL_SPECIAL_REGISTER;
+    misfit->has_gated_operand |= is_special;
     if (seen->type && width_of(seen->type) != width_of(type))
         return ptxi_misfits(misfit, PTXI_FAULT_MIXED, item, expected, seen->type);
-    if (mixes_kinds(expected, seen, type))
+    if (mixes_kinds(expected, seen, is_special ? PTX_B32 : type))
         return ptxi_misfits(misfit, PTXI_FAULT_MIXED, item, expected, seen->previous);
     seen->type = !seen->type || seen->type == type ? type : untyped(type);
     seen->example = seen->example ? seen->example : item;
@@ -85,8 +86,7 @@ static bool fit_inferred(const ptxi_expectation *expected, const ptx_operand *br
     bool wants_float = ptxi_type_kind((ptx_modifier)expected->type) == 'f' &&
                        expected->type != PTX_F16X2 && !(expected->spec->attributes & PTXI_EXACT);
     if (!seen->type)
-        return (wants_float && seen->literal->kind == PTX_OPERAND_INTEGER) ||
-               expected->holders & ptxi_literal_bit(seen->literal) ||
+        return expected->holders & ptxi_literal_bit(seen->literal) ||
                ptxi_misfits(misfit, PTXI_FAULT_LITERAL, seen->literal, expected, 0);
     /* In braces, integer registers pass for floats. */
     bool is_untyped = seen->literal || (wants_float && ptxi_type_kind(seen->type) == 'i');
