@@ -2,9 +2,9 @@
 
 import os
 import resource
-import unittest
+import shutil
 
-from scripts import EXAMPLE, HEADER, ToolTest, main
+from scripts import EXAMPLE, HEADER, PTXTOOL, ToolTest, main
 
 UNTIDY = EXAMPLE.read_text()
 # Large enough to be mapped, and a whole number of pages, so that nothing follows its last byte.
@@ -78,10 +78,16 @@ class Streams(ToolTest):
             self.assertIn(f"cannot read {name}: {cause}", done.stderr)
             self.assertIn(".entry scale", done.stdout)
 
-    @unittest.skipIf(os.geteuid() == 0, "root may read any file")
-    def test_a_file_without_permission(self):
-        self.write("k.ptx", UNTIDY).chmod(0)
-        self.assertIn("Permission denied", self.tool("check", "k.ptx", status=2).stderr)
+    def test_files_without_permission(self):
+        # Root may do anything, so it hands a copy of the tool to an ordinary user.
+        user = 65534 if os.geteuid() == 0 else None
+        tool = shutil.copy(PTXTOOL, self.folder)
+        self.folder.chmod(0o777)
+        for mode, command in [(0o000, ["check"]), (0o444, ["fmt", "-i"])]:
+            path = self.write(f"{mode}.ptx", UNTIDY)
+            path.chmod(mode)
+            done = self.command(tool, *command, path.name, user=user, status=2)
+            self.assertIn(f"{path.name}: Permission denied", done.stderr)
 
     def test_a_full_disk(self):
         self.write("large.ptx", LARGE)
