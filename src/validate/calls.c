@@ -62,6 +62,14 @@ static bool is_function_table(ptxi_validator *v, const ptx_operand *operand,
     return false;
 }
 
+static void check_against_table(ptxi_validator *v, const ptxi_call *call, const ptxi_node *table) {
+    for (size_t i = 0; i < PTXI_COUNT(table->targets) && table->targets[i]; i++) {
+        if (!ptxi_match_arguments(v, call, table->targets[i]))
+            return;
+        ptxi_validate_abi_types(v, table->targets[i]->symbol->function);
+    }
+}
+
 static void check_against_targets(ptxi_validator *v, const ptxi_call *call) {
     static const char rule[] =
         "an indirect call ends with a .callprototype, a .calltargets list or a table of functions";
@@ -74,10 +82,11 @@ static void check_against_targets(ptxi_validator *v, const ptxi_call *call) {
     } else if (symbol->kind == PTX_SYMBOL_PROTOTYPE) {
         if (ptxi_match_arguments(v, call, node))
             ptxi_validate_abi_types(v, symbol->function);
+        if (node->result_count > 1 && !v->rules->abi_breaker.statement)
+            v->rules->abi_breaker = ptxi_declaration_site(symbol);
     } else if (symbol->kind == PTX_SYMBOL_CALL_TARGETS ||
                is_function_table(v, call->targets, node)) {
-        if (node->targets[0] && ptxi_match_arguments(v, call, node->targets[0]) && node->targets[1])
-            ptxi_match_arguments(v, call, node->targets[1]);
+        check_against_table(v, call, node);
     }
 }
 

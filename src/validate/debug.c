@@ -64,6 +64,8 @@ static void keep(ptxi_validator *v, ptxi_sites *sites, const ptx_operand *operan
 /* Locations are indexed only once an inlined_at asks about one. */
 static void check_inlining(ptxi_validator *v, const ptx_statement *loc) {
     ptxi_module_rules *rules = v->rules;
+    if (v->version && v->version < PTX_ISA(4, 0))
+        return; /* Until then, ptxas skips whatever follows the column. */
     ptxi_check_since(v, ptxi_statement_span(loc), PTX_ISA(7, 0), 0, "inlined_at");
     keep(v, &rules->inlined_locations, &ptxi_operands(loc)[LOC_FUNCTION_NAME]);
     for (size_t i = 0; i < rules->unindexed_locations.count; i++)

@@ -35,7 +35,7 @@ void ptxi_validate_parameter_size(ptxi_validator *v, const ptx_function *kernel)
 static void check_pointer_attribute(ptxi_validator *v, const ptx_symbol *parameter) {
     const ptx_variable *variable = parameter->variable;
     ptxi_span span = ptxi_symbol_span(parameter);
-    ptxi_validate_alignment(v, span, variable->pointee_align);
+    
     if (variable->has_bank)
         ptxi_validate_bank_number(v, span, variable->bank);
     if (variable->is_pointer)
@@ -111,20 +111,29 @@ static void check_several_results(ptxi_validator *v, const ptx_function *functio
 
 /* ---- All of them ---- */
 
+static bool is_impossible_vector(const ptx_variable *variable) {
+    return variable->vector &&
+           (variable->type == PTX_PRED ||
+            variable->vector * ptx_type_bits(variable->type) > PTXI_WIDEST_VECTOR);
+}
+
 static void check_list(ptxi_validator *v, const ptx_function *function, const ptxi_list *list) {
     bool is_result = list == &function->results;
     PTXI_EACH_PARAMETER(parameter, list) {
         v->report.statement = parameter->statement;
         v->rules->marks[parameter->id] |= is_result ? PTXI_MARK_RESULT : PTXI_MARK_INPUT;
-        ptxi_validate_alignment(v, ptxi_symbol_span(parameter), parameter->variable->align);
+        ptxi_span span = ptxi_symbol_span(parameter);
+        ptxi_validate_alignment(v, span, parameter->variable->align);
+        ptxi_validate_alignment(v, span, parameter->variable->pointee_align);
+        if (parameter->variable->is_managed || parameter->variable->unified)
+            PTXI_ERROR(v, span, PARAMETER, "a parameter can have no .attribute");
         bool has_legal_space = function->kind == PTX_FUNCTION_ENTRY
                                    ? check_kernel_parameter(v, parameter)
                                    : check_func_parameter(v, function, parameter, is_result);
-        /* Without a body, ptxas makes no variables of them. */
-        if (!function->has_body)
-            continue;
-        ptxi_validate_name(v, parameter);
-        if (has_legal_space)
+        /* Without a body ptxas makes no variables of them, and judges only their vectors. */
+        if (function->has_body)
+            ptxi_validate_name(v, parameter);
+        if (has_legal_space && (function->has_body || is_impossible_vector(parameter->variable)))
             ptxi_validate_type(v, parameter);
     }
 }

@@ -57,7 +57,7 @@ static void redeclare_variable(ptxi_validator *v, const ptx_symbol *symbol, ptxi
         report_conflict(v, symbol, "internal", node->symbol, ".extern");
         PTXI_HELP(v, "make the definition .visible");
     }
-    if (defines)
+    if (defines || (before->linkage == PTX_LINKAGE_EXTERN && !bytes_before))
         node->symbol = symbol;
 }
 

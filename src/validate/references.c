@@ -65,6 +65,24 @@ static void check_function_address(ptxi_validator *v, const ptx_operand *name) {
     ptxi_add_function_address(v, name);
 }
 
+static bool is_handle(const ptx_symbol *symbol) {
+    const ptx_variable *variable = ptx_symbol_variable(symbol);
+    return variable && (ptxi_is_opaque(variable->type) || variable->space == PTX_TEX);
+}
+
+/* ptxas looks for this only in plain loads and stores. */
+static void check_handle_access(ptxi_validator *v, const ptx_operand *name,
+                                const ptxi_expectation *expected) {
+    unsigned effects = ptx_instruction_effects(v->report.statement);
+    if (!(expected->spec->attributes & PTXI_WIDE) || effects & PTX_EFFECT_ATOMIC)
+        return;
+    PTXI_ERROR(v, ptxi_span_here(v, name), OPERAND_KIND,
+               "%s is a texture, a sampler or a surface, so it has no bytes to load or store",
+               ptxi_phrase_name(name).text);
+    ptxi_note_declaration(&v->report, ptxi_symbol_of(name));
+    PTXI_HELP(v, "take its handle with mov.u64, or query it with txq or suq");
+}
+
 static void check_named(ptxi_validator *v, const ptx_operand *operand, const ptx_operand *name,
                         const ptxi_expectation *expected) {
     const ptx_symbol *symbol = ptxi_symbol_of(name);
@@ -72,6 +90,8 @@ static void check_named(ptxi_validator *v, const ptx_operand *operand, const ptx
     bool is_access = expected->spec->shape == PTXI_SHAPE_ADDRESS;
     if (symbol->kind == PTX_SYMBOL_FUNCTION) {
         check_function_address(v, name);
+    } else if (is_access && is_handle(symbol)) {
+        check_handle_access(v, name, expected);
     } else if (space == PTX_PARAM && is_access) {
         check_parameter_access(v, name, expected);
     } else if (space == PTX_PARAM && operand == name && !ptxi_is_offset(name)) {
@@ -92,6 +112,19 @@ static bool is_narrow_base(const ptx_symbol *base, const ptxi_expectation *expec
            (!expected->space || expected->space == PTX_GLOBAL);
 }
 
+static void check_register_base(ptxi_validator *v, const ptx_operand *operand,
+                                const ptx_symbol *base, const ptxi_expectation *expected) {
+    if (PTXI_UNLIKELY(is_narrow_base(base, expected)))
+        ptxi_report_narrow_address(v, ptxi_span_here(v, operand),
+                                   "this address is in a 32-bit register");
+    if (PTXI_UNLIKELY(expected->space == PTX_PARAM_FUNC) &&
+        ptx_function_kind_of(v->report.function) == PTX_FUNCTION_ENTRY) {
+        PTXI_ERROR(v, ptxi_span_here(v, operand), PARAMETER_ACCESS,
+                   "in a kernel, a register cannot hold an address in .param::func");
+        PTXI_HELP(v, "write .param or .param::entry");
+    }
+}
+
 void ptxi_validate_references(ptxi_validator *v, const ptxi_signature *signature,
                               uint32_t operands) {
     const ptx_statement *instruction = v->report.statement;
@@ -107,9 +140,8 @@ void ptxi_validate_references(ptxi_validator *v, const ptxi_signature *signature
             continue;
         if (!symbol->register_bit)
             check_named(v, operand, name, &signature->operands[i]);
-        else if (PTXI_UNLIKELY(is_narrow_base(symbol, &signature->operands[i])))
-            ptxi_report_narrow_address(v, ptxi_span_here(v, operand),
-                                       "this address is in a 32-bit register");
+        else
+            check_register_base(v, operand, symbol, &signature->operands[i]);
     }
 }
 

@@ -32,7 +32,7 @@ typedef struct ptxi_edge {
 /* A function, a prototype, a list of call targets or a variable that outlives a thread. All the
  * declarations of a name share one. */
 typedef struct ptxi_node {
-    const ptx_symbol *symbol; /* Its definition, or else its first declaration. */
+    const ptx_symbol *symbol; /* Its definition, or else the declaration that says most. */
     struct ptxi_node *next;   /* In the order of declaration. */
     ptxi_edge *uses;
     ptxi_edge *users;
@@ -156,6 +156,10 @@ static inline const char *ptxi_plural(uint64_t count) {
 }
 
 /* ---- Facts about declarations ---- */
+
+enum {
+    PTXI_WIDEST_VECTOR = 128 /* Bits. */
+};
 
 static inline bool ptxi_is_opaque(ptx_modifier type) {
     return type == PTX_TEXREF || type == PTX_SAMPLERREF || type == PTX_SURFREF;

@@ -2,7 +2,7 @@
 #include "validate/rules.h"
 
 enum {
-    WIDEST_VECTOR = 128,
+    
     LAST_BANK = 10,
     MOST_PARAMETER_ALIGNMENT = 128
 };
@@ -89,9 +89,9 @@ static void check_shape(ptxi_validator *v, const ptx_symbol *symbol) {
     const ptx_variable *variable = symbol->variable;
     ptxi_span span = ptxi_symbol_span(symbol);
     unsigned bits = variable->vector ? variable->vector * ptx_type_bits(variable->type) : 0;
-    if (bits > WIDEST_VECTOR) {
+    if (bits > PTXI_WIDEST_VECTOR) {
         PTXI_ERROR(v, span, VARIABLE_TYPE, "%s is %u bits wide, but a vector has at most %d",
-                   ptxi_phrase_type(variable).text, bits, WIDEST_VECTOR);
+                   ptxi_phrase_type(variable).text, bits, PTXI_WIDEST_VECTOR);
         PTXI_HELP(v, "use an array, or several variables");
     } else if (variable->space == PTX_REG && variable->rank) {
         PTXI_ERROR(v, span, VARIABLE_SPACE, "%s is an array, so it cannot be in .reg",
