@@ -43,7 +43,8 @@ typedef enum ptxi_attribute {
     PTXI_MIXED = 1 << 16,
     PTXI_EXACT = 1 << 17,
     PTXI_REG = 1 << 18,
-    PTXI_SPACES = 1 << 19 /* It lists its spaces, though perhaps none. */
+    PTXI_INDEXED = 1 << 19,
+    PTXI_SPACES = 1 << 20 /* It lists its spaces, though perhaps none. */
 } ptxi_attribute;
 
 /* A set of holders has ptxi_type_bit for each type that a variable can have, and these. */
