@@ -1,0 +1,12 @@
+foreach name : ['locale', 'resources', 'threads']
+  test(
+    name,
+    executable(
+      'test_' + name,
+      ['test_@0@.c'.format(name), 'pipeline.c'],
+      dependencies: [harness, dependency('threads')],
+    ),
+    suite: 'embedding',
+    timeout: 120,
+  )
+endforeach
