@@ -65,24 +65,6 @@ static void check_function_address(ptxi_validator *v, const ptx_operand *name) {
     ptxi_add_function_address(v, name);
 }
 
-static bool is_handle(const ptx_symbol *symbol) {
-    const ptx_variable *variable = ptx_symbol_variable(symbol);
-    return variable && (ptxi_is_opaque(variable->type) || variable->space == PTX_TEX);
-}
-
-/* ptxas looks for this only in plain loads and stores. */
-static void check_handle_access(ptxi_validator *v, const ptx_operand *name,
-                                const ptxi_expectation *expected) {
-    unsigned effects = ptx_instruction_effects(v->report.statement);
-    if (!(expected->spec->attributes & PTXI_WIDE) || effects & PTX_EFFECT_ATOMIC)
-        return;
-    PTXI_ERROR(v, ptxi_span_here(v, name), OPERAND_KIND,
-               "%s is a texture, a sampler or a surface, so it has no bytes to load or store",
-               ptxi_phrase_name(name).text);
-    ptxi_note_declaration(&v->report, ptxi_symbol_of(name));
-    PTXI_HELP(v, "take its handle with mov.u64, or query it with txq or suq");
-}
-
 static void check_named(ptxi_validator *v, const ptx_operand *operand, const ptx_operand *name,
                         const ptxi_expectation *expected) {
     const ptx_symbol *symbol = ptxi_symbol_of(name);
@@ -90,8 +72,6 @@ static void check_named(ptxi_validator *v, const ptx_operand *operand, const ptx
     bool is_access = expected->spec->shape == PTXI_SHAPE_ADDRESS;
     if (symbol->kind == PTX_SYMBOL_FUNCTION) {
         check_function_address(v, name);
-    } else if (is_access && is_handle(symbol)) {
-        check_handle_access(v, name, expected);
     } else if (space == PTX_PARAM && is_access) {
         check_parameter_access(v, name, expected);
     } else if (space == PTX_PARAM && operand == name && !ptxi_is_offset(name)) {
