@@ -1,1 +1,1 @@
-sources += files('scale_selectors.c')
+sources += files('fragments.c', 'scale_selectors.c')
