@@ -79,7 +79,8 @@ PTX_API ptx_value ptx_declare_function(ptx_builder *b, ptx_function_kind kind, p
                                        const char *name, ptx_modifier result,
                                        const ptx_modifier *parameters, size_t count);
 
-/* Adds a scalar parameter to the current function, loads it, and returns the register. */
+/* Adds a scalar parameter to the current function, loads it, and returns the register. Here
+ * and in the calls beside this one, a predicate or a func's narrow integer travels as 32 bits. */
 PTX_API ptx_value ptx_new_parameter(ptx_builder *b, ptx_modifier type, const char *name);
 
 /* Gives the current function a scalar result, for ptx_emit_return to set. */

@@ -222,6 +222,10 @@ void ptxi_end_sequence(ptx_builder *b, ptx_value skip);
 /* An integer type itself, the unsigned type for a bit type up to .b64, and otherwise 0. */
 ptx_modifier ptxi_as_integer(ptx_modifier type);
 
+/* ---- call.c ---- */
+
+void ptxi_load_parameter(ptx_builder *b, ptx_value d, ptx_value parameter);
+
 /* ---- directive.c ---- */
 
 /* Adds a directive before a statement, and returns it or NULL. */

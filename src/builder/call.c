@@ -59,6 +59,27 @@ static void move_members(ptx_builder *b, direction way, ptx_value parameter, uin
     }
 }
 
+/* Whether a value is narrower than the 32-bit word that the calling convention gives it. */
+static bool needs_promotion(ptx_modifier type, ptx_modifier word) {
+    return ptxi_as_integer(word) && ptx_type_bits(word) == 32 && ptx_type_bits(type) < 32 &&
+           (type == PTX_PRED || ptxi_as_integer(type));
+}
+
+static void move_scalar(ptx_builder *b, direction way, ptx_value parameter, ptx_modifier word,
+                        ptx_value value) {
+    ptx_modifier type = ptx_value_type(b, value);
+    if (!needs_promotion(type, word)) {
+        move_at(b, way, parameter, 0, word, value);
+        return;
+    }
+    ptx_value promoted = ptx_new_register(b, word);
+    if (way == STORE)
+        ptx_emit_convert(b, word, promoted, type, value);
+    move_at(b, way, parameter, 0, word, promoted);
+    if (way == LOAD)
+        ptx_emit_convert(b, type, value, word, promoted);
+}
+
 static void move(ptx_builder *b, direction way, ptx_value parameter, ptx_value value) {
     const ptx_variable *variable = ptx_symbol_variable(ptxi_value_symbol(b, parameter));
     ptx_operand operand;
@@ -70,7 +91,11 @@ static void move(ptx_builder *b, direction way, ptx_value parameter, ptx_value v
     else if (variable->rank || variable->vector)
         move_members(b, way, parameter, size, &operand, 1);
     else
-        move_at(b, way, parameter, 0, ptxi_memory_type(variable->type), value);
+        move_scalar(b, way, parameter, ptxi_memory_type(variable->type), value);
+}
+
+void ptxi_load_parameter(ptx_builder *b, ptx_value d, ptx_value parameter) {
+    move(b, LOAD, parameter, d);
 }
 
 static bool is_parameter(const ptx_builder *b, ptx_value value) {

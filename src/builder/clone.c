@@ -38,7 +38,7 @@ bool ptxi_clone_operand(ptx_builder *b, const ptx_operand *from, ptxi_symbol_map
         clone_name(b, map, context, to);
     } else if (ptxi_is_literal(from)) {
         to->bits = ptxi_bits_of(from);
-        to->flags = ptx_operand_flags(from);
+        to->flags = ptxi_written_flags(from);
     } else if (from->kind == PTX_OPERAND_STRING) {
         to->string = clone_string(b, from->string, from->count);
     } else if (from->kind == PTX_OPERAND_PACKED) {

@@ -40,7 +40,7 @@ static ptx_symbol *counterpart_of(void *context, ptx_symbol *symbol) {
     ptxi_name *name = shared->name;
     if (!name)
         name = ptxi_intern(b->module, symbol->name->text, symbol->name->length);
-    own->symbol = new_like(b, symbol, name);
+    own->symbol = name ? new_like(b, symbol, name) : NULL;
     return ptxi_allocated(b, own->symbol) ? own->symbol : NULL;
 }
 

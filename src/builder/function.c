@@ -86,21 +86,26 @@ ptx_value ptx_declare_result(ptx_builder *b, const char *name, const ptx_variabl
     return declare_in(b, &b->cursor.function->results, name, PTXI_STEM_RESULT, variable);
 }
 
-static ptx_variable scalar_parameter(ptx_modifier type) {
+/* The calling convention passes nothing narrower than a word, and no .param is a predicate. */
+static ptx_variable scalar_parameter(const ptx_builder *b, ptx_modifier type) {
+    bool is_kernel = b && ptx_function_kind_of(b->cursor.function) == PTX_FUNCTION_ENTRY;
+    if (type == PTX_PRED || (!is_kernel && ptxi_as_integer(type) && ptx_type_bits(type) < 32))
+        type = type == PTX_S8 || type == PTX_S16 ? PTX_S32 : PTX_U32;
     return (ptx_variable){
         .size = sizeof(ptx_variable), .space = PTX_PARAM, .type = ptxi_memory_type(type)};
 }
 
 ptx_value ptx_new_parameter(ptx_builder *b, ptx_modifier type, const char *name) {
-    ptx_variable variable = scalar_parameter(type);
+    ptx_variable variable = scalar_parameter(b, type);
     ptx_value parameter = ptx_declare_parameter(b, name, &variable);
     ptx_value loaded = ptx_new_register(b, type);
-    PTXI_EMIT(b, LD, (PTX_PARAM, variable.type), (loaded, ptx_at(b, parameter, 0)));
+    if (ptxi_is_unguarded(b))
+        ptxi_load_parameter(b, loaded, parameter);
     return loaded;
 }
 
 void ptx_new_result(ptx_builder *b, ptx_modifier type) {
-    ptx_variable variable = scalar_parameter(type);
+    ptx_variable variable = scalar_parameter(b, type);
     (void)ptx_declare_result(b, NULL, &variable);
 }
 
@@ -113,7 +118,7 @@ ptx_value ptx_declare_function(ptx_builder *b, ptx_function_kind kind, ptx_linka
     if (result)
         ptx_new_result(b, result);
     for (size_t i = 0; i < count; i++) {
-        ptx_variable variable = scalar_parameter(parameters[i]);
+        ptx_variable variable = scalar_parameter(b, parameters[i]);
         (void)ptx_declare_parameter(b, NULL, &variable);
     }
     ptx_end_declaration(b);

@@ -17,7 +17,7 @@ bool ptxi_is_selector(ptx_selector selector) {
 /* ---- Simple operands ---- */
 
 static bool is(const ptx_operand *operand, ptx_operand_kind kind) {
-    return operand->kind == kind && !ptx_operand_flags(operand);
+    return operand->kind == kind && !ptxi_written_flags(operand);
 }
 
 static bool has_offset(const ptx_operand *name) {
@@ -38,7 +38,7 @@ static bool is_name(const ptx_operand *operand) {
 
 static bool is_integer(const ptx_operand *operand) {
     return operand->kind == PTX_OPERAND_INTEGER &&
-           !(ptx_operand_flags(operand) & ~(unsigned)PTX_FLAG_UNSIGNED);
+           !(ptxi_written_flags(operand) & ~(unsigned)PTX_FLAG_UNSIGNED);
 }
 
 static bool is_constant(const ptx_operand *operand) {
@@ -103,7 +103,7 @@ static bool is_pair(const ptx_operand *pair) {
 
 bool ptxi_fits_instruction(const ptx_statement *instruction, size_t index) {
     const ptx_operand *operand = ptxi_operands(instruction) + index;
-    unsigned flags = operand->flags & ~(unsigned)PTXI_FLAG_DETAIL;
+    unsigned flags = ptxi_written_flags(operand);
     if (instruction->mnemonic->words.opcode == PTX_OP_CALL)
         return is_name(operand) || has_only(operand, PTX_OPERAND_LIST, is_argument);
     switch (operand->kind) {
@@ -286,5 +286,5 @@ bool ptxi_is_writable(const ptx_statement *statement) {
         if (!ptxi_fits_instruction(statement, i))
             return false;
     const ptx_operand *guard = ptxi_guard(statement);
-    return !guard || (!has_offset(guard) && !(ptx_operand_flags(guard) & ~(unsigned)PTX_FLAG_NOT));
+    return !guard || (!has_offset(guard) && !(ptxi_written_flags(guard) & ~(unsigned)PTX_FLAG_NOT));
 }

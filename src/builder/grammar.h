@@ -14,6 +14,11 @@ typedef enum ptxi_home {
     PTXI_HOME_CALLEE = 1 << 4 /* That of a func or a .callprototype. */
 } ptxi_home;
 
+/* The ptx_operand_flag bits that an operand stores. PTX_FLAG_PLUS_ZERO is in its detail. */
+static inline unsigned ptxi_written_flags(const ptx_operand *operand) {
+    return operand->flags & ~(unsigned)PTXI_FLAG_DETAIL;
+}
+
 bool ptxi_is_selector(ptx_selector selector);
 bool ptxi_fits_instruction(const ptx_statement *instruction, size_t index);
 bool ptxi_fits_initializer(const ptx_operand *operand);

@@ -37,9 +37,10 @@ static void set_target(ptx_statement *directive, ptx_target target) {
 
 /* Adds what is missing, with values that the caller replaces. */
 static void add_missing(ptx_builder *b, ptx_statement **version, ptx_statement **target) {
+    ptx_isa_version newest = ptx_isa_newest_version();
     if (!*version)
         *version = ptxi_build_directive(b, b->module->statements.end.next, PTX_DIRECTIVE_VERSION,
-                                      PTXI_LIST(ptx_value, (ptx_int(1), ptx_int(0))));
+            PTXI_LIST(ptx_value, (ptx_int(PTX_ISA_MAJOR(newest)), ptx_int(PTX_ISA_MINOR(newest)))));
     if (*target || !*version)
         return;
     ptx_statement *position = (*version)->next;
@@ -48,6 +49,17 @@ static void add_missing(ptx_builder *b, ptx_statement **version, ptx_statement *
     if (!find(b, PTX_DIRECTIVE_ADDRESS_SIZE))
         (void)ptxi_build_directive(b, position, PTX_DIRECTIVE_ADDRESS_SIZE,
                                  PTXI_LIST(ptx_value, (ptx_int(64))));
+}
+
+/* Built code gets the blank lines that people put after the header and around functions. */
+static void space_out(ptx_module *module) {
+    ptx_statement *first = ptxi_after_header(module);
+    for (ptx_statement *s = first; s->kind; s = s->next) {
+        bool is_apart = s == first || s->kind == PTX_STATEMENT_FUNCTION ||
+                        s->previous->kind == PTX_STATEMENT_FUNCTION;
+        if (is_apart && !ptxi_is_in_text(s->place) && s->previous->kind != PTX_STATEMENT_COMMENT)
+            s->flags |= PTXI_BLANK_BEFORE;
+    }
 }
 
 static ptx_isa_version later_of(ptx_isa_version one, ptx_isa_version other) {
@@ -62,6 +74,7 @@ ptx_status ptxi_complete_header(ptx_builder *b) {
     add_missing(b, &version, &target);
     if (!version || !target || b->stopped)
         return PTX_ERROR_MEMORY;
+    space_out(b->module);
     if (b->options.version)
         set_version(version, b->options.version);
     if (b->options.target)

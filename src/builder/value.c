@@ -51,6 +51,10 @@ ptx_value ptx_double(double value) {
 }
 
 ptx_value ptx_flagged(ptx_value value, unsigned flags) {
+    if (flags & PTX_FLAG_PLUS_ZERO && is_kind(value, NAMING)) {
+        value.opaque_handle |= PTXI_VALUE_HAS_OFFSET;
+        flags ^= PTX_FLAG_PLUS_ZERO;
+    }
     if (!ptxi_is_value(value) || flags > PTXI_VALUE_FLAGS)
         return PTXI_NO_VALUE;
     value.opaque_handle ^= (uint64_t)(ptxi_value_flags(value) ^ flags) << PTXI_VALUE_FLAGS_AT;
@@ -244,7 +248,7 @@ ptx_value ptx_generic(ptx_builder *b, ptx_value name, int64_t offset) {
 }
 
 ptx_value ptxi_value_of(ptx_builder *b, ptx_operand operand, unsigned depth) {
-    unsigned flags = ptx_operand_flags(&operand);
+    unsigned flags = ptxi_written_flags(&operand);
     ptx_operand_kind kind = operand.kind;
     operand.flags ^= flags;
     if (SELF_CONTAINED >> kind & 1)

@@ -1,1 +1,25 @@
+builder_fixture = declare_dependency(
+  link_with: static_library('builder_fixture', 'fixture.c', 'sampler.c', dependencies: harness),
+  dependencies: harness,
+)
+foreach name : ['build', 'compose', 'edit', 'errors', 'memory']
+  program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: builder_fixture)
+  test('builder ' + name, program, suite: 'builder', timeout: 300)
+endforeach
+
 rebuild = executable('rebuild', 'rebuild.c', dependencies: libptx_dep)
+builder_programs = [rebuild, ptxtool]
+foreach _, example : examples
+  builder_programs += example
+endforeach
+foreach name : ['examples', 'rebuild', 'typed']
+  test(
+    'builder ' + name,
+    python,
+    args: files('test_@0@.py'.format(name)),
+    suite: 'builder',
+    env: script_env,
+    timeout: 600,
+    depends: builder_programs,
+  )
+endforeach

@@ -140,9 +140,8 @@ def _register_macros(calls: _Calls) -> Iterator[str]:
     for name in calls.registers:
         modifier = constant("modifier", name)
         yield f"#define ptx_new_{name}(b) ptx_as_{name}(ptx_new_register(b,{modifier}))\n"
-        if name != "pred":
-            made = f"ptx_as_{name}(ptx_new_parameter(b,{modifier},name))"
-            yield f"#define ptx_new_parameter_{name}(b,name) {made}\n"
+        made = f"ptx_as_{name}(ptx_new_parameter(b,{modifier},name))"
+        yield f"#define ptx_new_parameter_{name}(b,name) {made}\n"
 
 
 def typed_header(description: Description, tables: Tables) -> str:
