@@ -130,7 +130,7 @@ static bool is_definition(const ptx_symbol *symbol) {
 }
 
 const ptx_symbol *ptx_symbol_definition(const ptx_symbol *symbol) {
-    if (!symbol || symbol->owner || !(symbol->earlier || symbol->later) ||
+    if (!symbol || symbol->owner || !symbol->name->global || !(symbol->earlier || symbol->later) ||
         symbol->kind == PTX_SYMBOL_LABEL || ptxi_is_range(symbol))
         return symbol;
     for (const ptx_symbol *other = symbol->name->global; other; other = other->later)

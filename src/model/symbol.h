@@ -9,6 +9,7 @@
 typedef struct ptxi_name {
     UT_hash_handle hh;
     ptx_symbol *global; /* Its first declaration at module scope. */
+    ptx_symbol *latest; /* Its last one, while the module is read. Editing does not keep this. */
     ptx_symbol *debug;  /* What debug directives mean by it: these have a scope of their own. */
     /* What it means at the point being read. See read/scope.c. Zero between reads. */
     uint32_t bindings[4];

@@ -2,7 +2,7 @@
 #include "read/expression.h"
 
 static ptxi_number integer(uint64_t bits, bool is_unsigned) {
-    return (ptxi_number){bits, PTX_OPERAND_INTEGER, is_unsigned};
+    return (ptxi_number){.bits = bits, .kind = PTX_OPERAND_INTEGER, .is_unsigned = is_unsigned};
 }
 
 static ptxi_number truth(bool holds) {

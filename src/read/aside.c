@@ -29,11 +29,11 @@ static void check_comment(ptxi_reader *reader, const char *end) {
             ptxi_refuse_character(reader, at);
             return;
         }
-        if (*at & 0x80 && !reader->has_warned_of_comment) {
-            reader->has_warned_of_comment = true;
-            ptxi_warning(&reader->report, ptxi_word_span(reader, (ptxi_word){at, 1}),
-                         PTXI_CODE_NON_ASCII_COMMENT,
-                         "this comment is not ASCII, which ptxas 12.9 refuses");
+        if (*at & 0x80 && !reader->has_noted_comment) {
+            reader->has_noted_comment = true;
+            ptxi_diagnose(&reader->report, PTX_SEVERITY_NOTE,
+                          ptxi_word_span(reader, (ptxi_word){at, 1}), PTXI_CODE_NON_ASCII_COMMENT,
+                          "this comment is not ASCII, which ptxas 12.9 refuses");
         }
     }
 }

@@ -88,7 +88,9 @@ static bool push_position(ptxi_reader *reader) {
 }
 
 static bool expect_word(ptxi_reader *reader, const char *word) {
-    return ptxi_accept_word(reader, word) || ptxi_expected(reader, word);
+    return ptxi_accept_word(reader, word) ||
+           ptxi_expected_with_help(reader, word,
+                                   "an inlined position has both function_name and inlined_at");
 }
 
 bool ptxi_read_loc(ptxi_reader *reader) {

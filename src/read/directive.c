@@ -4,7 +4,8 @@
 #include "support/spelling.h"
 
 enum {
-    MOST_VERSION_PART = 99
+    MOST_VERSION_PART = 99,
+    MOST_TABLES_PER_LABEL = 8
 };
 
 static const char *push_version_part(ptxi_reader *reader, const char *from) {
@@ -27,7 +28,8 @@ bool ptxi_read_version(ptxi_reader *reader) {
         return PTXI_REFUSE(reader, ptxi_since(reader, reader->start), PTXI_CODE_SYNTAX,
                            ".version takes a number such as 8.0, directly after it on its line");
     ptxi_word whole = {reader->start, (size_t)(at - reader->start)};
-    bool is_first = !ptx_module_version(reader->module);
+    bool is_first = !reader->has_version;
+    reader->has_version = true;
     if (!ptxi_add_directive(reader, PTX_DIRECTIVE_VERSION))
         return false;
     if (is_first && ptx_module_version(reader->module) > ptx_isa_newest_version())
@@ -136,8 +138,9 @@ static bool push_name_range(ptxi_reader *reader, ptxi_word stem) {
     if (!ptxi_read_count(reader, &count) || !ptxi_expect(reader, '>'))
         return false;
     /* Every name must be declared somewhere, which bounds the work by the size of the text. */
-    reader->expanded_labels += (uint64_t)count * stem.length;
-    if (!count || reader->expanded_labels > (uint64_t)(reader->end - reader->text) * 16)
+    reader->expanded_labels += (uint64_t)count * (stem.length + strlen("0:"));
+    if (!count ||
+        reader->expanded_labels > (uint64_t)(reader->end - reader->text) * MOST_TABLES_PER_LABEL)
         return PTXI_REFUSE(reader, ptxi_since(reader, stem.text), PTXI_CODE_SYNTAX,
                            "the module cannot declare %u such names", count);
     size_t room = stem.length + sizeof "4294967295";

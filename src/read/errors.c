@@ -1,6 +1,10 @@
 /* Reporting syntax errors. */
 #include "read/reader.h"
 
+enum {
+    LONGEST_SUGGESTION = 100
+};
+
 void ptxi_abandon(ptxi_reader *reader) {
     reader->stopped = true;
     if (!reader->snippet)
@@ -31,7 +35,8 @@ bool ptxi_admit_error(ptxi_reader *reader, ptxi_word where) {
     if (!reader->stopped && reader->newer_version.place)
         refuse_newer_syntax(reader, where);
     reader->report.latest = NULL;
-    return !reader->stopped;
+    /* What made a name illegal is reported where it is declared, and not again at each use. */
+    return !reader->stopped && where.text != reader->broken_name_end;
 }
 
 bool ptxi_refuse_character(ptxi_reader *reader, const char *at) {
@@ -73,7 +78,7 @@ bool ptxi_expected_with_help(ptxi_reader *reader, const char *what, const char *
     else
         (void)PTXI_REFUSE(reader, found, PTXI_CODE_SYNTAX, "expected %s, but found '%.*s'", what,
                           PTXI_WORD(found));
-    if (ptxi_peek_identifier(reader).length && !ptxi_peek_name(reader).length)
+    if (!help && ptxi_peek_identifier(reader).length && !ptxi_peek_name(reader).length)
         help = "that word is reserved, and cannot be a name";
     else if (*found.text == '%' && ptxi_byte(reader, found.text, 1) == '%')
         help = "%% is an escape of inline assembly: PTX itself has one %";
@@ -99,6 +104,31 @@ bool ptxi_end_statement(ptxi_reader *reader) {
     (void)PTXI_REFUSE(reader, ((ptxi_word){reader->token_end - 1, 1}), PTXI_CODE_SYNTAX,
                       "expected ';' after this statement");
     return true;
+}
+
+static bool ends_name(char c) {
+    return ptxi_is_space(c) || strchr(",;:=<[(){}/#", c);
+}
+
+bool ptxi_check_name_end(ptxi_reader *reader, ptxi_word name) {
+    ptxi_word whole = name;
+    while (!ends_name(ptxi_byte(reader, whole.text, whole.length)))
+        whole.length++;
+    const char *rest = name.text + name.length;
+    if (whole.length == name.length || ptxi_find_directive(rest, whole.length - name.length))
+        return true;
+    if ((unsigned char)(*rest - ' ') > '~' - ' ')
+        return ptxi_refuse_character(reader, rest);
+    (void)PTXI_REFUSE(reader, whole, PTXI_CODE_SYNTAX,
+                      "'%.*s' is not a name: after its first character, one holds only letters, "
+                      "digits, _ and $",
+                      PTXI_WORD(whole));
+    char legal[LONGEST_SUGGESTION];
+    for (size_t i = 0; i < whole.length && i < sizeof legal; i++)
+        legal[i] = (char)(i == 0 || ptxi_is_name_byte(whole.text[i]) ? whole.text[i] : '_');
+    if (whole.length <= sizeof legal)
+        ptxi_help(&reader->report, "rename it, for example to %.*s", (int)whole.length, legal);
+    return false;
 }
 
 bool ptxi_refuse_nesting(ptxi_reader *reader, const char *what, unsigned limit) {

@@ -110,6 +110,8 @@ static bool refuse_number(ptxi_reader *reader, const char *after) {
         ptxi_help(&reader->report, "0f takes exactly 8 hex digits, and 0d takes 16");
     else if (ptxi_is_digit((char)prefix))
         ptxi_help(&reader->report, "an integer that begins with 0 is octal");
+    else if (prefix == 'x' || prefix == 'b')
+        ptxi_help(&reader->report, "0x takes hex digits, 0b takes 0 and 1, and U may follow");
     else if (ptxi_is_letter(after[-1]))
         ptxi_help(&reader->report, "the only suffix is U, on an integer");
     return false;
@@ -118,7 +120,7 @@ static bool refuse_number(ptxi_reader *reader, const char *after) {
 static bool read_number(ptxi_reader *reader, const char *what, ptxi_number *value) {
     const char *after = ptxi_scan_number(reader->at, reader->end, value);
     if (!after) {
-        *value = (ptxi_number){WARP_SIZE, PTX_OPERAND_INTEGER, false};
+        *value = (ptxi_number){.bits = WARP_SIZE, .kind = PTX_OPERAND_INTEGER};
         return ptxi_accept_word(reader, "WARP_SZ") || ptxi_expected(reader, what);
     }
     /* A name may follow directly, as in `.loc 1 2 3ret;`, but that is seldom what was meant. */
@@ -131,6 +133,10 @@ static bool read_number(ptxi_reader *reader, const char *what, ptxi_number *valu
         ptxi_help(&reader->report, "write an infinity or a subnormal as its bits, after 0f or 0d");
         return false;
     }
+    if (value->has_wrapped)
+        ptxi_warning(&reader->report, ptxi_word_span(reader, word), PTXI_CODE_CONSTANT,
+                     "%.*s does not fit in 64 bits, and ptxas keeps only the low ones",
+                     PTXI_WORD(word));
     ptxi_pass(reader, word);
     return true;
 }

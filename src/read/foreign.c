@@ -57,16 +57,10 @@ static bool refuse_source_code(ptxi_reader *reader) {
     return false;
 }
 
-/* Comments and line markers may stand before .version. Looking past them must keep none. */
 static bool begins_with_directive(const ptxi_reader *reader) {
-    ptxi_reader probe = {.at = reader->at,
-                         .end = reader->end,
-                         .text = reader->text,
-                         .module = reader->module,
-                         .snippet = &(ptxi_snippet){0},
-                         .stopped = true};
-    ptxi_skip_asides(&probe);
-    return ptxi_peek(&probe) == '.';
+    ptxi_reader ahead = ptxi_lookahead(reader);
+    ptxi_skip_asides(&ahead);
+    return ptxi_peek(&ahead) == '.';
 }
 
 bool ptxi_refuse_foreign(ptxi_reader *reader) {

@@ -116,10 +116,7 @@ static bool read_name(ptxi_reader *reader, ptx_function *function) {
     if (!function->symbol->owner)
         reader->report.function = function;
     ptxi_pass(reader, word);
-    if (ptxi_peek(reader) == '.' && reader->at == reader->token_end &&
-        !ptxi_find_directive(reader->at, ptxi_peek_dotted(reader).length))
-        return ptxi_expected_with_help(reader, "'('", "a name has only letters, digits, _ and $");
-    return true;
+    return ptxi_check_name_end(reader, word);
 }
 
 /* ptxas needs no semicolon after the declaration of a func. */

@@ -90,6 +90,9 @@ void ptxi_read_body(ptxi_reader *reader);
 /* Whether the cursor is at something that only module scope can hold. */
 bool ptxi_at_module_statement(const ptxi_reader *reader);
 
+/* A guess at whether it is at an instruction or a label. */
+bool ptxi_at_instruction(const ptxi_reader *reader);
+
 /* Each moves past the rest of something that failed, and declares the names in it as broken. */
 void ptxi_recover_in_body(ptxi_reader *reader);
 void ptxi_recover_in_module(ptxi_reader *reader);

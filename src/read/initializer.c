@@ -57,7 +57,7 @@ static const char *scan_item(const ptxi_reader *reader, const char *at, packing 
         return after;
     bool is_negative = ptxi_byte(reader, at, 0) == '-';
     after = ptxi_scan_number(at + is_negative, reader->end, number);
-    if (!after || !number->kind || number->is_unsigned ||
+    if (!after || !number->kind || number->is_unsigned || number->has_wrapped ||
         (is_negative && number->kind == PTX_OPERAND_FLOAT32))
         return NULL;
     if (is_negative)

@@ -8,7 +8,11 @@
 enum {
     FEWEST_SLOTS = 16,
     MOST_SLOTS = 2048,
-    BYTES_PER_SLOT = 64
+    BYTES_PER_SLOT = 64,
+    KINSHIP = 100, /* The weights in suggesting an opcode. */
+    SHARED_WORD = 32,
+    NEARNESS = 8,
+    FARTHEST = 4
 };
 
 static bool make_cache(ptxi_reader *reader) {
@@ -41,31 +45,48 @@ static bool remember(ptxi_reader *reader, const char *text, const ptxi_mnemonic 
     return true;
 }
 
-static size_t common_prefix(ptxi_word word, const char *name) {
-    size_t length = 0;
-    while (length < word.length && word.text[length] == name[length])
-        length++;
-    return length;
+static size_t word_end(const char *text, size_t length, size_t from) {
+    const char *dot = from < length ? memchr(text + from + 1, '.', length - from - 1) : NULL;
+    return dot ? (size_t)(dot - text) : length;
 }
 
-static void suggest_opcode(ptxi_reader *reader, ptxi_word first, ptxi_word whole) {
+static bool has_word(ptxi_word whole, const char *word, size_t length) {
+    for (size_t at = 0, end = 0; at < whole.length; at = end) {
+        end = word_end(whole.text, whole.length, at);
+        if (end - at == length && memcmp(whole.text + at, word, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* How likely it is that an opcode was meant: most if it has the same first word and is a slip away,
+ * next if it has that word and shares others, least if it is only a slip away. 0 for no. */
+static size_t likeness(ptxi_word whole, const char *name) {
+    size_t length = strlen(name);
+    size_t first = word_end(name, length, 0);
+    size_t written = word_end(whole.text, whole.length, 0);
+    bool is_kin = written == first && memcmp(whole.text, name, first) == 0;
+    size_t kinship = KINSHIP;
+    for (size_t at = first, end = 0; at < length; at = end) {
+        end = word_end(name, length, at);
+        kinship = has_word(whole, name + at, end - at) ? kinship + SHARED_WORD : kinship - 1;
+        written = word_end(whole.text, whole.length, written);
+    }
+    ptxi_suggestion near = ptxi_suggestion_for(whole.text, written);
+    ptxi_suggest(&near, name);
+    size_t nearness = near.best ? NEARNESS * (FARTHEST - near.distance) : 0;
+    return nearness + (is_kin ? kinship : 0);
+}
+
+static void suggest_opcode(ptxi_reader *reader, ptxi_word whole) {
     const char *best = NULL;
-    size_t best_score = 0;
+    size_t best_likeness = 0;
     const char *name = NULL;
     for (unsigned opcode = 1; (name = ptx_opcode_name((ptx_opcode)opcode)); opcode++) {
-        /* Compare as many words as the candidate has. */
-        size_t length = first.length;
-        for (const char *dot = strchr(name, '.'); dot; dot = strchr(dot + 1, '.'))
-            length = (size_t)(ptxi_skip_dotted(reader, whole.text + length) - whole.text);
-        ptxi_suggestion near = ptxi_suggestion_for(whole.text, length);
-        ptxi_suggest(&near, name);
-        size_t shared = common_prefix(whole, name);
-        size_t score = near.best ? 1000 - 100 * near.distance + shared : 0;
-        if (!score && shared >= first.length && name[first.length] == '.')
-            score = shared;
-        if (score > best_score) {
+        size_t score = likeness(whole, name);
+        if (score > best_likeness) {
             best = name;
-            best_score = score;
+            best_likeness = score;
         }
     }
     if (best)
@@ -86,10 +107,12 @@ static ptx_opcode read_opcode(ptxi_reader *reader) {
         ptxi_advance(reader, first.text + taken);
         return opcode;
     }
+    if (ptxi_byte(reader, end, 0) == ':' && !ptxi_check_name_end(reader, first))
+        return opcode;
     (void)PTXI_REFUSE(reader, whole, PTXI_CODE_UNKNOWN_OPCODE, "'%.*s' is not an instruction",
                       PTXI_WORD(whole));
     if (reader->report.latest)
-        suggest_opcode(reader, first, whole);
+        suggest_opcode(reader, whole);
     return opcode;
 }
 

@@ -11,11 +11,16 @@ enum {
 };
 
 /* Overflow wraps, as it does in ptxas. */
-static const char *scan_digits(const char *at, const char *end, unsigned base, uint64_t *value) {
+static const char *scan_digits(const char *at, const char *end, unsigned base,
+                               ptxi_number *number) {
     uint64_t sum = 0;
-    for (; at < end && ptxi_digit_value(*at) < base; at++)
-        sum = sum * base + ptxi_digit_value(*at);
-    *value = sum;
+    bool has_wrapped = false;
+    for (; at < end && ptxi_digit_value(*at) < base; at++) {
+        has_wrapped |= __builtin_mul_overflow(sum, base, &sum);
+        has_wrapped |= __builtin_add_overflow(sum, ptxi_digit_value(*at), &sum);
+    }
+    number->bits = sum;
+    number->has_wrapped = has_wrapped;
     return at;
 }
 
@@ -36,7 +41,7 @@ static const char *scan_hex_float(const char *at, const char *end, ptxi_number *
     if ((prefix != 'f' && prefix != 'd') || end - at < length)
         return NULL;
     *number = (ptxi_number){.kind = prefix == 'f' ? PTX_OPERAND_FLOAT32 : PTX_OPERAND_FLOAT64};
-    return scan_digits(at + 2, at + length, 16, &number->bits) == at + length ? at + length : NULL;
+    return scan_digits(at + 2, at + length, 16, number) == at + length ? at + length : NULL;
 }
 
 static const char *scan_exponent(const char *at, const char *end, int64_t *exponent) {
@@ -100,7 +105,7 @@ static const char *scan_integer(const char *at, const char *end, ptxi_number *nu
         at += 2;
     }
     number->kind = PTX_OPERAND_INTEGER;
-    at = scan_digits(at, end, base, &number->bits);
+    at = scan_digits(at, end, base, number);
     bool has_suffix = at < end && *at == 'U';
     number->is_unsigned = has_suffix || number->bits > INT64_MAX;
     return at + has_suffix;

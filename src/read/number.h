@@ -9,6 +9,7 @@ typedef struct ptxi_number {
     uint64_t bits;
     ptx_operand_kind kind; /* NONE for a decimal float that no normal double holds. */
     bool is_unsigned;
+    bool has_wrapped; /* An integer literal that needs more than 64 bits. */
 } ptxi_number;
 
 /* Each of these returns the end of the literal at `at`, or NULL if there is none. */

@@ -42,6 +42,8 @@ static bool read_reference(ptxi_reader *reader, ptx_operand *operand) {
         if (!ptxi_look_up(reader, word, ptxi_place_of(reader, from), operand))
             return false;
         after = from + word.length;
+        if (operand->kind == PTX_OPERAND_NAME && ptxi_symbol_of(operand)->flags & PTXI_BROKEN)
+            reader->broken_name_end = after;
     }
     ptxi_advance(reader, after);
     return ptxi_end_operand(reader, operand, from);
@@ -105,7 +107,7 @@ static ptx_selector selector_of(ptxi_word word) {
 static bool read_selector(ptxi_reader *reader, ptx_operand *name, const char *from) {
     ptxi_word word = ptxi_peek(reader) == '.' ? ptxi_peek_dotted(reader) : (ptxi_word){0};
     ptx_selector selector = word.length ? selector_of(word) : 0;
-    if (!word.length || (!selector && reader->newlines))
+    if (!word.length || (!selector && reader->at > reader->token_end))
         return true;
     if (!selector)
         return ptxi_expected(reader, "a component such as .x, or a video selector such as .b0");

@@ -28,6 +28,15 @@ ptx_status ptxi_reader_finish(ptxi_reader *reader) {
     return ptxi_report_status(&reader->report);
 }
 
+ptxi_reader ptxi_lookahead(const ptxi_reader *reader) {
+    return (ptxi_reader){.at = reader->at,
+                         .end = reader->end,
+                         .text = reader->text,
+                         .module = reader->module,
+                         .snippet = reader->snippet,
+                         .stopped = true};
+}
+
 bool ptxi_no_memory(ptxi_reader *reader) {
     reader->report.out_of_memory = true;
     reader->stopped = true;

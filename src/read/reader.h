@@ -40,7 +40,9 @@ typedef struct ptxi_reader {
     /* Comments and line markers that were passed, until the end of the statement. */
     ptxi_list asides;
     const char *asides_end; /* Those before this are known: recovery passes text twice. */
-    bool has_warned_of_comment;
+    bool has_noted_comment;
+    const char *broken_name_end; /* Of the latest use of a name whose declaration failed. */
+    bool has_version;
     ptxi_span newer_version;  /* The .version, if it is newer than the library. */
     uint64_t expanded_labels; /* The bytes of the names made by all the ranges in .branchtargets so
                                  far. */
@@ -62,6 +64,9 @@ typedef struct ptxi_reader {
 void ptxi_reader_start(ptxi_reader *reader, ptx_module *module, const char *text, size_t length,
                        ptx_diagnostics *diagnostics);
 ptx_status ptxi_reader_finish(ptxi_reader *reader);
+
+/* A cursor of its own, for looking ahead. It keeps and reports nothing. */
+ptxi_reader ptxi_lookahead(const ptxi_reader *reader);
 
 /* Stops the read for want of memory, and returns false. */
 bool ptxi_no_memory(ptxi_reader *reader);
@@ -221,6 +226,9 @@ bool ptxi_expect(ptxi_reader *reader, char punctuation);
 
 /* Takes the semicolon. One missing at the end of a line is reported, but the statement stands. */
 bool ptxi_end_statement(ptxi_reader *reader);
+
+/* After the name in a declaration: refuses it if it runs on, as a.b and a-b do. */
+bool ptxi_check_name_end(ptxi_reader *reader, ptxi_word name);
 
 /* Gives up on the rest of the text, after an error that makes it meaningless. */
 void ptxi_abandon(ptxi_reader *reader);

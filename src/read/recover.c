@@ -49,16 +49,20 @@ static bool at_line_after_failure(const skipper *skip) {
     return skip->reader->at >= skip->failure && skip->reader->newlines;
 }
 
-static bool looks_like_statement(const skipper *skip) {
-    const ptxi_reader *reader = skip->reader;
+bool ptxi_at_instruction(const ptxi_reader *reader) {
     ptxi_word word = ptxi_peek_identifier(reader);
-    char first = ptxi_peek(reader);
     char after = ptxi_byte(reader, word.text, word.length);
     if (!word.length)
-        return first == '@' || first == '.' ||
-               (first == '{' && skip->previous != ',' && skip->previous != '=' && !skip->braces);
-    return after == ':' || (after == '.' && first != '%') ||
+        return after == '@';
+    return after == ':' || (after == '.' && *word.text != '%') ||
            ptxi_find_opcode(word.text, word.length);
+}
+
+static bool looks_like_statement(const skipper *skip) {
+    char first = ptxi_peek(skip->reader);
+    if (first == '{')
+        return skip->previous != ',' && skip->previous != '=' && !skip->braces;
+    return first == '.' || ptxi_at_instruction(skip->reader);
 }
 
 static bool at_declaration(ptxi_reader *reader) {
@@ -68,17 +72,20 @@ static bool at_declaration(ptxi_reader *reader) {
            (!directive || (directive >= PTX_DIRECTIVE_B8 && directive <= PTX_DIRECTIVE_B64));
 }
 
-/* The label of a table that failed. */
-static void skip_label(skipper *skip) {
+/* A label that failed, or that of a table that did. */
+static void declare_label(skipper *skip) {
     ptxi_word label = ptxi_peek_name(skip->reader);
-    if (label.length && ptxi_byte(skip->reader, label.text, label.length) == ':')
+    const char *end = label.text + label.length;
+    while (ptxi_skip_dotted(skip->reader, end) > end)
+        end = ptxi_skip_dotted(skip->reader, end);
+    if (label.length && ptxi_byte(skip->reader, end, 0) == ':')
         ptxi_declare_broken(skip->reader, label, false);
 }
 
 void ptxi_recover_in_body(ptxi_reader *reader) {
     skipper skip = rewind_to(reader, reader->start, false);
     skip.declares = at_declaration(reader);
-    skip_label(&skip);
+    declare_label(&skip);
     while (can_go_on(&skip)) {
         char next = ptxi_peek(reader);
         bool is_past = reader->at >= skip.failure;

@@ -151,12 +151,23 @@ static bool is_global(const ptxi_reader *reader, const ptx_symbol *symbol) {
            (!reader->function || symbol->kind == PTX_SYMBOL_FUNCTION);
 }
 
+static void declare_global(ptx_symbol *symbol, const ptxi_binding *twin) {
+    ptxi_name *name = symbol->name;
+    if (name->latest)
+        link_duplicate(name->latest, symbol);
+    else
+        name->global = symbol;
+    name->latest = symbol;
+    if (!symbol->earlier && is_sound(twin))
+        symbol->earlier = twin->symbol;
+}
+
 bool ptxi_declare(ptxi_reader *reader, ptx_symbol *symbol) {
     if (ptxi_is_range(symbol))
         return declare_range(reader, symbol, symbol->variable->range);
     const ptxi_binding *twin = in_this_block(reader, symbol->name, PLAIN);
     if (is_global(reader, symbol))
-        ptxi_declare_global(symbol);
+        declare_global(symbol, twin);
     else if (is_sound(twin) && twin->symbol->owner)
         link_duplicate(twin->symbol, symbol);
     return bind(reader, symbol->name, PLAIN, symbol, 0) && declare_numbered(reader, symbol);
@@ -285,7 +296,7 @@ static bool find_in_range(ptxi_reader *reader, ptxi_word word, ptx_operand *oper
 
 static ptx_symbol *find_outside(ptxi_reader *reader, ptxi_name *name, ptxi_place place) {
     if (name->global)
-        return ptxi_latest_global(name);
+        return reader->snippet ? ptxi_latest_global(name) : name->latest;
     ptx_special_register special =
         *name->text == '%' ? ptxi_find_special(name->text, name->length) : 0;
     return special ? ptxi_special_symbol(reader->module, special) : await(reader, name, place);

@@ -13,7 +13,6 @@ static ptx_linkage linkage_of(ptxi_word word) {
     return PTX_LINKAGE_INTERNAL;
 }
 
-/* Looks only along the line, since passing comments would keep them. */
 static ptxi_word word_after(const ptxi_reader *reader, ptxi_word word) {
     const char *at = word.text + word.length;
     while (ptxi_is_blank(ptxi_byte(reader, at, 0)))
@@ -21,11 +20,15 @@ static ptxi_word word_after(const ptxi_reader *reader, ptxi_word word) {
     return (ptxi_word){at, (size_t)(ptxi_skip_dotted(reader, at) - at)};
 }
 
-/* Whether the line goes on to a function's body, so is no mere declaration. */
-static bool begins_definition(const ptxi_reader *reader, const char *at) {
-    while (at < reader->end && *at != ';' && *at != '{' && *at != '}')
-        at++;
-    return ptxi_byte(reader, at, 0) == '{';
+/* Whether what follows a .func goes on to a body, and so is no mere declaration. */
+static bool is_definition(const ptxi_reader *reader, ptxi_word func) {
+    ptxi_reader ahead = ptxi_lookahead(reader);
+    ptxi_word token = func;
+    do {
+        ptxi_pass(&ahead, token);
+        token = ptxi_peek_token(&ahead);
+    } while (token.length && !strchr(";{}", *token.text) && !ptxi_word_is(token, ".func"));
+    return ptxi_peek(&ahead) == '{';
 }
 
 bool ptxi_at_module_statement(const ptxi_reader *reader) {
@@ -33,7 +36,7 @@ bool ptxi_at_module_statement(const ptxi_reader *reader) {
     if (linkage_of(word))
         word = word_after(reader, word);
     return ptxi_word_is(word, ".entry") || ptxi_word_is(word, ".section") ||
-           (ptxi_word_is(word, ".func") && begins_definition(reader, word.text));
+           (ptxi_word_is(word, ".func") && is_definition(reader, word));
 }
 
 static void suggest_directive(ptxi_reader *reader, ptxi_word word) {
@@ -166,7 +169,9 @@ static bool read_module_statement(ptxi_reader *reader) {
         if (ptxi_accept_text(reader, "@@DWARF"))
             return ptxi_read_dwarf(reader);
         return ptxi_expected_with_help(reader, "a directive or a declaration",
-                                       "instructions and labels belong in a function's body");
+                                       ptxi_at_instruction(reader)
+                                           ? "instructions and labels belong in a function's body"
+                                           : NULL);
     }
 }
 

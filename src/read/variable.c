@@ -176,10 +176,12 @@ static bool read_declarator(ptxi_reader *reader, ptx_variable variable) {
     if (!word.length)
         return ptxi_expected(reader, "the variable's name");
     ptxi_pass(reader, word);
-    if (ptxi_peek(reader) == '.' && reader->at == reader->token_end)
-        return ptxi_expected_with_help(reader, "';'", "a name has only letters, digits, _ and $");
-    ptx_symbol *symbol =
-        read_shape(reader, &variable) ? add_variable(reader, word, &variable) : NULL;
+    if (!ptxi_check_name_end(reader, word) || !read_shape(reader, &variable))
+        return false;
+    char next = ptxi_peek(reader);
+    if (next != ',' && next != ';' && next != '}' && !reader->newlines)
+        return ptxi_expected(reader, "',' or ';'");
+    ptx_symbol *symbol = add_variable(reader, word, &variable);
     return symbol && ptxi_declare(reader, symbol);
 }
 
@@ -225,5 +227,6 @@ bool ptxi_read_parameter(ptxi_reader *reader) {
         word.length = 1;
     else
         return ptxi_expected(reader, "the parameter's name");
-    return read_dimensions(reader, 1, &variable) && add_variable(reader, word, &variable);
+    return ptxi_check_name_end(reader, word) && read_dimensions(reader, 1, &variable) &&
+           add_variable(reader, word, &variable);
 }
