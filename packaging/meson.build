@@ -31,8 +31,9 @@ foreach name : ['libptxConfig.cmake', 'libptxConfigVersion.cmake']
   )
 endforeach
 
+man_pages = []
 if meson.can_run_host_binaries() and not meson.is_subproject()
-  custom_target(
+  man_pages += custom_target(
     output: 'ptxtool.1',
     command: [python, files('man_page.py'), ptxtool],
     capture: true,

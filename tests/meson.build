@@ -10,6 +10,11 @@ harness = declare_dependency(
   dependencies: [check, libptx_dep],
 )
 
+example_programs = []
+foreach _, example : examples
+  example_programs += example
+endforeach
+
 # Tests in Python that run programs, as [suite, path]. tests/scripts.py is what they share.
 script_tests = [['docs', 'docs/test_docs.py']]
 sanitizers = get_option('b_sanitize') == 'none' ? [] : ['-fsanitize=' + get_option('b_sanitize')]
@@ -25,10 +30,13 @@ if get_option('default_library') == 'both' and sanitizers.length() == 0
   script_env.set('LIBPTX', libptx.get_shared_lib().full_path())
 endif
 
-foreach part : ['support', 'support/print', 'isa', 'model', 'read', 'render', 'validate', 'builder', 'analyze', 'jit', 'inspect', 'ptxtool', 'differential']
+foreach part : ['support', 'support/print', 'isa', 'model', 'read', 'render', 'validate', 'builder', 'analyze', 'jit', 'inspect', 'ptxtool', 'differential', 'embedding']
   subdir(part)
 endforeach
 
 foreach script : script_tests
-  test(script[1], python, args: files(script[1]), suite: script[0], env: script_env, timeout: 600, depends: [ptxtool, libptx, fake_cuda])
+  # meson puts a library that a test depends on in its library path, where the double of libcuda
+  # would hide the real one.
+  needs = script[0] == 'gpu' ? example_programs : [libptx, fake_cuda, man_pages]
+  test(script[1], python, args: files(script[1]), suite: script[0], env: script_env, timeout: 600, depends: [ptxtool, needs])
 endforeach
