@@ -66,7 +66,8 @@ enum {
 };
 
 static inline ptxi_taint ptxi_parameter_taint(uint32_t nth) {
-    return nth < PTXI_TAINT_PARAMETER_COUNT ? 1U << (PTXI_TAINT_FIRST_PARAMETER + nth) : PTXI_TAINT_UNKNOWN;
+    return nth < PTXI_TAINT_PARAMETER_COUNT ? 1U << (PTXI_TAINT_FIRST_PARAMETER + nth)
+                                            : PTXI_TAINT_UNKNOWN;
 }
 
 /* What a caller needs to know of a func. */
@@ -228,9 +229,12 @@ static inline ptxi_named ptxi_register_name(const ptx_flow *flow, uint32_t reg) 
     return flow->registers.names.items[reg];
 }
 
-/* The value that an operand of a step reads, or PTXI_NONE. */
+/* The value that an operand of a step reads, which for an array element is its index, or
+ * PTXI_NONE. */
 static inline uint32_t ptxi_value_read(const ptx_flow *flow, uint32_t step,
                                        const ptx_operand *operand) {
+    if (operand && operand->kind == PTX_OPERAND_ELEMENT)
+        operand = &operand->items[1];
     PTXI_EACH_USE (use, flow, step)
         if (operand && use->operand == operand)
             return use->value;

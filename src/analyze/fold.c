@@ -58,8 +58,8 @@ static ptxi_number name_number(const ptx_flow *flow, const ptxi_number *numbers,
     return numbers[value];
 }
 
-ptxi_number ptxi_operand_number(const ptx_flow *flow, const ptxi_number *numbers, uint32_t step,
-                                const ptx_operand *operand) {
+static ptxi_number simple_number(const ptx_flow *flow, const ptxi_number *numbers, uint32_t step,
+                                 const ptx_operand *operand) {
     if (operand->kind == PTX_OPERAND_INTEGER)
         return ptxi_constant((int64_t)ptxi_bits_of(operand));
     if (!ptxi_has_symbol(operand))
@@ -67,6 +67,19 @@ ptxi_number ptxi_operand_number(const ptx_flow *flow, const ptxi_number *numbers
     ptxi_number number = name_number(flow, numbers, step, operand);
     int64_t offset = ptxi_offset_of(operand);
     return offset ? ptxi_add(number, ptxi_constant(offset)) : number;
+}
+
+ptxi_number ptxi_operand_number(const ptx_flow *flow, const ptxi_number *numbers, uint32_t step,
+                                const ptx_operand *operand) {
+    if (operand->kind != PTX_OPERAND_ELEMENT)
+        return simple_number(flow, numbers, step, operand);
+    const ptx_variable *array = ptx_symbol_variable(ptx_operand_symbol(&operand->items[0]));
+    if (!array || array->rank != 1 || array->vector)
+        return ptxi_unknown(PTXI_NO_STRIDE);
+    ptxi_number index = ptxi_as_type(simple_number(flow, numbers, step, &operand->items[1]),
+                                     ptxi_integer_type_of(PTX_S32));
+    return ptxi_add(simple_number(flow, numbers, step, &operand->items[0]),
+                    ptxi_multiply(index, ptxi_constant(ptx_type_bits(array->type) / 8)));
 }
 
 static ptxi_integer_type type_of(const ptxi_step *step, size_t operand) {
@@ -129,9 +142,12 @@ static ptxi_number choose(const folder *f) {
 static ptxi_number load_parameter(const folder *f) {
     const ptx_operand *address = &ptxi_operands(f->step->statement)[1];
     uint32_t value = ptxi_value_read(f->flow, f->index, address);
-    if (value == PTXI_NONE)
-        return ptxi_parameter_number(f->flow, ptxi_symbol_of(address));
-    return f->numbers[value].flags ? f->numbers[value] : ptxi_unknown(PTXI_NO_STRIDE);
+    if (value != PTXI_NONE)
+        return f->numbers[value].flags ? f->numbers[value] : ptxi_unknown(PTXI_NO_STRIDE);
+    ptxi_number pointer = ptxi_parameter_number(f->flow, ptxi_symbol_of(address));
+    pointer.space = (uint16_t)ptxi_symbol_of(address)->variable->pointee_space;
+    pointer.origin = f->index;
+    return pointer;
 }
 
 static ptxi_number compute(const folder *f) {
@@ -200,7 +216,7 @@ bool ptxi_is_copy(const ptxi_step *step) {
         return false;
     switch (step->statement->mnemonic->words.opcode) {
     case PTX_OP_MOV:
-        return is_whole_register(&operands[0]) && !ptxi_has_items(&operands[1]);
+        return is_whole_register(&operands[0]) && operands[1].kind != PTX_OPERAND_VECTOR;
     case PTX_OP_LD:
         return is_whole_register(&operands[0]) && ptxi_covers_parameter(step, &operands[1]);
     case PTX_OP_ST:

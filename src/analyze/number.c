@@ -77,8 +77,8 @@ uint32_t ptxi_base_alignment(const ptxi_number *n) {
     const ptx_variable *variable = ptx_symbol_variable(n->base);
     if (!variable)
         return 1;
-    uint32_t alignment = n->flags & PTXI_NUMBER_POINTEE ? variable->pointee_align
-                                                        : ptx_variable_alignment(variable);
+    uint32_t alignment =
+        n->flags & PTXI_NUMBER_POINTEE ? variable->pointee_align : ptx_variable_alignment(variable);
     return alignment ? alignment : 1;
 }
 

@@ -22,7 +22,8 @@ ptxi_launch ptxi_launch_of(const ptx_function *function) {
     launch.is_exact = launch.directive != NULL;
     if (!launch.is_exact)
         launch.directive = ptxi_first_directive(&function->directives, PTX_DIRECTIVE_MAXNTID);
-    for (size_t axis = 0; axis < 3 && axis < ptx_statement_operand_count(launch.directive); axis++) {
+    for (size_t axis = 0; axis < 3 && axis < ptx_statement_operand_count(launch.directive);
+         axis++) {
         launch.extent[axis] = ptx_operand_bits(ptx_statement_operand(launch.directive, axis));
         if (__builtin_mul_overflow(launch.threads, launch.extent[axis], &launch.threads))
             launch.threads = UINT64_MAX;
@@ -128,9 +129,9 @@ static void sweep_step(sweeper *s, uint32_t step) {
                                                             : opaque_result(flow, step);
     PTXI_EACH_DEFINITION (value, flow, step) {
         uint32_t kept = flow->values.items[value].source;
-        ptxi_number number =
-            kept == PTXI_NONE ? result
-                              : ptxi_either(result, flow->numbers[flow->uses.items[kept].value]);
+        ptxi_number number = kept == PTXI_NONE
+                                 ? result
+                                 : ptxi_either(result, flow->numbers[flow->uses.items[kept].value]);
         update(s, value, &number);
     }
 }

@@ -3,9 +3,10 @@
 
 #include "isa/isa.h"
 
-/* No legal operand nests more deeply. */
+/* No legal instruction goes beyond these. */
 enum {
-    DEEPEST_OPERAND = 3
+    DEEPEST_OPERAND = 3,
+    MOST_RESULTS = 1024
 };
 
 typedef struct collector {
@@ -39,7 +40,8 @@ uint32_t ptxi_data_bytes(const ptxi_step *step) {
 }
 
 bool ptxi_covers_parameter(const ptxi_step *step, const ptx_operand *address) {
-    const ptx_symbol *symbol = address->kind == PTX_OPERAND_ADDRESS ? ptxi_symbol_of(address) : NULL;
+    const ptx_symbol *symbol =
+        address->kind == PTX_OPERAND_ADDRESS ? ptxi_symbol_of(address) : NULL;
     return symbol && ptxi_space_of(symbol) == PTX_PARAM && !ptxi_offset_of(address) &&
            ptx_variable_bytes(symbol->variable) == ptxi_data_bytes(step);
 }
@@ -70,7 +72,8 @@ static void collect_slot_access(const collector *c, const ptx_operand *address) 
     size_t known = c->flow->registers.names.count;
     uint32_t reg = number_of(c->flow, ptxi_symbol_of(address), address->index);
     if (c->access & PTX_ACCESS_STORE)
-        add_definition(c, reg, reg < known && !ptxi_covers_parameter(&c->flow->steps[c->step], address));
+        add_definition(c, reg,
+                       reg < known && !ptxi_covers_parameter(&c->flow->steps[c->step], address));
     else
         add_use(c, address, reg, PTXI_ROLE_DATA);
 }
@@ -172,6 +175,8 @@ bool ptxi_find_registers(ptx_flow *flow) {
         if (index == steps)
             return number_parameters(flow) && flow->is_valid;
         collect_step(flow, index);
+        if (flow->values.count - flow->steps[index].first_value > MOST_RESULTS)
+            break;
         /* Each return reads every result, which no text has to spell out. */
         if (flow->steps[index].effects & PTX_EFFECT_RETURN &&
             !ptxi_spend(&budget, flow->uses.count - flow->steps[index].first_use))

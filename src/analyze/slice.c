@@ -72,8 +72,9 @@ static bool add_path(ptxi_slice *slice, ptxi_conditions *to, uint32_t top, uint3
         uint32_t loop = flow->blocks[above].loop;
         bool has_one_way_in = ptxi_length(flow->graph.predecessors, block) == 1 ||
                               latch_slot(flow, block) != PTXI_NONE;
-        bool is_sure = ptxi_dominates(&flow->post_dominators, block, above) &&
-                       (!has_one_way_in || loop == PTXI_NONE || !ptxi_is_in_loop(flow, block, loop));
+        bool is_sure =
+            ptxi_dominates(&flow->post_dominators, block, above) &&
+            (!has_one_way_in || loop == PTXI_NONE || !ptxi_is_in_loop(flow, block, loop));
         if (!ptxi_spend(budget, 1) ||
             !(is_sure || (has_one_way_in && add_edge(slice, to, above, block))))
             return false;

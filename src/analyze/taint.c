@@ -112,8 +112,8 @@ static bool merges_paths(const tainter *t, uint32_t fork, uint32_t value) {
 static void taint_joins(tainter *t, uint32_t fork, uint32_t block, ptxi_taint taint) {
     const ptx_flow *flow = t->flow;
     /* All the targets of a brx.idx but its first share a side. */
-    bool is_join = t->region.sides[block] == PTXI_BOTH_SIDES ||
-                   ptxi_length(flow->graph.successors, fork) > 2;
+    bool is_join =
+        t->region.sides[block] == PTXI_BOTH_SIDES || ptxi_length(flow->graph.successors, fork) > 2;
     if (!is_join || !ptxi_dominates(&flow->dominators, flow->dominators.parent[block], fork))
         return;
     PTXI_EACH_ITEM (value, flow->merges, block)

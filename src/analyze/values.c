@@ -113,7 +113,8 @@ static uint32_t current_value(namer *n, uint32_t *entry, uint32_t reg) {
 
 static void define(namer *n, uint32_t value) {
     const ptxi_value *defined = &n->flow->values.items[value];
-    n->log.items[n->log.count++] = (shadowed){n->current[defined->reg], defined->reg, defined->block};
+    n->log.items[n->log.count++] =
+        (shadowed){n->current[defined->reg], defined->reg, defined->block};
     n->current[defined->reg] = value;
 }
 

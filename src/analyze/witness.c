@@ -114,7 +114,9 @@ static void set_folded(ptxi_trials *t, uint32_t value, uint32_t step) {
     if (kept != PTXI_NONE && ptxi_guard(statement)) {
         ptxi_number runs = ptxi_operand_number(flow, t->numbers, step, ptxi_guard(statement));
         ptxi_number before = t->numbers[flow->uses.items[kept].value];
-        result = !ptxi_is_constant(&runs) ? ptxi_either(result, before) : runs.low ? result : before;
+        result = !ptxi_is_constant(&runs) ? ptxi_either(result, before)
+                 : runs.low               ? result
+                                          : before;
     }
     if (depends && !ptxi_is_constant(&result) &&
         (ptx_instruction_has(statement, PTX_EQ) || ptx_instruction_has(statement, PTX_NE)))
@@ -188,8 +190,8 @@ static verdict try_round(ptxi_trials *t) {
 /* A round that is only taken to come is trusted once: that is enough to show a stride. */
 static bool start_next_round(ptxi_trials *t) {
     verdict goes_on = t->slice.repeats && t->budget >= 0 ? judge(t, &t->slice.to_repeat) : FAILS;
-    if (goes_on < TAKEN_TO_HOLD || (goes_on == TAKEN_TO_HOLD && t->witness.round &&
-                                    t->question->trust == PTXI_TRUST_LIMITS))
+    if (goes_on < TAKEN_TO_HOLD ||
+        (goes_on == TAKEN_TO_HOLD && t->witness.round && t->question->trust == PTXI_TRUST_LIMITS))
         return false;
     for (uint32_t i = 0; i < t->slice.count; i++) {
         uint32_t value = t->slice.values[i];

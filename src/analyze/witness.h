@@ -9,8 +9,8 @@
 typedef struct ptxi_witness {
     ptxi_number address;
     uint32_t thread[3];
-    uint32_t round;  /* Of the innermost loop that the address depends on, from 0. */
-    uint32_t loop;   /* Its header, or PTXI_NONE. Loops around it are in their first round. */
+    uint32_t round;    /* Of the innermost loop that the address depends on, from 0. */
+    uint32_t loop;     /* Its header, or PTXI_NONE. Loops around it are in their first round. */
     bool is_by_thread; /* Whether the address depends on the thread. */
     bool is_sure;      /* No condition on the way was merely taken to hold. */
 } ptxi_witness;

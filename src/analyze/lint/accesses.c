@@ -8,6 +8,7 @@ enum {
     BULK_ALIGNMENT = 16,
     MATRIX_ROW_BYTES = 16,
     MBARRIER_BYTES = 8,
+    WIDEST_VECTOR = 32,
     DESCRIPTOR_SEARCH = 32
 };
 
@@ -18,7 +19,8 @@ static uint32_t copied_bytes(const ptx_flow *flow, uint32_t step) {
         return 0;
     ptxi_number size =
         ptxi_operand_number(flow, flow->numbers, step, &ptxi_operands(at->statement)[2]);
-    return ptxi_is_constant(&size) && size.low > 0 && size.low <= INT32_MAX ? (uint32_t)size.low : 0;
+    return ptxi_is_constant(&size) && size.low > 0 && size.low <= INT32_MAX ? (uint32_t)size.low
+                                                                            : 0;
 }
 
 static void measure(const ptx_flow *flow, ptxi_access *access, size_t nth) {
@@ -34,7 +36,8 @@ static void measure(const ptx_flow *flow, ptxi_access *access, size_t nth) {
         access->bytes = copied_bytes(flow, access->step);
         access->alignment = access->space ? BULK_ALIGNMENT : 0;
     } else if (!(effects & PTX_EFFECT_COLLECTIVE)) {
-        access->bytes = access->alignment = ptxi_data_bytes(step);
+        access->bytes = ptxi_data_bytes(step);
+        access->alignment = access->bytes <= WIDEST_VECTOR ? access->bytes : 0;
     } else if (ptx_instruction_has(step->statement, PTX_M8N8)) {
         access->alignment = MATRIX_ROW_BYTES;
     }
@@ -47,8 +50,9 @@ static bool is_signal(const ptxi_step *step, size_t nth) {
 }
 
 static ptxi_access access_of(const ptx_flow *flow, uint32_t step) {
-    return (ptxi_access){
-        .statement = flow->steps[step].statement, .step = step, .effects = flow->steps[step].effects};
+    return (ptxi_access){.statement = flow->steps[step].statement,
+                         .step = step,
+                         .effects = flow->steps[step].effects};
 }
 
 static void add_address(ptxi_linter *l, uint32_t step, size_t nth) {
@@ -62,7 +66,7 @@ static void add_address(ptxi_linter *l, uint32_t step, size_t nth) {
     access.is_signal = is_signal(&flow->steps[step], nth);
     /* A variable that a generic access names stands for its generic address. */
     const ptx_symbol *symbol = ptx_operand_symbol(access.operand);
-    if (!access.space && symbol && ptxi_space_of(symbol) != PTX_REG)
+    if (!access.space && (!symbol || ptxi_space_of(symbol) != PTX_REG))
         access.address.flags |= PTXI_NUMBER_GENERIC;
     measure(flow, &access, nth);
     (void)PTXI_ADD(&l->flow->work, &l->accesses, access);

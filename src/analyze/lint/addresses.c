@@ -2,7 +2,8 @@
 #include "analyze/lint/linter.h"
 
 enum {
-    MOST_PARAMETER_ACCESSES = 16
+    MOST_PARAMETER_ACCESSES = 16,
+    SHARED_ALIGNMENT = 16
 };
 
 typedef struct bounds {
@@ -16,7 +17,8 @@ static bool falls_outside(const bounds *within, ptxi_number address) {
 }
 
 static bool is_witness_outside(void *context, const ptxi_witness *witness) {
-    return witness->address.low == witness->address.high && falls_outside(context, witness->address);
+    return witness->address.low == witness->address.high &&
+           falls_outside(context, witness->address);
 }
 
 static void report_bounds(ptxi_linter *l, const ptxi_access *access, ptxi_number address,
@@ -25,8 +27,8 @@ static void report_bounds(ptxi_linter *l, const ptxi_access *access, ptxi_number
         return;
     const char *name = ptxi_name_of(address.base);
     uint64_t size = ptx_variable_bytes(address.base->variable);
-    int64_t last = address.high > INT64_MAX - access->bytes ? INT64_MAX
-                                                            : address.high + access->bytes - 1;
+    int64_t last =
+        address.high > INT64_MAX - access->bytes ? INT64_MAX : address.high + access->bytes - 1;
     ptxi_finding(l, PTXI_CODE_OUT_OF_BOUNDS, ptxi_access_span(l->flow, access),
                  "%s%s %s bytes %" PRId64 " to %" PRId64 " of %s, which %s %" PRIu64,
                  ptxi_name_witness(witness).text, ptxi_text_of(access->statement),
@@ -51,12 +53,13 @@ static void check_bounds(ptxi_linter *l, const ptxi_access *access) {
     bounds within = {size && size < INT64_MAX ? (int64_t)size - access->bytes : INT64_MAX,
                      {is_narrow ? 32 : 64, true}};
     ptxi_number address = ptxi_as_type(access->address, within.type);
-    if (falls_outside(&within, address)) {
+    bool is_computed =
+        access->operand && address.low != address.high && !(address.flags & PTXI_NUMBER_OPAQUE);
+    if (!is_computed && falls_outside(&within, address)) {
         report_bounds(l, access, address, NULL);
         return;
     }
-    if ((address.low >= 0 && address.high <= within.last_start) || !access->operand ||
-        address.flags & PTXI_NUMBER_OPAQUE)
+    if (!is_computed || (address.low >= 0 && address.high <= within.last_start))
         return;
     const ptxi_witness *witness =
         ptxi_ask(l, (ptxi_question){access->step, access->operand, PTXI_TRUST_UNRELATED,
@@ -87,15 +90,14 @@ static void report_offset(ptxi_linter *l, const ptxi_access *access, const ptxi_
     const char *text = ptxi_text_of(access->statement);
     ptxi_phrase who = ptxi_name_witness(witness);
     if (address->base && address->low == address->high)
-        ptxi_finding(l, PTXI_CODE_MISALIGNED_ACCESS, span,
-                     "%s needs an address that is a multiple of %u, but %s%s%+" PRId64
-                     " is %u past one",
-                     text, access->alignment, who.text, ptxi_name_of(address->base), address->low,
-                     past);
+        ptxi_finding(
+            l, PTXI_CODE_MISALIGNED_ACCESS, span,
+            "%s needs an address that is a multiple of %u, but %s%s%+" PRId64 " is %u past one",
+            text, access->alignment, who.text, ptxi_name_of(address->base), address->low, past);
     else
         ptxi_finding(l, PTXI_CODE_MISALIGNED_ACCESS, span,
-                     "%s needs an address that is a multiple of %u, but %sthis is %u past one", text,
-                     access->alignment, who.text, past);
+                     "%s needs an address that is a multiple of %u, but %sthis is %u past one",
+                     text, access->alignment, who.text, past);
     ptxi_note_callee(l, access);
     if (address->base)
         ptxi_note_declaration(&l->report, address->base);
@@ -138,13 +140,24 @@ static void check_stride(ptxi_linter *l, const ptxi_access *access) {
     ptxi_help(&l->report, "scale the index by %u, or use narrower accesses", access->alignment);
 }
 
+/* Shared memory itself begins well aligned. So does dynamic shared memory, whatever its declaration
+ * says; and C++ code often counts on it, by casting an array of bytes that lies first. */
+static uint32_t real_alignment(const ptxi_number *address) {
+    const ptx_symbol *variable = ptxi_variable_of(address);
+    uint32_t declared = ptxi_base_alignment(address);
+    bool may_lie_first =
+        variable && ptxi_space_of(variable) == PTX_SHARED &&
+        (!ptx_variable_bytes(variable->variable) || strncmp(ptxi_name_of(variable), "_Z", 2) == 0);
+    return may_lie_first && declared < SHARED_ALIGNMENT ? SHARED_ALIGNMENT : declared;
+}
+
 static void check_alignment(ptxi_linter *l, const ptxi_access *access) {
     const ptxi_number *address = &access->address;
     uint32_t alignment = access->alignment;
     if (alignment < 2)
         return;
     bool is_known = knows_low_bits(address, alignment);
-    bool is_declared = !address->base || ptxi_base_alignment(address) >= alignment;
+    bool is_declared = !address->base || real_alignment(address) >= alignment;
     bool is_assumed = !is_declared && address->flags & PTXI_NUMBER_POINTEE &&
                       l->flow->function->kind == PTX_FUNCTION_ENTRY;
     const ptxi_witness *witness = NULL;
@@ -157,8 +170,9 @@ static void check_alignment(ptxi_linter *l, const ptxi_access *access) {
     else if (!access->operand)
         return;
     else if ((is_declared || is_assumed) && (is_known || !(address->flags & PTXI_NUMBER_OPAQUE)) &&
-             (witness = ptxi_ask(l, (ptxi_question){access->step, access->operand, PTXI_TRUST_LIMITS,
-                                                    is_witness_misaligned, &alignment})))
+             (witness =
+                  ptxi_ask(l, (ptxi_question){access->step, access->operand, PTXI_TRUST_LIMITS,
+                                              is_witness_misaligned, &alignment})))
         report_offset(l, access, witness);
     else
         check_stride(l, access);

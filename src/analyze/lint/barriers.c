@@ -67,24 +67,47 @@ static uint32_t guard_or_none(const ptx_flow *flow, uint32_t fork) {
     return ptxi_guard_value(flow, ptxi_last_step(flow, fork));
 }
 
-/* Whether each side of the fork has barriers of its own, which may then stand for each other. */
-static bool has_barriers_on_each_side(const finder *f, uint32_t fork) {
+/* How the barriers between a fork and its meeting may stand for one another. */
+typedef struct split {
+    bool splits_warps;
+    bool has_several;
+    bool has_one_on_each_side;
+    bool warps_retire; /* Whole warps leave a loop at different times, and then end. */
+} split;
+
+static split split_at(const finder *f, uint32_t fork) {
+    const ptx_flow *flow = f->flow;
+    uint32_t meeting = f->meetings.parent[fork];
+    uint32_t guard = guard_or_none(flow, fork);
     unsigned sides = 0;
+    unsigned blocks = 0;
     for (uint32_t i = 0; i < f->region.count; i++) {
         uint32_t block = f->region.blocks[i];
-        if (block != f->meetings.parent[fork] && ptxi_length(f->by_block, block) &&
-            f->region.sides[block] != PTXI_BOTH_SIDES)
-            sides |= f->region.sides[block];
+        if (block == meeting || !ptxi_length(f->by_block, block))
+            continue;
+        blocks++;
+        sides |= f->region.sides[block] == PTXI_BOTH_SIDES ? 0 : f->region.sides[block];
     }
-    return sides == PTXI_BOTH_SIDES;
+    split s = {.splits_warps = guard == PTXI_NONE || flow->numbers[guard].stride,
+               .has_several = blocks > 1,
+               .has_one_on_each_side = sides == PTXI_BOTH_SIDES};
+    s.warps_retire = !s.splits_warps && f->region.sides[fork] && flow->blocks[meeting].only_exits;
+    return s;
+}
+
+/* Threads may meet at different instructions, unless those are aligned. */
+static bool is_excused(split s, const ptx_statement *full) {
+    if (!full || s.warps_retire)
+        return true;
+    if (ptx_instruction_effects(full) & PTX_EFFECT_ALIGNED)
+        return false;
+    return s.has_one_on_each_side || (s.has_several && !s.splits_warps);
 }
 
 static void follow_fork(finder *f, uint32_t fork, int64_t *budget) {
     const ptx_flow *flow = f->flow;
     ptxi_find_region(flow, fork, f->meetings.parent[fork], &f->region, budget);
-    bool is_matched = has_barriers_on_each_side(f, fork);
-    uint32_t guard = guard_or_none(flow, fork);
-    bool splits_warps = guard == PTXI_NONE || flow->numbers[guard].stride;
+    split s = split_at(f, fork);
     for (uint32_t i = 0; i < f->region.count; i++) {
         uint32_t block = f->region.blocks[i];
         if (block == f->meetings.parent[fork] ||
@@ -92,11 +115,10 @@ static void follow_fork(finder *f, uint32_t fork, int64_t *budget) {
             continue;
         PTXI_EACH_ITEM (index, f->by_block, block) {
             barrier *b = &f->barriers.items[*index];
-            const ptx_statement *full = full_barrier(flow, b->step);
-            bool is_excused = !full || (is_matched && !(splits_warps && ptx_instruction_effects(full) &
-                                                                         PTX_EFFECT_ALIGNED));
-            b->deciders |= is_excused ? PTXI_TAINT_UNKNOWN : flow->decisions[fork];
-            if (!is_excused && flow->decisions[fork] & PTXI_TAINT_THREAD) {
+            ptxi_taint taint = is_excused(s, full_barrier(flow, b->step)) ? PTXI_TAINT_UNKNOWN
+                                                                          : flow->decisions[fork];
+            b->deciders |= taint;
+            if (taint & PTXI_TAINT_THREAD) {
                 b->fork = fork;
                 b->is_in_fork_loop = f->region.sides[fork] != 0;
             }
@@ -188,7 +210,8 @@ static bool warn(ptxi_linter *l, uint32_t step, const char *how, const char *wha
 static void report_fork(ptxi_linter *l, const barrier *b) {
     const ptx_flow *flow = l->flow;
     bool loops = b->is_in_fork_loop;
-    if (!warn(l, b->step, loops ? "threads differ in how often they reach" : "only some threads reach",
+    if (!warn(l, b->step,
+              loops ? "threads differ in how often they reach" : "only some threads reach",
               loops ? "the end of its loop" : "a branch", flow->decision_causes[b->fork]))
         return;
     ptxi_note(&l->report, ptxi_step_span(flow, ptxi_last_step(flow, b->fork)),
@@ -205,9 +228,9 @@ static ptxi_taint check_operands(ptxi_linter *l, uint32_t step, bool is_reported
     ptxi_taint deciders = 0;
     PTXI_EACH_USE (use, flow, step) {
         bool is_guard = use->role == PTXI_ROLE_GUARD;
-        if (!is_guard && !(callee && use->role == PTXI_ROLE_ARGUMENT &&
-                           use->nth < PTXI_TAINT_PARAMETER_COUNT &&
-                           callee->barrier_deciders & ptxi_parameter_taint(use->nth)))
+        if (!is_guard &&
+            !(callee && use->role == PTXI_ROLE_ARGUMENT && use->nth < PTXI_TAINT_PARAMETER_COUNT &&
+              callee->barrier_deciders & ptxi_parameter_taint(use->nth)))
             continue;
         ptxi_taint taint = flow->taints[use->value];
         if (!full_barrier(flow, step))
@@ -242,7 +265,8 @@ static void judge(ptxi_linter *l, barrier *b) {
 
 void ptxi_lint_barriers(ptxi_linter *l) {
     finder f = {.linter = l, .flow = l->flow};
-    if (!(l->flow->effects & (BARRIER | PTX_EFFECT_CALL)) || !list_barriers(&f) || !follow_forks(&f))
+    if (!(l->flow->effects & (BARRIER | PTX_EFFECT_CALL)) || !list_barriers(&f) ||
+        !follow_forks(&f))
         return;
     for (size_t i = 0; i < f.barriers.count; i++)
         judge(l, &f.barriers.items[i]);

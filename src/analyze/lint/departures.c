@@ -64,7 +64,8 @@ static bool is_way_out(const ptx_flow *flow, const future *futures, uint32_t blo
     return true;
 }
 
-static void weigh_edges(const ptx_flow *flow, uint32_t fork, const bool *is_exit, uint8_t *weights) {
+static void weigh_edges(const ptx_flow *flow, uint32_t fork, const bool *is_exit,
+                        uint8_t *weights) {
     ptxi_lists successors = flow->graph.successors;
     bool exits = flow->steps[ptxi_last_step(flow, fork)].effects & PTX_EFFECT_EXIT;
     bool some_stay = false;

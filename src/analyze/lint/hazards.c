@@ -2,8 +2,8 @@
 #include "analyze/lint/pending.h"
 
 enum {
-    AWAITED = PTX_EFFECT_COPY_GROUP | PTX_EFFECT_BULK_GROUP | PTX_EFFECT_WGMMA_GROUP |
-              PTX_EFFECT_MBARRIER
+    AWAITED =
+        PTX_EFFECT_COPY_GROUP | PTX_EFFECT_BULK_GROUP | PTX_EFFECT_WGMMA_GROUP | PTX_EFFECT_MBARRIER
 };
 
 typedef struct hazard_kind {
@@ -65,8 +65,9 @@ static const sample *sample_of(search *s, const ptxi_access *access) {
     *known = (sample){address->low, PTXI_NONE, true, address->low == address->high};
     if (known->is_found || !access->operand || address->flags & PTXI_NUMBER_OPAQUE)
         return known;
-    const ptxi_witness *witness = ptxi_ask(
-        s->linter, (ptxi_question){access->step, access->operand, PTXI_TRUST_UNRELATED, is_first, NULL});
+    const ptxi_witness *witness =
+        ptxi_ask(s->linter, (ptxi_question){access->step, access->operand, PTXI_TRUST_UNRELATED,
+                                            is_first, NULL});
     if (witness && !witness->round && witness->address.low == witness->address.high)
         *known = (sample){witness->address.low, witness->loop, true, true};
     return known;
@@ -209,8 +210,9 @@ static void check_exit(search *s, const ptxi_access *source) {
     if (!progress || progress & PTXI_ONCE_DONE ||
         !ptxi_wants(l, PTXI_CODE_ASYNC_WAIT, source->statement))
         return;
-    ptxi_finding(l, PTXI_CODE_ASYNC_WAIT, ptxi_access_span(l->flow, source),
-                 "the kernel may end, and give up its shared memory, while this copy is reading it");
+    ptxi_finding(
+        l, PTXI_CODE_ASYNC_WAIT, ptxi_access_span(l->flow, source),
+        "the kernel may end, and give up its shared memory, while this copy is reading it");
     ptxi_help(&l->report, "put %scp.async.bulk.wait_group.read 0 before the thread ends",
               progress & PTXI_UNCOMMITTED ? "cp.async.bulk.commit_group and then " : "");
 }

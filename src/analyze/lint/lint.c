@@ -19,9 +19,9 @@ typedef struct walk {
 
 static void apply_flow_rules(ptxi_linter *l) {
     static void (*const rules[])(ptxi_linter *) = {
-        ptxi_lint_barriers,        ptxi_lint_barrier_count, ptxi_lint_uninitialized,
-        ptxi_lint_addresses,       ptxi_lint_conversions,   ptxi_lint_global_accesses,
-        ptxi_lint_hazards,         ptxi_lint_accumulators};
+        ptxi_lint_barriers,  ptxi_lint_barrier_count, ptxi_lint_uninitialized,
+        ptxi_lint_addresses, ptxi_lint_conversions,   ptxi_lint_global_accesses,
+        ptxi_lint_hazards,   ptxi_lint_accumulators};
     if (!ptxi_list_accesses(l))
         return;
     for (size_t i = 0; i < PTXI_COUNT(rules) && !l->flow->work.failed; i++)
@@ -72,13 +72,12 @@ static void lint_function(walk *w, const ptx_function *function) {
     l->self = PTXI_TAKE(&l->work, 1, ptxi_callee);
     if (!l->self)
         return;
-    l->report.function = function;
+    ptxi_turn_to(l, function);
     l->flow = &flow;
     l->summary = (ptx_kernel_summary){.kernel = function};
     l->trials = NULL;
     l->is_cut_short = false;
     memset(&l->accesses, 0, sizeof l->accesses);
-    memset(l->findings, 0, sizeof l->findings);
     if (ptxi_analyze(&flow, l->report.module, function, w->callees))
         apply_rules(l);
     l->work.failed |= flow.work.failed;

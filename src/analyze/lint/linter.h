@@ -18,7 +18,7 @@ enum {
 /* One address of a reachable instruction. */
 typedef struct ptxi_access {
     ptxi_number address;
-    const ptx_operand *operand; /* NULL for one behind a descriptor, or made by a callee. */
+    const ptx_operand *operand;     /* NULL for one behind a descriptor, or made by a callee. */
     const ptx_statement *statement; /* The instruction, which may be in a callee. */
     uint32_t step;
     uint32_t effects;
@@ -47,6 +47,7 @@ typedef struct ptxi_linter {
     ptx_kernel_summary summary;
     PTXI_ARRAY(ptxi_access) accesses; /* In the order of their steps. */
     ptxi_trials *trials;
+    uint32_t enabled_here;
     uint8_t findings[PTXI_RULE_COUNT];
     bool is_cut_short;
 } ptxi_linter;
@@ -55,6 +56,9 @@ typedef struct ptxi_linter {
 
 /* Sets `enabled` from the options. False if they name no rule. */
 bool ptxi_apply_switches(ptxi_linter *l);
+
+/* Makes later findings those of a function, or of module scope for NULL. */
+void ptxi_turn_to(ptxi_linter *l, const ptx_function *function);
 
 /* Whether the rule is on for a statement. If so, the next finding is about that statement. */
 bool ptxi_wants(ptxi_linter *l, ptxi_code code, const ptx_statement *statement);

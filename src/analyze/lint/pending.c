@@ -21,7 +21,8 @@ bool ptxi_follower_init(ptxi_follower *f, ptx_flow *flow) {
 
 static ptxi_progress finish(ptxi_progress progress, unsigned finished) {
     finished &= progress & PTXI_PENDING;
-    return (ptxi_progress)(finished ? (progress & ~finished) | PTXI_DONE | PTXI_ONCE_DONE : progress);
+    return (ptxi_progress)(finished ? (progress & ~finished) | PTXI_DONE | PTXI_ONCE_DONE
+                                    : progress);
 }
 
 static ptxi_progress commit(ptxi_progress progress) {
@@ -131,7 +132,8 @@ void ptxi_advise_wait(ptxi_linter *l, uint32_t step, ptxi_progress progress) {
         ptxi_help(&l->report, "put %s.commit_group and then %s.wait_group 0 before this", family,
                   family);
     else
-        ptxi_help(&l->report, "put %s.wait_group %d before this, and before any barrier that hands "
-                              "the data to other threads",
+        ptxi_help(&l->report,
+                  "put %s.wait_group %d before this, and before any barrier that hands "
+                  "the data to other threads",
                   family, __builtin_ctz(progress) - 1);
 }

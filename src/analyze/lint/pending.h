@@ -22,8 +22,8 @@ typedef struct ptxi_follower {
     ptxi_progress *states; /* By block: at its start. */
     PTXI_ARRAY(uint32_t) changed;
     uint32_t step;
-    uint32_t kind;  /* The effect that says what the work is about. */
-    bool is_write;  /* It is its writes that matter, not only its reads. */
+    uint32_t kind; /* The effect that says what the work is about. */
+    bool is_write; /* It is its writes that matter, not only its reads. */
     bool has_mbarrier_commit;
     int64_t budget;
 } ptxi_follower;

@@ -36,8 +36,8 @@ bool ptxi_lint_access_space(ptxi_linter *l, const ptxi_access *access) {
     report_mismatch(l, access);
     const char *own = ptx_modifier_name(address->space);
     if (!access->space)
-        ptxi_help(&l->report, "add .%s to the instruction, or convert the address with cvta.%s", own,
-                  own);
+        ptxi_help(&l->report, "add .%s to the instruction, or convert the address with cvta.%s",
+                  own, own);
     else if (access->space == address->space)
         ptxi_help(&l->report, "use the address from before the cvta, or convert it with cvta.to.%s",
                   own);

@@ -2,7 +2,7 @@
  * `// ptx-lint: disable out-of-bounds, async-wait`. */
 #include "analyze/lint/linter.h"
 
-#define RULE_BIT(code) (1U << ((code) - PTXI_FIRST_RULE))
+#define RULE_BIT(code) (1U << ((code)-PTXI_FIRST_RULE))
 
 enum {
     ALL_RULES = (1 << PTXI_RULE_COUNT) - 1,
@@ -79,13 +79,18 @@ static uint32_t enabled_at(uint32_t enabled, const ptx_statement *statement) {
     return enabled;
 }
 
+void ptxi_turn_to(ptxi_linter *l, const ptx_function *function) {
+    const ptx_statement *statement = function ? function->symbol->statement : NULL;
+    l->report.function = function;
+    l->enabled_here = statement ? enabled_at(l->enabled, statement) : l->enabled;
+    memset(l->findings, 0, sizeof l->findings);
+}
+
 bool ptxi_wants(ptxi_linter *l, ptxi_code code, const ptx_statement *statement) {
-    uint32_t enabled = l->enabled;
+    uint32_t enabled = l->enabled_here;
     uint8_t *findings = &l->findings[code - PTXI_FIRST_RULE];
     if (l->report.function && *findings == MOST_FINDINGS)
         return false;
-    if (l->report.function && l->report.function->symbol->statement)
-        enabled = enabled_at(enabled, l->report.function->symbol->statement);
     if (statement)
         enabled = enabled_at(enabled, statement);
     if (!(enabled & RULE_BIT(code)))

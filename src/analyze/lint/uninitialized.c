@@ -2,6 +2,8 @@
  * a read alone is not reported: the garbage must get to an address, a condition or a store. */
 #include "analyze/lint/linter.h"
 
+#include "isa/isa.h"
+
 typedef enum garbage {
     CLEAN,
     ON_SOME_PATH,
@@ -11,11 +13,11 @@ typedef enum garbage {
 typedef struct tracer {
     ptxi_linter *linter;
     ptx_flow *flow;
-    uint8_t *garbage;       /* By value. */
-    uint32_t *inputs;       /* By step: how many of those that it passes on are garbage. */
-    uint32_t *first_reads;  /* By value: the use by which an instruction first took the garbage. */
-    bool *is_reported;      /* By register. */
-    bool *is_traced;        /* By step. */
+    uint8_t *garbage;      /* By value. */
+    uint32_t *inputs;      /* By step: how many of those that it passes on are garbage. */
+    uint32_t *first_reads; /* By value: the use by which an instruction first took the garbage. */
+    bool *is_reported;     /* By register. */
+    bool *is_traced;       /* By step. */
     PTXI_ARRAY(uint32_t) queue;
 } tracer;
 
@@ -46,8 +48,8 @@ static bool passes_on(const ptx_flow *flow, const ptxi_use *use) {
     case PTX_OP_LOP3:
         return false;
     default:
-        return !(step->effects & (PTX_EFFECT_STORE | PTX_EFFECT_CALL)) ||
-               step->effects & PTX_EFFECT_ASYNC;
+        /* wgmma can be told to ignore its accumulators. */
+        return !(step->effects & (PTX_EFFECT_STORE | PTX_EFFECT_CALL | PTX_EFFECT_ASYNC));
     }
 }
 
@@ -131,7 +133,8 @@ static const char *consequence(const ptx_flow *flow, const ptxi_use *use) {
         return NULL;
     if (step->effects & PTX_EFFECT_RETURN)
         return "a result";
-    bool fills_slot = step->first_value != step[1].first_value && !(step->effects & PTX_EFFECT_ATOMIC);
+    bool fills_slot =
+        step->first_value != step[1].first_value && !(step->effects & PTX_EFFECT_ATOMIC);
     return step->effects & PTX_EFFECT_STORE && !fills_slot ? "a stored value" : NULL;
 }
 
@@ -140,14 +143,29 @@ static ptxi_span span_of(const ptx_flow *flow, const ptxi_use *use) {
                         : ptxi_step_span(flow, use->user);
 }
 
+/* Of the reads of a value that is always garbage, the first in the text is the one to blame. */
+static const ptxi_use *earliest_read(const tracer *t, const ptxi_use *read) {
+    const ptx_flow *flow = t->flow;
+    PTXI_EACH_ITEM (index, flow->users, read->value) {
+        const ptxi_use *use = &flow->uses.items[*index];
+        if (use == read || t->garbage[read->value] != ALWAYS)
+            break;
+        if (passes_on(flow, use))
+            return use;
+    }
+    return read;
+}
+
 static void report(tracer *t, const ptxi_use *read, const ptxi_use *sink) {
     ptxi_linter *l = t->linter;
     const ptx_flow *flow = t->flow;
     const ptx_symbol *symbol = ptxi_register_name(flow, read->reg).symbol;
-    if (t->is_reported[read->reg] ||
-        !ptxi_wants(l, PTXI_CODE_UNINITIALIZED_REGISTER, ptxi_statement_at(flow, read->user)))
+    if (t->is_reported[read->reg])
         return;
     t->is_reported[read->reg] = true;
+    read = earliest_read(t, read);
+    if (!ptxi_wants(l, PTXI_CODE_UNINITIALIZED_REGISTER, ptxi_statement_at(flow, read->user)))
+        return;
     ptxi_phrase name = ptxi_name_register(flow, read->reg);
     const char *why = !ptxi_length(flow->writing_blocks, read->reg) ? "no instruction writes it"
                       : t->garbage[read->value] == ALWAYS           ? "nothing has set it yet"
@@ -162,12 +180,22 @@ static void report(tracer *t, const ptxi_use *read, const ptxi_use *sink) {
     ptxi_help(&l->report, "give %s a value first, on every path", name.text);
 }
 
+/* Where only some threads have set a value, they mask it, shuffle it, or put it in shared memory
+ * for the others to ignore. */
+static bool may_discard(const ptxi_step *step, const ptxi_use *use) {
+    ptx_opcode opcode = ptx_instruction_opcode(step->statement);
+    ptx_modifier space = ptx_instruction_modifier(step->statement, PTX_CLASS_SPACE, 0);
+    return use->role == PTXI_ROLE_DATA &&
+           (opcode == PTX_OP_AND || opcode == PTX_OP_OR || step->effects & PTX_EFFECT_COLLECTIVE ||
+            ptxi_base_space(space) == PTX_SHARED);
+}
+
 /* Whether a thread that has a value which is garbage on some path is bound to make this use of it.
  * A condition in between may be the very one that says whether it was set. */
 static bool is_bound_to_follow(const ptx_flow *flow, const ptxi_use *use) {
     const ptxi_value *value = &flow->values.items[use->value];
     const ptxi_step *step = &flow->steps[use->user];
-    if (ptxi_guard(step->statement) && use->role != PTXI_ROLE_GUARD)
+    if ((ptxi_guard(step->statement) && use->role != PTXI_ROLE_GUARD) || may_discard(step, use))
         return false;
     if (value->kind != PTX_VALUE_MERGED || flow->blocks[value->block].loop != value->block)
         return ptxi_dominates(&flow->post_dominators, step->block, value->block);
@@ -196,7 +224,7 @@ static void trace_use(tracer *t, uint32_t index) {
     uint32_t first_read = t->first_reads[use->value];
     uint32_t merged = merged_into(flow, use);
     if (merged != PTXI_NONE) {
-        if (is_sure)
+        if (is_sure && (use->role == PTXI_ROLE_MERGED || !t->inputs[use->user]))
             reach(t, merged, first_read);
         return;
     }

@@ -27,13 +27,14 @@ static void mark_statement(marker *m, const ptx_statement *statement) {
     }
 }
 
-/* A name is used if any of its declarations is, and is judged at its definition. */
+/* A name is used if any of its declarations is, and is judged at the last. */
 static bool is_unused(const marker *m, const ptx_symbol *symbol) {
     if (symbol->later || symbol->flags & PTXI_BROKEN)
         return false;
     for (const ptx_symbol *each = symbol; each; each = each->earlier) {
         const ptx_function *function = ptx_symbol_function(each);
-        ptx_linkage linkage = function ? function->linkage : each->variable->linkage;
+        const ptx_variable *variable = ptx_symbol_variable(each);
+        ptx_linkage linkage = variable ? variable->linkage : ptx_function_linkage(function);
         if (m->is_used[each->id] || (function && function->kind != PTX_FUNCTION_FUNC) ||
             (linkage != PTX_LINKAGE_INTERNAL && linkage != PTX_LINKAGE_EXTERN))
             return false;
@@ -44,7 +45,8 @@ static bool is_unused(const marker *m, const ptx_symbol *symbol) {
 static void check_list(const marker *m, const ptxi_list *list) {
     ptxi_linter *l = m->linter;
     PTXI_EACH_STATEMENT (statement, list)
-        if ((statement->kind == PTX_STATEMENT_VARIABLE || statement->kind == PTX_STATEMENT_FUNCTION) &&
+        if ((statement->kind == PTX_STATEMENT_VARIABLE ||
+             statement->kind == PTX_STATEMENT_FUNCTION) &&
             is_unused(m, statement->symbol) && ptxi_wants(l, PTXI_CODE_UNUSED_SYMBOL, statement))
             ptxi_finding(l, PTXI_CODE_UNUSED_SYMBOL, ptxi_symbol_span(statement->symbol),
                          "%s is never used", ptxi_name_of(statement->symbol));
@@ -59,13 +61,13 @@ void ptxi_lint_unused(ptxi_linter *l) {
         mark_statement(&m, statement);
         if (statement->kind != PTX_STATEMENT_FUNCTION || !statement->symbol->function->has_body)
             continue;
-        const ptx_function *function = l->report.function = statement->symbol->function;
+        const ptx_function *function = statement->symbol->function;
         PTXI_EACH_STATEMENT (inner, &function->body)
             mark_statement(&m, inner);
-        memset(l->findings, 0, sizeof l->findings);
+        ptxi_turn_to(l, function);
         check_list(&m, &function->parameters);
         check_list(&m, &function->body);
     }
-    l->report.function = NULL;
+    ptxi_turn_to(l, NULL);
     check_list(&m, &module->statements);
 }
