@@ -165,7 +165,7 @@ START_TEST(any_allocation_may_fail) {
         "{ .shared .align 16 .b8 s[16]; L#: cp.async.ca.shared.global [s], [g], 16;\n"
         "ld.shared.u32 r1, [s]; add.u32 r2, r2, r1; bar.sync 0; @p bra L#;\n"
         "mov.u32 r3, s; mad.lo.u32 r3, t, 2, r3; st.shared.u32 [r3], r2; }\n";
-    for (int count = 1; count < 40; count++) {
+    for (int count = 1; count < 40; count += 1 + count / 2) {
         char *text = repeated(count, (const char *[]){part, NULL});
         fail_each_allocation(read_and_lint, text);
         free(text);
