@@ -39,7 +39,8 @@ class Outcome(NamedTuple):
         if self.ours.accepted is None:
             return "ptxtool crashed"
         message = self.ours.message or self.theirs.message
-        blanked = re.sub(r"'[^']*'|`[^`]*`|[%.][\w.:]+|\b\d+\b", "_", message)
+        particular = rf"'[^' ]*'|\b{re.escape(self.case.opcode)}\b[\w.:]*|[%.][\w.:]+|\b\d[\d.]*"
+        blanked = re.sub(particular, "_", message)
         return f"wrongly {'accepted' if self.ours.accepted else 'refused'}: {blanked}"
 
 
@@ -124,7 +125,9 @@ def summarize(outcomes: list[Outcome]) -> bool:
         enough &= percent >= REQUIRED_PERCENT
     unjudged = sum(outcome.theirs.accepted is None for outcome in outcomes)
     places = len({outcome.case.place for outcome in outcomes})
-    print(f"{len(outcomes)} cases from {places} forms and registers; ptxas crashed on {unjudged}")
+    print(
+        f"{len(outcomes)} cases from {places} forms and registers; ptxas crashed or hung on {unjudged}"
+    )
     return enough
 
 

@@ -23,16 +23,16 @@ class Headers:
             if target.version <= version <= newest
             and (target.gpu in gpus or target.gpu < min(gpus))
         ]
-        self._choices: dict[tuple[Rule, ...], Choices] = {}
+        self._choices: dict[tuple[tuple[str, tuple[Gate, ...]], ...], Choices] = {}
 
     def choices(self, rules: Iterable[Rule]) -> Choices:
         """Given the rules that apply. Empty if no header is allowed; no list in it is empty."""
-        key = tuple(Rule(r.kind, "", None, r.gates) for r in rules if r.gates)
+        key = tuple((rule.kind, rule.gates) for rule in rules if rule.gates)
         if key not in self._choices:
             allowed = self._all
-            for rule in key:
-                holding = set().union(*map(self._holding, rule.gates))
-                allowed = [h for h in allowed if (h in holding) == (rule.kind == "needs")]
+            for kind, gates in key:
+                holding = set().union(*map(self._holding, gates))
+                allowed = [h for h in allowed if (h in holding) == (kind == "needs")]
             edges = self._edges(allowed) if allowed else {}
             self._choices[key] = {name: found for name, found in edges.items() if found}
         return self._choices[key]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import re
+import signal
 import subprocess
 import tempfile
 from collections.abc import Sequence
@@ -22,11 +23,18 @@ class Verdict(NamedTuple):
 
 ACCEPTED = Verdict(True)
 CRASHED = Verdict(None, "crashed")
+SECONDS_TO_RUN = 10
 PTXAS_ERROR = re.compile(r"(?:, line (\d+);|^ptxas) (error|fatal)\s*: (.*)", re.M)
 
 
 def _run(*command: str | Path) -> subprocess.CompletedProcess[str]:
-    return subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
+    """A hang counts as a crash: ptxas loops for ever on a few instructions."""
+    try:
+        return subprocess.run(
+            command, capture_output=True, text=True, errors="replace", timeout=SECONDS_TO_RUN
+        )
+    except subprocess.TimeoutExpired:
+        return subprocess.CompletedProcess(command, -signal.SIGKILL, "", "timed out")
 
 
 class Ptxas:

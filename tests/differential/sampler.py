@@ -101,6 +101,6 @@ class Sampler:
         }
         binding = Binding(self._bits, modifiers, slots)
         operands = OperandWriter(self._description, binding, self._random).write_all(form.operands)
-        holding = [rule for rule in form.rules if binding.evaluate(rule.condition)]
-        met = all(rule in holding for rule in form.rules if rule.kind == "require")
+        holding = [rule for rule in form.rules if rule.gates and binding.evaluate(rule.condition)]
+        met = all(binding.evaluate(r.condition) for r in form.rules if r.kind == "require")
         return modifiers, tuple(operands), holding, met
