@@ -125,9 +125,8 @@ def summarize(outcomes: list[Outcome]) -> bool:
         enough &= percent >= REQUIRED_PERCENT
     unjudged = sum(outcome.theirs.accepted is None for outcome in outcomes)
     places = len({outcome.case.place for outcome in outcomes})
-    print(
-        f"{len(outcomes)} cases from {places} forms and registers; ptxas crashed or hung on {unjudged}"
-    )
+    print(f"{len(outcomes)} cases from {places} forms and registers")
+    print(f"no verdict, because ptxas crashed or hung: {unjudged}")
     return enough
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 
@@ -31,15 +32,20 @@ class Headers:
         if key not in self._choices:
             allowed = self._all
             for kind, gates in key:
-                holding = set().union(*map(self._holding, gates))
-                allowed = [h for h in allowed if (h in holding) == (kind == "needs")]
+                since = self._first_versions(gates)
+                holds = kind == "needs"
+                allowed = [h for h in allowed if (h.version >= since[h.target.name]) == holds]
             edges = self._edges(allowed) if allowed else {}
             self._choices[key] = {name: found for name, found in edges.items() if found}
         return self._choices[key]
 
-    def _holding(self, gate: Gate) -> set[Header]:
-        names = set(self._description.targets_of(gate))
-        return {h for h in self._all if h.version >= gate.version and h.target.name in names}
+    def _first_versions(self, gates: Iterable[Gate]) -> dict[str, float]:
+        """For each target, the version from which one of the gates holds."""
+        since = dict.fromkeys(self._description.targets, math.inf)
+        for gate in gates:
+            for name in self._description.targets_of(gate):
+                since[name] = min(since[name], gate.version)
+        return since
 
     def _edges(self, allowed: list[Header]) -> Choices:
         versions = defaultdict(list)
