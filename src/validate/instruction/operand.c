@@ -223,7 +223,7 @@ static bool fit_base(const ptxi_expectation *expected, const ptx_operand *addres
 
 static bool fit_address(const ptxi_expectation *expected, const ptx_operand *operand,
                         ptxi_misfit *misfit) {
-    if (operand->kind == PTX_OPERAND_ELEMENT)
+    if (operand->kind == PTX_OPERAND_ELEMENT && has(expected, PTXI_INDEXED))
         return fit_index(expected, operand, misfit) && fit_base(expected, operand->items, misfit);
     if (operand->kind != PTX_OPERAND_ADDRESS)
         return ptxi_misfits(misfit, PTXI_FAULT_SHAPE, operand, expected, 0);

@@ -1,1 +1,1 @@
-sources += files('fraction.c')
+sources += files('fraction.c', 'stray_sampler.c')
