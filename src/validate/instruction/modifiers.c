@@ -42,14 +42,14 @@ static ptxi_phrase list_choices(const choices *set) {
     return list;
 }
 
-/* The types say most about which form was meant, so a stray type counts extra. */
+/* The likeliest mistakes cost least: a missing word, one too many, a wrong type, a wrong word. */
 static attempt try_form(const ptxi_form *form, ptx_mnemonic words) {
     attempt result = {.form = form};
     ptxi_fit_modifiers(form, words, &result.fit);
     result.cost = 2 * (unsigned)__builtin_popcount(result.fit.missing);
     for (size_t i = 0; i < words.modifier_count; i++)
         if (result.fit.strays >> i & 1)
-            result.cost += ptx_modifier_class_of(words.modifiers[i]) == PTX_CLASS_TYPE ? 5 : 3;
+            result.cost += ptx_modifier_class_of(words.modifiers[i]) == PTX_CLASS_TYPE ? 3 : 4;
     return result;
 }
 
@@ -77,7 +77,7 @@ static ptxi_span modifier_span(const ptxi_validator *v, size_t index) {
 }
 
 /* The modifiers of the same class that, in place of this one, make the mnemonic legal. */
-static choices replacements(ptx_mnemonic words, size_t index) {
+static choices replacements(ptx_mnemonic words, size_t index, unsigned only_bits) {
     ptx_modifier changed[PTXI_MAX_MODIFIERS];
     memcpy(changed, words.modifiers, words.modifier_count * sizeof changed[0]);
     ptx_modifier_class modifier_class = ptx_modifier_class_of(changed[index]);
@@ -85,7 +85,8 @@ static choices replacements(ptx_mnemonic words, size_t index) {
     choices set = {0};
     for (ptx_modifier m = 1; modifier_class != PTX_CLASS_OTHER && m < PTXI_MODIFIER_LIMIT; m++) {
         changed[index] = m;
-        set.has[m] = ptx_modifier_class_of(m) == modifier_class && ptxi_is_described(words);
+        set.has[m] = ptx_modifier_class_of(m) == modifier_class &&
+                     (!only_bits || ptx_type_bits(m) == only_bits) && ptxi_is_described(words);
         set.count += set.has[m];
     }
     return set;
@@ -130,7 +131,9 @@ static void help_with_stray(ptxi_validator *v, ptx_mnemonic words, size_t index)
     for (size_t i = 0; i < words.modifier_count; i++)
         if (i != index)
             others[without.modifier_count++] = words.modifiers[i];
-    choices set = replacements(words, index);
+    choices set = replacements(words, index, ptx_type_bits(words.modifiers[index]));
+    if (!set.count)
+        set = replacements(words, index, 0);
     char text[PTXI_MNEMONIC_TEXT];
     ptxi_spell_mnemonic(without, text);
     if (set.count && ptxi_is_described(without))
