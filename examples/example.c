@@ -85,8 +85,8 @@ void example_launch(example *e, const char *kernel, uint32_t threads,
         e->status = ptx_device_synchronize(e->gpu, e->log);
     for (size_t i = 0; i < count; i++) {
         if (e->status == PTX_OK && arguments[i].is_array)
-            e->status =
-                ptx_device_read(e->gpu, arguments[i].data, addresses[i], arguments[i].bytes, e->log);
+            e->status = ptx_device_read(e->gpu, arguments[i].data, addresses[i], arguments[i].bytes,
+                                        e->log);
         ptx_device_release(e->gpu, addresses[i]);
     }
 }

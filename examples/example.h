@@ -1,7 +1,8 @@
 /* What the larger examples share: their command line, and running a kernel on host data.
  *
  * Each prints its PTX or, with --run, launches it and compares the result with the host's. It exits
- * with 0 for success, 1 for an error or a wrong result, 2 for bad usage, 3 without a suitable GPU. */
+ * with 0 for success, 1 for an error or a wrong result, 2 for bad usage, 3 without a suitable GPU.
+ */
 #ifndef EXAMPLE_H
 #define EXAMPLE_H
 
@@ -37,8 +38,10 @@ typedef struct example_argument {
     size_t bytes;
     bool is_array;
 } example_argument;
-#define SCALAR(variable) {&(variable), sizeof(variable), false}
-#define ARRAY(variable) {(variable), sizeof(variable), true}
+#define SCALAR(variable)                                                                           \
+    { &(variable), sizeof(variable), false }
+#define ARRAY(variable)                                                                            \
+    { (variable), sizeof(variable), true }
 
 /* Runs a kernel of at most 8 parameters on at least this many threads, in blocks of 128. */
 void example_launch(example *e, const char *kernel, uint32_t threads,

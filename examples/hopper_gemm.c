@@ -74,7 +74,8 @@ static void multiply(ptx_builder *b, const ptx_value tiles[2], ptx_value sums[AC
     ptx_wgmma_wait_group(b, 0, PTX_SYNC, PTX_ALIGNED);
 }
 
-/* A warp has 16 rows. Of each 8 columns, a thread has two neighbours in two rows that are 8 apart. */
+/* A warp has 16 rows. Of each 8 columns, a thread has two neighbours in two rows that are 8 apart.
+ */
 static void store_sums(ptx_builder *b, ptx_u32 thread, const ptx_value *sums, ptx_u64 c) {
     ptx_u32 row = ptx_new_u32(b);
     ptx_u32 part = ptx_new_u32(b);
@@ -130,7 +131,8 @@ static void run(example *e) {
     float c[M][N] = {{0}};
     pack(0, M, a);
     pack(1, N, b);
-    example_launch(e, "tile_product", THREADS, (example_argument[]){ARRAY(a), ARRAY(b), ARRAY(c)}, 3);
+    example_launch(e, "tile_product", THREADS, (example_argument[]){ARRAY(a), ARRAY(b), ARRAY(c)},
+                   3);
     for (int row = 0; row < M; row++) {
         for (int column = 0; column < N; column++) {
             int sum = 0;

@@ -29,7 +29,8 @@ static const char sample[] = ".version 7.0\n"
 
 static bool is_global_load(const ptx_statement *statement) {
     ptx_opcode opcode = ptx_instruction_opcode(statement);
-    return (opcode == PTX_OP_LD || opcode == PTX_OP_LDU) && ptx_instruction_has(statement, PTX_GLOBAL);
+    return (opcode == PTX_OP_LD || opcode == PTX_OP_LDU) &&
+           ptx_instruction_has(statement, PTX_GLOBAL);
 }
 
 static uint64_t count_loads(const ptx_module *module) {

@@ -18,21 +18,30 @@ enum {
     MOST_STATEMENTS = 64
 };
 
-static const char seed[] = ".version 8.0\n.target sm_90\n.address_size 64\n"
-                           ".global .u32 g = 1, h;\n.global .u64 at = generic(g);\n"
-                           ".func (.param .b32 r) f(.param .b32 a);\n"
-                           ".entry k(.param .u64 a) { .reg .b32 x, %r<4>; .reg .pred p; // note\n"
-                           "  .loc 1 1 1\n .loc 1 2 1, function_name s, inlined_at 1 1 1\n"
-                           "L: mov.u32 x, %r1; @p bra L; T: .branchtargets L; brx.idx x, T;\n"
-                           "  { .param .b32 x; .param .b32 r; call (r), f, (x); } ret; }\n"
-                           ".func (.param .b32 r) f(.param .b32 a) { .reg .b64 x; mov.u64 x, at; }\n"
-                           ".file 1 \"k.cu\"\n.section .debug_str { s: .b8 0\n .b64 L\n }\n";
+static const char seed[] =
+    ".version 8.0\n.target sm_90\n.address_size 64\n"
+    ".global .u32 g = 1, h;\n.global .u64 at = generic(g);\n"
+    ".func (.param .b32 r) f(.param .b32 a);\n"
+    ".entry k(.param .u64 a) { .reg .b32 x, %r<4>; .reg .pred p; // note\n"
+    "  .loc 1 1 1\n .loc 1 2 1, function_name s, inlined_at 1 1 1\n"
+    "L: mov.u32 x, %r1; @p bra L; T: .branchtargets L; brx.idx x, T;\n"
+    "  { .param .b32 x; .param .b32 r; call (r), f, (x); } ret; }\n"
+    ".func (.param .b32 r) f(.param .b32 a) { .reg .b64 x; mov.u64 x, at; }\n"
+    ".file 1 \"k.cu\"\n.section .debug_str { s: .b8 0\n .b64 L\n }\n";
 
-static const char *const names[] = {NULL, "k", "f",   "g",   "x",     "a",  "L",   "%r",     "%r1", "%u0",
-                                    "$L0", "_", "a b", "%tid", ".debug_str", "s", "p", "vprintf", "t1", "add"};
-static const char *const texts[] = {"",          "%d %f",           "%s\n\"",         "mov.b32 %0, %1;",
-                                    "@%0 bra L;", "L: .reg .b32 x;", "ld.u32 %0, [%1+4];",
-                                    "call (%0), %1, (%2);", "mov.b64 {%0, %1}, %2;", ".func f();"};
+static const char *const names[] = {NULL,         "k",   "f",   "g",       "x",  "a",   "L",
+                                    "%r",         "%r1", "%u0", "$L0",     "_",  "a b", "%tid",
+                                    ".debug_str", "s",   "p",   "vprintf", "t1", "add"};
+static const char *const texts[] = {"",
+                                    "%d %f",
+                                    "%s\n\"",
+                                    "mov.b32 %0, %1;",
+                                    "@%0 bra L;",
+                                    "L: .reg .b32 x;",
+                                    "ld.u32 %0, [%1+4];",
+                                    "call (%0), %1, (%2);",
+                                    "mov.b64 {%0, %1}, %2;",
+                                    ".func f();"};
 static const ptx_modifier types[] = {PTX_U32, PTX_PRED, PTX_U64, PTX_F32,  PTX_B32,    PTX_S8,
                                      PTX_F16, PTX_F64,  PTX_B64, PTX_BF16, PTX_TEXREF, PTX_RN};
 static const ptx_modifier spaces[] = {PTX_REG,    PTX_GLOBAL, PTX_PARAM, PTX_LOCAL,
@@ -94,7 +103,8 @@ static ptx_value make_value(driver *d) {
     case 4:
         return ptx_special(d->b, (ptx_special_register)number, count ? PTX_SELECTOR_X : 0);
     case 5:
-        return number % 2 ? ptx_debug_name(d->b, ONE_OF(d, names)) : ptx_string(d->b, ONE_OF(d, texts));
+        return number % 2 ? ptx_debug_name(d->b, ONE_OF(d, names))
+                          : ptx_string(d->b, ONE_OF(d, texts));
     case 6:
         return ptx_indexed(d->b, first, number);
     case 7:
@@ -158,7 +168,8 @@ static void emit_with_operands(driver *d) {
     const ptx_value *v = d->operands;
     const char *text = texts[number % COUNT(texts)];
     if (what < 2)
-        (what ? ptx_emit_function_directive : ptx_emit_directive)(b, (ptx_directive)(number % 34), v, count);
+        (what ? ptx_emit_function_directive : ptx_emit_directive)(b, (ptx_directive)(number % 34),
+                                                                  v, count);
     else if (what < 4)
         (what == 2 ? ptx_emit_text : ptx_emit_printf)(b, text, v, count);
     else if (what == 4)
@@ -243,7 +254,8 @@ static void step(driver *d) {
 }
 
 static void gather(driver *d, const ptx_statement *first) {
-    for (const ptx_statement *s = first; s && d->statement_count < MOST_STATEMENTS; s = ptx_statement_next(s)) {
+    for (const ptx_statement *s = first; s && d->statement_count < MOST_STATEMENTS;
+         s = ptx_statement_next(s)) {
         d->statements[d->statement_count++] = s;
         const ptx_function *function = ptx_symbol_function(ptx_statement_symbol(s));
         gather(d, ptx_function_parameters(function));
@@ -292,7 +304,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     while (d.left)
         step(&d);
     ptx_status status = ptx_builder_finish(d.b);
-    insist(status == PTX_OK || ptx_diagnostics_count(diagnostics), "an error has no diagnostic", "");
+    insist(status == PTX_OK || ptx_diagnostics_count(diagnostics), "an error has no diagnostic",
+           "");
     ptx_module_free(source);
     check_text(d.module, status);
     ptx_module_free(d.module);

@@ -109,8 +109,9 @@ static value value_of(const node *n, value *variables) {
     value b = n->operands[1] ? value_of(n->operands[1], variables) : a;
     if (n->operation >= LESS)
         return (value){.integer = compare(n->operation, a, b)};
-    return n->type >= F32 ? rounded(n->type, real_arithmetic(n->operation, a.real, b.real))
-                          : wrapped(n->type, integer_arithmetic(n->operation, a.integer, b.integer));
+    return n->type >= F32
+               ? rounded(n->type, real_arithmetic(n->operation, a.real, b.real))
+               : wrapped(n->type, integer_arithmetic(n->operation, a.integer, b.integer));
 }
 
 double evaluate(const node *root, float x, int32_t i) {

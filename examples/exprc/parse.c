@@ -241,8 +241,9 @@ static const node *expression(parser *p) {
 
 void parse(const char *source, tree *result) {
     memset(result, 0, sizeof *result);
-    parser p = {source, source, result, .variable_count = 2,
-                .variables = {[ELEMENT_VARIABLE] = {"x", 1, F32}, [INDEX_VARIABLE] = {"i", 1, I32}}};
+    parser p = {
+        source, source, result, .variable_count = 2,
+        .variables = {[ELEMENT_VARIABLE] = {"x", 1, F32}, [INDEX_VARIABLE] = {"i", 1, I32}}};
     const node *root = as(&p, F64, expression(&p));
     if (*peek_name(&p).text)
         fail(&p, "expected an operator");

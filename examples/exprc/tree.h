@@ -19,7 +19,14 @@ enum {
     INDEX_VARIABLE = 1
 };
 
-typedef enum type { BOOL, I32, I64, F32, F64, TYPE_COUNT } type;
+typedef enum type {
+    BOOL,
+    I32,
+    I64,
+    F32,
+    F64,
+    TYPE_COUNT
+} type;
 
 typedef enum operation {
     NUMBER,

@@ -35,8 +35,9 @@ typedef struct ptx_builder_options {
 /* Starts a builder at the end of a module, which may be empty, read or built. The module owns the
  * builder. `diagnostics` must last until ptx_builder_finish.
  *
- * From now until a finish without builder errors the module is incomplete, as one with syntax errors
- * is: it can be walked, but not rendered or validated, and another builder gets PTX_ERROR_INVALID. */
+ * From now until a finish without builder errors the module is incomplete, as one with syntax
+ * errors is: it can be walked, but not rendered or validated, and another builder gets
+ * PTX_ERROR_INVALID. */
 PTX_API ptx_status ptx_builder_new(ptx_module *module, const ptx_builder_options *options,
                                    ptx_diagnostics *diagnostics, ptx_builder **builder);
 
@@ -127,7 +128,8 @@ PTX_API void ptx_emit_label(ptx_builder *b, ptx_value label);
 
 /* ---- Statements ---- */
 
-/* Adds any instruction. A modifier that is PTX_MODIFIER_NONE is left out, so any can be optional. */
+/* Adds any instruction. A modifier that is PTX_MODIFIER_NONE is left out, so any can be optional.
+ */
 PTX_API void ptx_emit(ptx_builder *b, ptx_opcode opcode, const ptx_modifier *modifiers,
                       size_t modifier_count, const ptx_value *operands, size_t operand_count);
 

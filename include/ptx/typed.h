@@ -66,9 +66,7 @@ static inline ptx_value ptx_from_value_(ptx_value value) {
 
 #include <initializer_list>
 
-template <int bit> struct ptx_holder_ {
-    static const int value = bit;
-};
+template <int bit> struct ptx_holder_ { static const int value = bit; };
 #define PTX_OVERLOAD_(type, holder, make)                                                          \
     ptx_holder_<PTX_HOLDS_##holder##_> ptx_holder_of_(type);                                       \
     static inline ptx_value ptx_value_of_(type x) {                                                \
@@ -128,7 +126,8 @@ template <typename Item, size_t length> char (&ptx_length_(const Item (&)[length
 #define PTX_MODIFIERS(...) PTX_ARRAY_(ptx_modifier, __VA_ARGS__)
 #define PTX_VALUES(...) PTX_VALUES_(PTX_COUNT_(__VA_ARGS__), __VA_ARGS__)
 #define PTX_VALUES_(count, ...) PTX_ITEMS_(ptx_value, PTX_MAP_(count)(__VA_ARGS__)), count
-#define PTX_COUNT_(...) PTX_17TH_(__VA_ARGS__, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, )
+#define PTX_COUNT_(...)                                                                            \
+    PTX_17TH_(__VA_ARGS__, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, )
 #define PTX_17TH_(a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, q, ...) q
 #define PTX_MAP_(count) PTX_MAP##count##_
 #define PTX_MAP1_(x) PTX_VALUE(x)
@@ -159,16 +158,23 @@ template <typename Item, size_t length> char (&ptx_length_(const Item (&)[length
 #define ptx_at(b, base, offset) (ptx_at)(b, PTX_VALUE(base), offset)
 #define ptx_plus(b, x, offset) (ptx_plus)(b, PTX_VALUE(x), offset)
 #define ptx_pair(b, x, y) (ptx_pair)(b, PTX_VALUE(x), PTX_VALUE(y))
+#define ptx_value_type(b, x) (ptx_value_type)(b, PTX_VALUE(x))
+#define ptx_value_symbol(b, x) (ptx_value_symbol)(b, PTX_VALUE(x))
 #define ptx_guard_next(b, p) (ptx_guard_next)(PTX_HERE(b), PTX_PREDICATE_(p))
 #define ptx_set_initializer(b, v, x) (ptx_set_initializer)(PTX_HERE(b), v, PTX_VALUE(x))
 #define ptx_begin_if(b, p) (ptx_begin_if)(PTX_HERE(b), PTX_PREDICATE_(p))
 #define ptx_emit_while(b, p) (ptx_emit_while)(PTX_HERE(b), PTX_PREDICATE_(p))
-#define ptx_begin_for(b, counter, first, limit, step) (ptx_begin_for)(PTX_HERE(b), PTX_VALUE(counter), PTX_VALUE(first), PTX_VALUE(limit), PTX_VALUE(step))
-#define ptx_emit_select(b, d, p, x, y) (ptx_emit_select)(PTX_HERE(b), PTX_VALUE(d), PTX_PREDICATE_(p), PTX_VALUE(x), PTX_VALUE(y))
-#define ptx_emit_convert(b, to, d, from, x) (ptx_emit_convert)(PTX_HERE(b), to, PTX_VALUE(d), from, PTX_VALUE(x))
+#define ptx_begin_for(b, counter, first, limit, step)                                              \
+    (ptx_begin_for)(PTX_HERE(b), PTX_VALUE(counter), PTX_VALUE(first), PTX_VALUE(limit),           \
+                    PTX_VALUE(step))
+#define ptx_emit_select(b, d, p, x, y)                                                             \
+    (ptx_emit_select)(PTX_HERE(b), PTX_VALUE(d), PTX_PREDICATE_(p), PTX_VALUE(x), PTX_VALUE(y))
+#define ptx_emit_convert(b, to, d, from, x)                                                        \
+    (ptx_emit_convert)(PTX_HERE(b), to, PTX_VALUE(d), from, PTX_VALUE(x))
 #define ptx_emit_thread_index(b, d, axis) (ptx_emit_thread_index)(PTX_HERE(b), PTX_VALUE(d), axis)
 #define ptx_emit_call(b, d, ...) (ptx_emit_call)(PTX_HERE(b), PTX_VALUE(d), __VA_ARGS__)
-#define ptx_emit_indirect_call(b, d, pointer, ...) (ptx_emit_indirect_call)(PTX_HERE(b), PTX_VALUE(d), PTX_VALUE(pointer), __VA_ARGS__)
+#define ptx_emit_indirect_call(b, d, pointer, ...)                                                 \
+    (ptx_emit_indirect_call)(PTX_HERE(b), PTX_VALUE(d), PTX_VALUE(pointer), __VA_ARGS__)
 #define ptx_emit_return(b, x) (ptx_emit_return)(PTX_HERE(b), PTX_VALUE(x))
 
 #define ptx_begin_else(b) (ptx_begin_else)(PTX_HERE(b))

@@ -50,7 +50,12 @@ static void bind_range(ptxi_bindings *bindings, ptx_symbol *symbol) {
     if (member && member->number < symbol->variable->range)
         symbol->earlier = member->symbol;
     link_twin(in_block(bindings, symbol->name, PTXI_ROLE_RANGE), symbol);
-    push(bindings, (ptxi_bound){.name = symbol->name, .symbol = symbol, .role = PTXI_ROLE_RANGE});
+    /* t12 is read as an item of t, never of t1. */
+    bool is_usable = ptxi_stem_length(symbol->name) == symbol->name->length;
+    push(bindings, (ptxi_bound){.name = symbol->name,
+                                .symbol = symbol,
+                                .number = is_usable ? symbol->variable->range : 0,
+                                .role = PTXI_ROLE_RANGE});
 }
 
 /* Only a variable collides with a range, but any numbered name hides an item of one. */
@@ -63,7 +68,9 @@ static void bind_stem(ptxi_bindings *bindings, ptxi_bound plain) {
     if (lowest && lowest->number <= number)
         push(bindings, *lowest);
     else
-        push(bindings, (ptxi_bound){.name = plain.stem, .symbol = plain.symbol, .number = number,
+        push(bindings, (ptxi_bound){.name = plain.stem,
+                                    .symbol = plain.symbol,
+                                    .number = number,
                                     .role = PTXI_ROLE_NUMBERED});
 }
 
@@ -106,7 +113,7 @@ ptxi_meaning ptxi_meaning_of(ptxi_bindings *bindings, ptxi_meaning written) {
 
     uint32_t range = parts.stem ? parts.stem->bindings[PTXI_ROLE_RANGE] : 0;
     for (; range > plain; range = bound_at(bindings, range)->hidden)
-        if (parts.number < bound_at(bindings, range)->symbol->variable->range)
+        if (parts.number < bound_at(bindings, range)->number)
             return (ptxi_meaning){bound_at(bindings, range)->symbol, parts.number};
     return (ptxi_meaning){plain ? bound_at(bindings, plain)->symbol : NULL, 0};
 }

@@ -16,7 +16,9 @@ typedef struct ptxi_bound {
     ptxi_name *name;
     ptx_symbol *symbol;
     ptxi_name *stem; /* Of a plain name that ends in a number. */
-    uint32_t number; /* That number; for a stem, the lowest of a variable in the block. */
+    /* That number. For a stem, the lowest of a variable in the block. For a range, how many of its
+     * items can be written. */
+    uint32_t number;
     uint32_t hidden;
     ptxi_role role;
 } ptxi_bound;
@@ -46,7 +48,8 @@ ptxi_meaning ptxi_meaning_of(ptxi_bindings *bindings, ptxi_meaning written);
 static inline bool ptxi_is_unhidden_range(const ptxi_bindings *bindings, const ptx_symbol *symbol) {
     uint32_t range = symbol->name->bindings[PTXI_ROLE_RANGE];
     return range > symbol->name->bindings[PTXI_ROLE_NUMBERED] &&
-           bindings->stack.items[range - 1].symbol == symbol;
+           bindings->stack.items[range - 1].symbol == symbol &&
+           bindings->stack.items[range - 1].number;
 }
 
 #endif

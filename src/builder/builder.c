@@ -156,7 +156,7 @@ bool ptxi_is_unguarded(ptx_builder *b) {
 }
 
 ptx_statement *ptxi_build_statement(ptx_builder *b, ptx_statement *position,
-                                  ptx_statement_kind kind) {
+                                    ptx_statement_kind kind) {
     ptx_statement *statement = ptxi_statement_new(&b->module->arena, kind, b->place, 0, 0);
     if (ptxi_allocated(b, statement))
         ptxi_insert_before(position, statement);
@@ -204,8 +204,8 @@ bool ptxi_is_outside_frames(ptx_builder *b, const char *call) {
 }
 
 bool ptxi_end_frame(ptx_builder *b, ptxi_frame_kind kind, const char *call, ptxi_frame *ended) {
-    if (!ptxi_is_unguarded(b) ||
-        !ptxi_require(b, innermost(b), NESTING, "%s has no %s to end", call, frame_words[kind].noun))
+    if (!ptxi_is_unguarded(b) || !ptxi_require(b, innermost(b), NESTING, "%s has no %s to end",
+                                               call, frame_words[kind].noun))
         return false;
     *ended = *innermost(b);
     if ((ended->kind == PTXI_FRAME_ELSE ? PTXI_FRAME_IF : ended->kind) != kind)

@@ -9,7 +9,7 @@
 #include <ptx/edit.h>
 
 enum {
-    PTXI_MNEMONIC_CACHE = 128,
+    PTXI_MNEMONIC_CACHE = 64,
     PTXI_ORIGIN_CACHE = 64,
     PTXI_REGISTER_TYPES = 32
 };
@@ -35,6 +35,11 @@ typedef struct ptxi_stored {
     ptx_operand operand;
     unsigned depth; /* Of nesting within it. */
 } ptxi_stored;
+
+typedef struct ptxi_cached_mnemonic {
+    uint64_t key;
+    const ptxi_mnemonic *mnemonic;
+} ptxi_cached_mnemonic;
 
 typedef struct ptxi_cursor {
     ptx_statement *before;            /* New statements go before this one. */
@@ -86,7 +91,7 @@ struct ptx_builder {
     uint64_t last_file;
     ptx_value vprintf;
     bool lists_are_marked; /* See ptxi_mark_lists. */
-    const ptxi_mnemonic *mnemonics[PTXI_MNEMONIC_CACHE];
+    ptxi_cached_mnemonic mnemonics[PTXI_MNEMONIC_CACHE];
     ptxi_place places[PTXI_ORIGIN_CACHE];
 
     ptxi_report report;
@@ -138,7 +143,8 @@ static inline ptx_statement *ptxi_module_position(const ptx_builder *b) {
 }
 
 /* Adds a statement whose payload the caller sets. NULL without memory. */
-ptx_statement *ptxi_build_statement(ptx_builder *b, ptx_statement *position, ptx_statement_kind kind);
+ptx_statement *ptxi_build_statement(ptx_builder *b, ptx_statement *position,
+                                    ptx_statement_kind kind);
 
 /* Begins a frame, or gives NULL. The pointer lasts until the next one begins. */
 ptxi_frame *ptxi_begin_frame(ptx_builder *b, ptxi_frame_kind kind);
@@ -174,7 +180,7 @@ void ptxi_name_fresh_symbols(ptx_builder *b);
 /* `prefix` and then the text, with %XX for each byte of the text that is not printable ASCII or is
  * in `also`. It lasts until the next call. NULL without memory. */
 const char *ptxi_escape(ptx_builder *b, const char *prefix, const char *text, size_t length,
-                  const char *also);
+                        const char *also);
 
 /* ---- registers.c ---- */
 
@@ -193,12 +199,12 @@ void ptxi_declare_fresh_registers(ptx_builder *b);
 
 /* Adds the statement that declares a symbol, and returns the symbol's value. */
 ptx_value ptxi_build_declaration(ptx_builder *b, ptx_symbol *symbol, ptx_statement_kind kind,
-                       ptx_statement *position, ptx_function *owner);
+                                 ptx_statement *position, ptx_function *owner);
 
 /* Declares a variable as the caller describes it. */
 ptx_value ptxi_build_variable(ptx_builder *b, const char *name, ptxi_stem stem,
-                                const ptx_variable *variable, ptx_statement *position,
-                                ptx_function *owner);
+                              const ptx_variable *variable, ptx_statement *position,
+                              ptx_function *owner);
 
 /* The symbol of a label that is yet to be placed. Anything else is an error. */
 ptx_symbol *ptxi_unplaced_label(ptx_builder *b, ptx_value label);
@@ -229,8 +235,9 @@ void ptxi_load_parameter(ptx_builder *b, ptx_value d, ptx_value parameter);
 /* ---- directive.c ---- */
 
 /* Adds a directive before a statement, and returns it or NULL. */
-ptx_statement *ptxi_build_directive(ptx_builder *b, ptx_statement *position, ptx_directive directive,
-                                  const ptx_value *operands, size_t count);
+ptx_statement *ptxi_build_directive(ptx_builder *b, ptx_statement *position,
+                                    ptx_directive directive, const ptx_value *operands,
+                                    size_t count);
 
 /* The number of the .file with this name, which is added if there is none. */
 uint64_t ptxi_file_number(ptx_builder *b, const char *name);

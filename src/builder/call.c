@@ -126,7 +126,8 @@ static ptx_value pass_arguments(ptx_builder *b, const ptx_function *like,
         return PTXI_NO_VALUE;
     const ptx_statement *formal = first_variable(&like->parameters);
     for (size_t i = 0; i < count; i++, formal = next_variable(formal)) {
-        if (!ptxi_require(b, ptxi_is_value(arguments[i]), VALUE, "argument %zu has no value", i + 1))
+        if (!ptxi_require(b, ptxi_is_value(arguments[i]), VALUE, "argument %zu has no value",
+                          i + 1))
             break;
         passed[i] = carrier(b, formal, PTXI_STEM_PARAMETER, arguments[i]);
         if (!is_same(passed[i], arguments[i]))
@@ -155,7 +156,8 @@ static ptx_value prototype_for(ptx_builder *b, ptx_value like, const ptx_functio
 
 static bool fits(ptx_builder *b, const ptx_function *function, ptx_value result,
                  const ptx_value *arguments, size_t count) {
-    if (!ptxi_require(b, function, VALUE, "a call needs a func or a .callprototype of this builder") ||
+    if (!ptxi_require(b, function, VALUE,
+                      "a call needs a func or a .callprototype of this builder") ||
         !ptxi_require(b, arguments || !count, ARGUMENT, "the arguments are NULL"))
         return false;
     const char *name = ptx_function_name(function);

@@ -54,7 +54,9 @@ bool ptxi_clone_operand(ptx_builder *b, const ptx_operand *from, ptxi_symbol_map
 
 bool ptxi_is_own_symbol(ptx_builder *b, const ptx_symbol *symbol) {
     return ptxi_require(b, symbol, ARGUMENT, "the symbol is NULL") &&
-           ptxi_require(b, ptxi_find_name(b->module, symbol->name->text, symbol->name->length) == symbol->name,
+           ptxi_require(b,
+                        ptxi_find_name(b->module, symbol->name->text, symbol->name->length) ==
+                            symbol->name,
                         VALUE, "%s belongs to another module", ptxi_name_of(symbol));
 }
 

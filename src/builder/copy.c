@@ -52,7 +52,8 @@ static ptxi_place place_of(ptxi_copier *copier, const ptx_statement *statement) 
     ptx_location location = ptx_statement_location(copier->source, statement);
     if (location.file != copier->source_file) {
         copier->source_file = location.file;
-        copier->origin.file = location.file ? keep(b, location.file, strlen(location.file) + 1) : NULL;
+        copier->origin.file =
+            location.file ? keep(b, location.file, strlen(location.file) + 1) : NULL;
     }
     copier->origin.line = location.line;
     return location.line ? ptxi_origin_place(b, copier->origin) : b->place;
@@ -95,7 +96,8 @@ static void copy_declaration(ptxi_copier *copier, ptx_symbol *from, ptx_statemen
     if (ptx_symbol_function(from))
         copy_function(copier, from->function, to->function);
     else if (ptx_symbol_variable(from) && from->variable->initializer &&
-             ptxi_clone_operand(b, from->variable->initializer, counterpart_of, copier, &initializer))
+             ptxi_clone_operand(b, from->variable->initializer, counterpart_of, copier,
+                                &initializer))
         to->variable->initializer = keep(b, &initializer, sizeof initializer);
 }
 
@@ -234,7 +236,8 @@ static void copy_reached(ptxi_copier *copier) {
 
 void ptx_edit_copy(ptx_builder *b, const ptx_module *source, const char *const *names,
                    size_t count) {
-    if (!ptxi_require(b, source && (names || !count), ARGUMENT, "the source or the names are NULL") ||
+    if (!ptxi_require(b, source && (names || !count), ARGUMENT,
+                      "the source or the names are NULL") ||
         !ptxi_require(b, !source->has_syntax_errors, ARGUMENT,
                       "the module to copy from has syntax errors, or is still being built"))
         return;

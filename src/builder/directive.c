@@ -11,8 +11,9 @@ static void declare_list_name(ptx_builder *b, ptx_statement *directive, ptx_valu
     symbol->owner = b->cursor.function;
 }
 
-ptx_statement *ptxi_build_directive(ptx_builder *b, ptx_statement *position, ptx_directive directive,
-                                  const ptx_value *operands, size_t count) {
+ptx_statement *ptxi_build_directive(ptx_builder *b, ptx_statement *position,
+                                    ptx_directive directive, const ptx_value *operands,
+                                    size_t count) {
     if (!ptxi_require(b, ptxi_directive_homes(directive), ARGUMENT, "%d is not a directive",
                       (int)directive) ||
         !ptxi_require(b, (operands || !count) && count <= PTXI_MAX_OPERANDS, ARGUMENT,
@@ -27,7 +28,8 @@ ptx_statement *ptxi_build_directive(ptx_builder *b, ptx_statement *position, ptx
         if (!ptxi_operand_of(b, operands[i], "operand", i + 1, ptxi_operands(statement) + i))
             return NULL;
     const char *expected = ptxi_directive_misfit(statement);
-    if (!ptxi_require(b, !expected, ARGUMENT, "%s takes %s", ptx_directive_name(directive), expected))
+    if (!ptxi_require(b, !expected, ARGUMENT, "%s takes %s", ptx_directive_name(directive),
+                      expected))
         return NULL;
     ptx_symbol *first = (ptx_symbol *)ptx_operand_symbol(ptx_statement_operand(statement, 0));
     if (directive == PTX_DIRECTIVE_BRANCHTARGETS || directive == PTX_DIRECTIVE_CALLTARGETS)
@@ -42,7 +44,8 @@ ptx_statement *ptxi_build_directive(ptx_builder *b, ptx_statement *position, ptx
 void ptx_emit_function_directive(ptx_builder *b, ptx_directive directive, const ptx_value *operands,
                                  size_t count) {
     if (ptxi_in_function(b, "ptx_emit_function_directive"))
-        (void)ptxi_build_directive(b, &b->cursor.function->directives.end, directive, operands, count);
+        (void)ptxi_build_directive(b, &b->cursor.function->directives.end, directive, operands,
+                                   count);
 }
 
 void ptx_emit_directive(ptx_builder *b, ptx_directive directive, const ptx_value *operands,

@@ -181,7 +181,8 @@ static void rename_global(ptx_builder *b, ptx_symbol *symbol, ptxi_name *name) {
 
 void ptx_edit_rename(ptx_builder *b, const ptx_symbol *symbol, const char *name) {
     if (!ptxi_is_own_symbol(b, symbol) ||
-        !ptxi_require(b, symbol->kind != PTX_SYMBOL_SECTION && symbol->statement &&
+        !ptxi_require(b,
+                      symbol->kind != PTX_SYMBOL_SECTION && symbol->statement &&
                           !ptxi_is_removed(symbol->statement),
                       VALUE, "%s cannot be renamed, since the module does not declare it",
                       ptxi_name_of(symbol)))

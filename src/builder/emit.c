@@ -2,65 +2,65 @@
 #include "builder/value.h"
 
 enum {
-    MAX_OPERANDS = 32
+    MAX_OPERANDS = 32,
+    KEY_BITS = 12,
+    KEY_MODIFIERS = 4
 };
 
-static bool has_words(const ptxi_mnemonic *mnemonic, ptx_mnemonic words) {
-    if (!mnemonic || mnemonic->words.opcode != words.opcode ||
-        mnemonic->words.modifier_count != words.modifier_count)
-        return false;
-    for (size_t i = 0; i < words.modifier_count; i++)
-        if (mnemonic->words.modifiers[i] != words.modifiers[i])
-            return false;
-    return true;
-}
-
-static const ptxi_mnemonic *intern(ptx_builder *b, ptx_mnemonic words) {
+static const ptxi_mnemonic *intern(ptx_builder *b, ptx_mnemonic given) {
+    ptx_modifier written[PTXI_MAX_MODIFIERS + 1];
+    ptx_mnemonic words = {given.opcode, written, 0};
+    for (size_t i = 0; i < given.modifier_count && words.modifier_count < PTXI_COUNT(written); i++)
+        if (given.modifiers[i])
+            written[words.modifier_count++] = given.modifiers[i];
     if (!ptxi_require(b, ptxi_is_well_formed(words), ARGUMENT,
-                      "the opcode is not a ptx_opcode, or a modifier is not a ptx_modifier"))
+                      "an instruction needs a ptx_opcode, and at most %d of ptx_modifier",
+                      PTXI_MAX_MODIFIERS))
         return NULL;
     const ptxi_mnemonic *mnemonic = ptxi_intern_mnemonic(b->module, words);
     return ptxi_allocated(b, mnemonic) ? mnemonic : NULL;
 }
 
-static const ptxi_mnemonic *find_mnemonic(ptx_builder *b, ptx_opcode opcode,
-                                          const ptx_modifier *modifiers, size_t count) {
-    ptx_modifier written[PTXI_MAX_MODIFIERS];
-    ptx_mnemonic words = {opcode, written, 0};
-    uint32_t hash = opcode;
-    for (size_t i = 0; i < count; i++) {
-        if (!modifiers[i])
-            continue;
-        if (PTXI_UNLIKELY(words.modifier_count == PTXI_MAX_MODIFIERS)) {
-            ptxi_refuse(b, ARGUMENT, "an instruction has at most %d modifiers", PTXI_MAX_MODIFIERS);
-            return NULL;
-        }
-        written[words.modifier_count++] = modifiers[i];
-        hash = hash * 1021 + modifiers[i];
+/* Most mnemonics fit in one word, which is the key of a small cache. */
+static const ptxi_mnemonic *find_mnemonic(ptx_builder *b, ptx_mnemonic given) {
+    uint64_t key = (unsigned)given.opcode;
+    unsigned all_bits = given.opcode;
+    for (size_t i = 0; i < given.modifier_count; i++) {
+        key = key << KEY_BITS | (unsigned)given.modifiers[i];
+        all_bits |= given.modifiers[i];
     }
-    const ptxi_mnemonic **cached = &b->mnemonics[(hash * 0x9E3779B1U >> 16) % PTXI_MNEMONIC_CACHE];
-    if (PTXI_UNLIKELY(!has_words(*cached, words)))
-        *cached = intern(b, words);
-    return *cached;
+    if (PTXI_UNLIKELY(given.modifier_count > KEY_MODIFIERS || all_bits >> KEY_BITS ||
+                      !given.opcode))
+        return intern(b, given);
+    ptxi_cached_mnemonic *cached = &b->mnemonics[ptxi_mix(0, key) % PTXI_MNEMONIC_CACHE];
+    if (PTXI_UNLIKELY(cached->key != key))
+        *cached = (ptxi_cached_mnemonic){key, intern(b, given)};
+    return cached->mnemonic;
 }
 
 static bool set_operand(ptx_builder *b, ptx_statement *instruction, size_t index, ptx_value value) {
     ptx_operand *operand = ptxi_operands(instruction) + index;
+    const ptx_operand *name = ptxi_bare_name(b, value);
+    if (PTXI_LIKELY(name && !name->flags)) {
+        *operand = *name;
+        return true;
+    }
     return ptxi_operand_of(b, value, "operand", index + 1, operand) &&
-           (PTXI_LIKELY(operand->kind == PTX_OPERAND_NAME && !operand->flags) ||
-            ptxi_require(b, ptxi_fits_instruction(instruction, index), ARGUMENT,
-                         "PTX has no way to write this value as operand %zu of %s", index + 1,
-                         instruction->mnemonic->text));
+           ptxi_require(b, ptxi_fits_instruction(instruction, index), ARGUMENT,
+                        "PTX has no way to write this value as operand %zu of %s", index + 1,
+                        instruction->mnemonic->text);
 }
 
 void ptx_emit(ptx_builder *b, ptx_opcode opcode, const ptx_modifier *modifiers,
               size_t modifier_count, const ptx_value *operands, size_t operand_count) {
     if (!ptxi_require(b, (modifiers || !modifier_count) && (operands || !operand_count), ARGUMENT,
                       "the modifiers or the operands are NULL") ||
-        !ptxi_require(b, operand_count <= MAX_OPERANDS, ARGUMENT, "an instruction has at most %d operands", MAX_OPERANDS) ||
+        !ptxi_require(b, operand_count <= MAX_OPERANDS, ARGUMENT,
+                      "an instruction has at most %d operands", MAX_OPERANDS) ||
         (PTXI_UNLIKELY(!b->cursor.function) && !ptxi_in_function(b, "an instruction")))
         return;
-    const ptxi_mnemonic *mnemonic = find_mnemonic(b, opcode, modifiers, modifier_count);
+    const ptxi_mnemonic *mnemonic =
+        find_mnemonic(b, (ptx_mnemonic){opcode, modifiers, modifier_count});
     if (!mnemonic)
         return;
     unsigned flags = ptxi_is_value(b->guard) ? PTXI_GUARDED : 0;

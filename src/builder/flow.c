@@ -62,7 +62,8 @@ void ptx_begin_for(ptx_builder *b, ptx_value counter, ptx_value first, ptx_value
                    ptx_value step) {
     ptx_modifier type = counting_type(b, counter);
     if (!ptxi_is_unguarded(b) ||
-        !ptxi_require(b, type, ARGUMENT, "a counter must be an integer register of 16 to 64 bits") ||
+        !ptxi_require(b, type, ARGUMENT,
+                      "a counter must be an integer register of 16 to 64 bits") ||
         !ptxi_require(b, ptxi_is_value(step), VALUE, "the step has no value"))
         return;
     PTXI_EMIT(b, MOV, (type), (counter, first));
@@ -84,7 +85,8 @@ void ptx_end_loop(ptx_builder *b) {
     if (ptxi_is_value(loop.next))
         ptx_emit_label(b, loop.next);
     if (ptxi_is_value(loop.counter))
-        PTXI_EMIT(b, ADD, (counting_type(b, loop.counter)), (loop.counter, loop.counter, loop.step));
+        PTXI_EMIT(b, ADD, (counting_type(b, loop.counter)),
+                  (loop.counter, loop.counter, loop.step));
     branch(b, loop.head);
     ptx_emit_label(b, loop.exit);
 }
@@ -98,8 +100,11 @@ static ptxi_frame *innermost_loop(ptx_builder *b, const char *call) {
 
 void ptx_emit_while(ptx_builder *b, ptx_value predicate) {
     const ptxi_frame *loop = innermost_loop(b, "ptx_emit_while");
-    if (loop)
-        branch_unless(b, predicate, loop->exit);
+    if (!loop)
+        return;
+    ptx_value skip = ptxi_begin_sequence(b);
+    branch_unless(b, predicate, loop->exit);
+    ptxi_end_sequence(b, skip);
 }
 
 void ptx_emit_break(ptx_builder *b) {

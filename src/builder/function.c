@@ -16,10 +16,12 @@ ptx_value ptx_begin_function(ptx_builder *b, ptx_function_kind kind, ptx_linkage
         return PTXI_NO_VALUE;
     frame->resume = b->cursor;
 
-    ptx_symbol *symbol = ptxi_adopt(b, ptxi_function_new(b->module, interned, b->place, kind), stem);
-    ptx_value value = ptxi_build_declaration(b, symbol, PTX_STATEMENT_FUNCTION,
-                                   is_prototype ? b->cursor.before : ptxi_module_position(b),
-                                   is_prototype ? b->cursor.function : NULL);
+    ptx_symbol *symbol =
+        ptxi_adopt(b, ptxi_function_new(b->module, interned, b->place, kind), stem);
+    ptx_value value =
+        ptxi_build_declaration(b, symbol, PTX_STATEMENT_FUNCTION,
+                               is_prototype ? b->cursor.before : ptxi_module_position(b),
+                               is_prototype ? b->cursor.function : NULL);
     if (!ptxi_is_value(value))
         return value;
     symbol->function->linkage = linkage;

@@ -97,7 +97,8 @@ static bool is_tuple(const ptx_operand *tuple) {
 }
 
 static bool is_pair(const ptx_operand *pair) {
-    return is(pair, PTX_OPERAND_PAIR) && is_two(pair, PTX_OPERAND_PAIR, is_result, is_name_or_sink) &&
+    return is(pair, PTX_OPERAND_PAIR) &&
+           is_two(pair, PTX_OPERAND_PAIR, is_result, is_name_or_sink) &&
            (pair->items[0].kind != PTX_OPERAND_SINK || pair->items[1].kind != PTX_OPERAND_SINK);
 }
 
@@ -125,11 +126,13 @@ bool ptxi_fits_instruction(const ptx_statement *instruction, size_t index) {
 /* ---- Initializers ---- */
 
 static bool is_address(const ptx_operand *operand) {
-    return is_displaced(operand) || (is(operand, PTX_OPERAND_GENERIC) && !ptxi_selector_of(operand));
+    return is_displaced(operand) ||
+           (is(operand, PTX_OPERAND_GENERIC) && !ptxi_selector_of(operand));
 }
 
 static bool is_unsigned(const ptx_operand *operand) {
-    return is_integer(operand) && (operand->flags & PTX_FLAG_UNSIGNED || ptxi_bits_of(operand) <= INT64_MAX);
+    return is_integer(operand) &&
+           (operand->flags & PTX_FLAG_UNSIGNED || ptxi_bits_of(operand) <= INT64_MAX);
 }
 
 static bool is_maskable(const ptx_operand *operand) {
@@ -141,7 +144,8 @@ static bool is_field_name(const ptx_operand *operand) {
 }
 
 static bool is_field_value(const ptx_operand *operand) {
-    return is_constant(operand) || is_keyword(operand, PTX_KEYWORD_NEAREST, PTX_KEYWORD_CLAMP_TO_BORDER);
+    return is_constant(operand) ||
+           is_keyword(operand, PTX_KEYWORD_NEAREST, PTX_KEYWORD_CLAMP_TO_BORDER);
 }
 
 static bool is_initial_item(const ptx_operand *operand) {
@@ -171,7 +175,8 @@ enum {
 #define DATA "i*|d|-", "integers, or one name, or the difference of two labels"
 #define DWARF_DATA "i*|n", "integers, or one name"
 
-/* A pattern has a letter of `matches` for each operand. `*` repeats one, and `|` offers a choice. */
+/* A pattern has a letter of `matches` for each operand. `*` repeats one, and `|` offers a choice.
+ */
 static const struct {
     uint8_t homes;
     const char *pattern;
@@ -185,7 +190,8 @@ static const struct {
     [PTX_DIRECTIVE_BRANCHTARGETS] = {BODY, "nn*", "its own label, and then labels"},
     [PTX_DIRECTIVE_CALLTARGETS] = {BODY, "nn*", "its own label, and then functions"},
     [PTX_DIRECTIVE_FILE] = {MODULE, "cs|csu|csuu", "a number, a string, and up to two integers"},
-    [PTX_DIRECTIVE_LOC] = {BODY, "ccc|cccdccc", "three integers, and perhaps a label and three more"},
+    [PTX_DIRECTIVE_LOC] = {BODY, "ccc|cccdccc",
+                           "three integers, and perhaps a label and three more"},
     [PTX_DIRECTIVE_SECTION] = {MODULE, ".", "the name of a section"},
     [PTX_DIRECTIVE_B8] = {SECTION, DATA},
     [PTX_DIRECTIVE_B16] = {SECTION, DATA},

@@ -10,7 +10,7 @@ typedef enum ptxi_home {
     PTXI_HOME_MODULE = 1 << 0,
     PTXI_HOME_BODY = 1 << 1,
     PTXI_HOME_SECTION = 1 << 2,
-    PTXI_HOME_ENTRY = 1 << 3,  /* The heading of an entry. */
+    PTXI_HOME_ENTRY = 1 << 3, /* The heading of an entry. */
     PTXI_HOME_CALLEE = 1 << 4 /* That of a func or a .callprototype. */
 } ptxi_home;
 

@@ -39,16 +39,18 @@ static void set_target(ptx_statement *directive, ptx_target target) {
 static void add_missing(ptx_builder *b, ptx_statement **version, ptx_statement **target) {
     ptx_isa_version newest = ptx_isa_newest_version();
     if (!*version)
-        *version = ptxi_build_directive(b, b->module->statements.end.next, PTX_DIRECTIVE_VERSION,
+        *version = ptxi_build_directive(
+            b, b->module->statements.end.next, PTX_DIRECTIVE_VERSION,
             PTXI_LIST(ptx_value, (ptx_int(PTX_ISA_MAJOR(newest)), ptx_int(PTX_ISA_MINOR(newest)))));
     if (*target || !*version)
         return;
     ptx_statement *position = (*version)->next;
-    *target = ptxi_build_directive(b, position, PTX_DIRECTIVE_TARGET,
-                                 PTXI_LIST(ptx_value, (ptx_literal(PTX_OPERAND_TARGET, PTX_SM_20))));
+    *target =
+        ptxi_build_directive(b, position, PTX_DIRECTIVE_TARGET,
+                             PTXI_LIST(ptx_value, (ptx_literal(PTX_OPERAND_TARGET, PTX_SM_20))));
     if (!find(b, PTX_DIRECTIVE_ADDRESS_SIZE))
         (void)ptxi_build_directive(b, position, PTX_DIRECTIVE_ADDRESS_SIZE,
-                                 PTXI_LIST(ptx_value, (ptx_int(64))));
+                                   PTXI_LIST(ptx_value, (ptx_int(64))));
 }
 
 /* Built code gets the blank lines that people put after the header and around functions. */

@@ -96,7 +96,8 @@ static char *put_hex(char *to, char mark, char byte) {
 
 const char *ptxi_escape(ptx_builder *b, const char *prefix, const char *text, size_t length,
                         const char *also) {
-    if (!ptxi_allocated(b, PTXI_RESERVE(&b->in_arena, &b->scratch, strlen(prefix) + 3 * length + 1)))
+    if (!ptxi_allocated(b,
+                        PTXI_RESERVE(&b->in_arena, &b->scratch, strlen(prefix) + 3 * length + 1)))
         return NULL;
     char *to = stpcpy(b->scratch.items, prefix);
     for (size_t i = 0; i < length; i++) {
@@ -161,7 +162,8 @@ ptxi_name *ptxi_name_or_fresh(ptx_builder *b, const char *text, unsigned stem) {
         return ptxi_checked_name(b, text);
     if (!b->placeholders[stem]) {
         char placeholder[NAME_BYTES];
-        int length = snprintf(placeholder, sizeof placeholder, "%s%c", stems[stem], PLACEHOLDER_MARK);
+        int length =
+            snprintf(placeholder, sizeof placeholder, "%s%c", stems[stem], PLACEHOLDER_MARK);
         b->placeholders[stem] = intern(b, placeholder, (size_t)length);
     }
     return b->placeholders[stem];

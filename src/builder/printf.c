@@ -117,8 +117,9 @@ void ptx_emit_printf(ptx_builder *b, const char *format, const ptx_value *argume
                       "the format or the arguments are NULL"))
         return;
     read_format(b, format, &slots);
-    if (!ptxi_require(b, slots.count == count, CALL, "the format takes %zu argument%s, but is given %zu",
-                      slots.count, slots.count == 1 ? "" : "s", count))
+    if (!ptxi_require(b, slots.count == count, CALL,
+                      "the format takes %zu argument%s, but is given %zu", slots.count,
+                      slots.count == 1 ? "" : "s", count))
         return;
     ptx_value skip = ptxi_begin_sequence(b);
     size_t size = strlen(format) + 1;

@@ -23,7 +23,8 @@ static ptxi_name *distinct_name(ptxi_copier *copier, const ptxi_name *name) {
     char *text = ptxi_arena_take(&copier->scratch, size);
     for (size_t attempt = 1; ptxi_allocated(copier->b, text); attempt++) {
         size_t length = (size_t)snprintf(text, size, "%s$%zu", name->text, attempt);
-        if (!ptxi_find_name(module, text, length) && !ptxi_find_name(copier->source, text, length)) {
+        if (!ptxi_find_name(module, text, length) &&
+            !ptxi_find_name(copier->source, text, length)) {
             ptxi_name *distinct = ptxi_intern(module, text, length);
             return ptxi_allocated(copier->b, distinct) ? distinct : NULL;
         }

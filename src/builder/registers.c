@@ -69,7 +69,8 @@ void ptxi_declare_fresh_registers(ptx_builder *b) {
         for (size_t type = 0; type < PTXI_REGISTER_TYPES && function->has_body; type++) {
             if (!registers->ranges[type])
                 continue;
-            (void)ptxi_build_declaration(b, registers->ranges[type], PTX_STATEMENT_VARIABLE, first, function);
+            (void)ptxi_build_declaration(b, registers->ranges[type], PTX_STATEMENT_VARIABLE, first,
+                                         function);
             if (first->kind == PTX_STATEMENT_INSTRUCTION)
                 first->flags |= PTXI_BLANK_BEFORE;
         }

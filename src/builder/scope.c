@@ -36,6 +36,8 @@ static const char *why_out_of_scope(const checker *c, const ptx_symbol *symbol) 
         return "is still used, but its declaration has been removed";
     if (symbol->owner && symbol->owner != c->b->report.function)
         return "belongs to another function";
+    if (ptxi_is_range(symbol) && ptxi_stem_length(symbol->name) < symbol->name->length)
+        return "cannot be written, since the name of its range ends in a digit";
     return symbol->owner ? "is used before its declaration, or outside its block"
                          : "is used before its declaration";
 }
@@ -49,7 +51,8 @@ static void refuse_use(checker *c, const ptx_statement *statement, const ptx_ope
         (void)snprintf(index, sizeof index, "%u", operand->index);
     b->report.statement = statement;
     if (symbol->kind == PTX_SYMBOL_LABEL && !symbol->statement) {
-        ptxi_refuse_at(b, statement->place, LABEL, "the label %s is never placed", ptxi_name_of(symbol));
+        ptxi_refuse_at(b, statement->place, LABEL, "the label %s is never placed",
+                       ptxi_name_of(symbol));
         ptxi_help(&b->report, "place it with ptx_emit_label");
         return;
     }
@@ -68,7 +71,8 @@ static bool follows_name(const ptx_symbol *symbol, const ptx_symbol *meant) {
 
 static void settle(checker *c, const ptx_statement *statement, ptx_operand *operand,
                    ptxi_meaning meant) {
-    ptx_symbol **symbol = operand->flags & PTXI_FLAG_DETAIL ? &operand->detail->symbol : &operand->symbol;
+    ptx_symbol **symbol =
+        operand->flags & PTXI_FLAG_DETAIL ? &operand->detail->symbol : &operand->symbol;
     if (*symbol != meant.symbol && !follows_name(*symbol, meant.symbol)) {
         refuse_use(c, statement, operand, meant.symbol);
         return;
@@ -215,8 +219,7 @@ static void check_variable(checker *c, const ptx_statement *statement) {
 static void check_list(checker *c, const ptxi_list *list) {
     PTXI_EACH_STATEMENT (statement, list) {
         if (PTXI_LIKELY(statement->kind == PTX_STATEMENT_INSTRUCTION))
-            check_operands(c, statement, ptxi_operands(statement),
-                           ptxi_stored_count(statement));
+            check_operands(c, statement, ptxi_operands(statement), ptxi_stored_count(statement));
         else if (statement->kind == PTX_STATEMENT_LABEL && statement->symbol->owner)
             place_label(c, statement->symbol);
         else if (statement->kind == PTX_STATEMENT_LABEL)

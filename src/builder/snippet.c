@@ -43,8 +43,8 @@ static ptxi_place some_place(ptx_builder *b) {
 }
 
 void ptx_emit_text(ptx_builder *b, const char *text, const ptx_value *operands, size_t count) {
-    if (!ptxi_in_function(b, "text") ||
-        !ptxi_require(b, text && (operands || !count), ARGUMENT, "the text or the operands are NULL"))
+    if (!ptxi_in_function(b, "text") || !ptxi_require(b, text && (operands || !count), ARGUMENT,
+                                                      "the text or the operands are NULL"))
         return;
     ptx_value skip = ptxi_begin_sequence(b);
     bindings bound = {b, operands, count};

@@ -80,8 +80,7 @@ static ptx_value store(ptx_builder *b, ptx_operand operand, unsigned depth) {
 ptx_value ptxi_name_value(ptx_builder *b, ptx_symbol *symbol, uint32_t index) {
     if (!symbol)
         return PTXI_NO_VALUE;
-    return store(b, (ptx_operand){.kind = PTX_OPERAND_NAME, .symbol = symbol, .index = index},
-                      0);
+    return store(b, (ptx_operand){.kind = PTX_OPERAND_NAME, .symbol = symbol, .index = index}, 0);
 }
 
 static const ptxi_stored *stored(const ptx_builder *b, ptx_value value) {
@@ -98,12 +97,6 @@ static const ptxi_stored *stored(const ptx_builder *b, ptx_value value) {
 const ptx_symbol *ptx_value_symbol(const ptx_builder *b, ptx_value value) {
     const ptxi_stored *entry = stored(b, value);
     return entry ? ptx_operand_symbol(&entry->operand) : NULL;
-}
-
-ptx_symbol *ptxi_value_symbol(const ptx_builder *b, ptx_value value) {
-    const ptxi_stored *entry = stored(b, value);
-    bool is_bare = entry && (uint32_t)value.opaque_handle == (b->stamp | PTX_OPERAND_NAME);
-    return is_bare ? ptxi_symbol_of(&entry->operand) : NULL;
 }
 
 ptx_modifier ptx_value_type(const ptx_builder *b, ptx_value value) {
@@ -125,8 +118,8 @@ static ptxi_detail *own_detail(ptx_builder *b, ptx_operand *operand) {
     return detail;
 }
 
-bool ptxi_any_operand_of(ptx_builder *b, ptx_value value, const char *role, size_t number,
-                         ptx_operand *operand) {
+bool ptxi_operand_of(ptx_builder *b, ptx_value value, const char *role, size_t number,
+                     ptx_operand *operand) {
     if (is_kind(value, SELF_CONTAINED)) {
         *operand = (ptx_operand){.bits = value.opaque_bits};
     } else {
@@ -193,8 +186,9 @@ ptx_value ptx_indexed(ptx_builder *b, ptx_value range, uint32_t index) {
         return PTXI_NO_VALUE;
     const ptx_symbol *symbol = ptxi_symbol_of(&name);
     const ptx_variable *variable = ptx_symbol_variable(symbol);
-    if (!ptxi_require(b, variable && variable->is_range && index < variable->range && !ptxi_is_fresh(symbol), ARGUMENT,
-                      "%s is not a range with an item %u", ptxi_name_of(symbol), index))
+    if (!ptxi_require(
+            b, variable && variable->is_range && index < variable->range && !ptxi_is_fresh(symbol),
+            ARGUMENT, "%s is not a range with an item %u", ptxi_name_of(symbol), index))
         return PTXI_NO_VALUE;
     name.index = index;
     return renamed(b, range, name);
@@ -282,8 +276,8 @@ ptx_value ptx_compound(ptx_builder *b, ptx_operand_kind kind, const ptx_value *i
     for (size_t i = 0; i < count; i++) {
         if (!ptxi_operand_of(b, items[i], "item", i + 1, &compound.items[i]))
             return PTXI_NO_VALUE;
-        if (ptxi_has_items(&compound.items[i]) && stored(b, items[i])->depth > depth)
-            depth = stored(b, items[i])->depth;
+        const ptxi_stored *item = stored(b, items[i]);
+        depth = item && item->depth > depth ? item->depth : depth;
     }
     if (!ptxi_require(b, depth < PTX_MAX_INITIALIZER_NESTING, ARGUMENT,
                       "values may be nested at most %d deep", PTX_MAX_INITIALIZER_NESTING))

@@ -38,25 +38,24 @@ ptx_value ptxi_value_of(ptx_builder *b, ptx_operand operand, unsigned depth);
 /* The value of a symbol of the module. No value for NULL. */
 ptx_value ptxi_name_value(ptx_builder *b, ptx_symbol *symbol, uint32_t index);
 
-/* The symbol of a value that is a bare name, or else NULL. Reports nothing. */
-ptx_symbol *ptxi_value_symbol(const ptx_builder *b, ptx_value value);
+/* The operand of a value that is a name with no flags or offset, or else NULL. */
+static inline const ptx_operand *ptxi_bare_name(const ptx_builder *b, ptx_value value) {
+    size_t index = value.opaque_handle >> PTXI_VALUE_INDEX_AT;
+    if ((uint32_t)value.opaque_handle != (b->stamp | PTX_OPERAND_NAME) || index >= b->stored.count)
+        return NULL;
+    const ptx_operand *name = &b->stored.items[index].operand;
+    return name->kind == PTX_OPERAND_NAME ? name : NULL;
+}
+
+/* Its symbol, or NULL. Neither reports anything. */
+static inline ptx_symbol *ptxi_value_symbol(const ptx_builder *b, ptx_value value) {
+    const ptx_operand *name = b ? ptxi_bare_name(b, value) : NULL;
+    return name ? ptxi_symbol_of(name) : NULL;
+}
 
 /* The operand that a value stands for. `role` and `number` name it in an error: "operand", 2. */
-bool ptxi_any_operand_of(ptx_builder *b, ptx_value value, const char *role, size_t number,
-                         ptx_operand *operand);
-
-/* Likewise, and quickly for a plain name, which most operands are. */
-static inline bool ptxi_operand_of(ptx_builder *b, ptx_value value, const char *role, size_t number,
-                                   ptx_operand *operand) {
-    size_t index = value.opaque_handle >> PTXI_VALUE_INDEX_AT;
-    if (PTXI_LIKELY((uint32_t)value.opaque_handle == (b->stamp | PTX_OPERAND_NAME) &&
-                    index < b->stored.count &&
-                    b->stored.items[index].operand.kind == PTX_OPERAND_NAME)) {
-        *operand = b->stored.items[index].operand;
-        return true;
-    }
-    return ptxi_any_operand_of(b, value, role, number, operand);
-}
+bool ptxi_operand_of(ptx_builder *b, ptx_value value, const char *role, size_t number,
+                     ptx_operand *operand);
 
 /* Whether a symbol belongs to the module. If not, that is the error. */
 bool ptxi_is_own_symbol(ptx_builder *b, const ptx_symbol *symbol);

@@ -2,7 +2,7 @@
 #include "builder/value.h"
 
 ptx_value ptxi_build_declaration(ptx_builder *b, ptx_symbol *symbol, ptx_statement_kind kind,
-                       ptx_statement *position, ptx_function *owner) {
+                                 ptx_statement *position, ptx_function *owner) {
     ptx_statement *statement = symbol ? ptxi_build_statement(b, position, kind) : NULL;
     if (!statement)
         return PTXI_NO_VALUE;
@@ -58,8 +58,8 @@ static const uint64_t *keep_numbers(ptx_builder *b, const uint64_t *numbers, siz
 }
 
 ptx_value ptxi_build_variable(ptx_builder *b, const char *name, ptxi_stem stem,
-                                const ptx_variable *variable, ptx_statement *position,
-                                ptx_function *owner) {
+                              const ptx_variable *variable, ptx_statement *position,
+                              ptx_function *owner) {
     ptx_variable ours;
     if (!ptxi_require(b, variable && ptxi_copy_sized(&ours, sizeof ours, variable), ARGUMENT,
                       "a ptx_variable must start as PTX_INIT(ptx_variable)") ||
@@ -73,7 +73,8 @@ ptx_value ptxi_build_variable(ptx_builder *b, const char *name, ptxi_stem stem,
     ptxi_name *interned = ptxi_name_or_fresh(b, name, stem);
     if (b->stopped)
         return PTXI_NO_VALUE;
-    ptx_symbol *symbol = ptxi_adopt(b, ptxi_variable_new(b->module, interned, b->place, &ours), stem);
+    ptx_symbol *symbol =
+        ptxi_adopt(b, ptxi_variable_new(b->module, interned, b->place, &ours), stem);
     ptx_value value = ptxi_build_declaration(b, symbol, PTX_STATEMENT_VARIABLE, position, owner);
     if (ptxi_is_value(initializer))
         ptx_set_initializer(b, value, initializer);
@@ -84,14 +85,14 @@ ptx_value ptx_declare_variable(ptx_builder *b, const char *name, const ptx_varia
     if (!ptxi_is_live(b))
         return PTXI_NO_VALUE;
     return ptxi_build_variable(b, name, PTXI_STEM_VARIABLE, variable, b->cursor.before,
-                                 b->cursor.function);
+                               b->cursor.function);
 }
 
 ptx_value ptx_declare_global(ptx_builder *b, const char *name, const ptx_variable *variable) {
     if (!ptxi_is_live(b))
         return PTXI_NO_VALUE;
     return ptxi_build_variable(b, name, PTXI_STEM_VARIABLE, variable, ptxi_module_position(b),
-                                 NULL);
+                               NULL);
 }
 
 ptx_value ptx_declare_array(ptx_builder *b, const char *name, ptx_modifier space, ptx_modifier type,
@@ -144,6 +145,6 @@ ptx_symbol *ptxi_unplaced_label(ptx_builder *b, ptx_value label) {
 
 void ptx_emit_label(ptx_builder *b, ptx_value label) {
     if (ptxi_is_unguarded(b))
-        (void)ptxi_build_declaration(b, ptxi_unplaced_label(b, label), PTX_STATEMENT_LABEL, b->cursor.before,
-                           b->cursor.function);
+        (void)ptxi_build_declaration(b, ptxi_unplaced_label(b, label), PTX_STATEMENT_LABEL,
+                                     b->cursor.before, b->cursor.function);
 }

@@ -141,14 +141,16 @@ static void rebuild_variable(rebuilder *r, const ptx_symbol *symbol, part in) {
 
 static void rebuild_function(rebuilder *r, const ptx_function *function) {
     remember(r, ptx_function_symbol(function),
-             ptx_begin_function(r->b, ptx_function_kind_of(function), ptx_function_linkage(function),
-                                ptx_function_name(function)));
+             ptx_begin_function(r->b, ptx_function_kind_of(function),
+                                ptx_function_linkage(function), ptx_function_name(function)));
     const uint64_t *unified = ptx_function_unified(function);
     if (unified)
         ptx_set_unified(r->b, unified[0], unified[1]);
     rebuild_list(r, ptx_function_results(function), (part){ptx_declare_result, ptx_emit_directive});
-    rebuild_list(r, ptx_function_parameters(function), (part){ptx_declare_parameter, ptx_emit_directive});
-    rebuild_list(r, ptx_function_directives(function), (part){ptx_declare_variable, ptx_emit_function_directive});
+    rebuild_list(r, ptx_function_parameters(function),
+                 (part){ptx_declare_parameter, ptx_emit_directive});
+    rebuild_list(r, ptx_function_directives(function),
+                 (part){ptx_declare_variable, ptx_emit_function_directive});
     rebuild_list(r, ptx_function_body(function), (part){ptx_declare_variable, ptx_emit_directive});
     if (ptx_function_is_defined(function))
         ptx_end_function(r->b);
@@ -193,7 +195,8 @@ static bool have_same_text(const char *path, const ptx_module *original, const p
         size_t line = 0;
         for (size_t at = 0; expected[at] == got[at]; at++)
             line = expected[at] == '\n' ? at + 1 : line;
-        fprintf(stderr, "%s: expected\n%.200s\nbut got\n%.200s\n", path, expected + line, got + line);
+        fprintf(stderr, "%s: expected\n%.200s\nbut got\n%.200s\n", path, expected + line,
+                got + line);
         same = false;
     }
     ptx_string_free(expected);
@@ -201,7 +204,8 @@ static bool have_same_text(const char *path, const ptx_module *original, const p
     return same;
 }
 
-static bool rebuilds(const char *path, const ptx_module *original, const ptx_validate_options *rules) {
+static bool rebuilds(const char *path, const ptx_module *original,
+                     const ptx_validate_options *rules) {
     ptx_builder_options options = PTX_INIT(ptx_builder_options);
     options.validation = rules;
     ptx_diagnostics *log = NULL;
@@ -211,7 +215,8 @@ static bool rebuilds(const char *path, const ptx_module *original, const ptx_val
     ptx_module_new(NULL, &copy);
     ptx_builder_new(copy, &options, log, &r.b);
     ptx_builder_locate(r.b, path, 0);
-    rebuild_list(&r, ptx_module_statements(original), (part){ptx_declare_variable, ptx_emit_directive});
+    rebuild_list(&r, ptx_module_statements(original),
+                 (part){ptx_declare_variable, ptx_emit_directive});
     bool built = ptx_builder_finish(r.b) == PTX_OK;
     if (!built)
         ptx_diagnostics_print(log, PTX_PRINT_TEXT, ptx_file_writer(stderr));

@@ -30,8 +30,8 @@ static void convert_all_ways(ptx_builder *b) {
 static void call_all_ways(ptx_builder *b, ptx_u64 pointer) {
     ptx_s32 n = ptx_new_s32(b);
     ptx_f32 x = ptx_new_f32(b);
-    ptx_value prototype = ptx_declare_function(b, PTX_FUNCTION_PROTOTYPE, PTX_LINKAGE_INTERNAL, NULL,
-                                               PTX_F32, PTX_MODIFIERS(PTX_S32, PTX_F64));
+    ptx_value prototype = ptx_declare_function(b, PTX_FUNCTION_PROTOTYPE, PTX_LINKAGE_INTERNAL,
+                                               NULL, PTX_F32, PTX_MODIFIERS(PTX_S32, PTX_F64));
     ptx_begin_for(b, n, 0, 4, 1);
     ptx_emit_indirect_call(b, x, pointer, prototype, PTX_VALUES(n, 0.5));
     ptx_emit_indirect_call(b, ptx_no_value(), pointer, prototype, PTX_VALUES(-1, 0.25));
@@ -51,7 +51,8 @@ void build_sampler(ptx_builder *b) {
     ptx_emit_comment(b, "A comment.");
     ptx_emit_loc(b, "sampler.src", 1, 1);
     ptx_emit_thread_index(b, i, PTX_SELECTOR_Z);
-    ptx_setp_u32_4(b, ptx_pair(b, flag, ptx_sink()), i, sizeof(int), ptx_not(flag), PTX_LT, PTX_AND);
+    ptx_setp_u32_4(b, ptx_pair(b, flag, ptx_sink()), i, sizeof(int), ptx_not(flag), PTX_LT,
+                   PTX_AND);
     ptx_begin_if(b, flag);
     ptx_ld_f32(b, x, ptx_at(b, pointer, 4), PTX_GLOBAL);
     ptx_fma_f32(b, x, x, 2.0f, 0.5, PTX_RN);

@@ -89,10 +89,11 @@ START_TEST(a_chosen_header_is_kept_and_enforced) {
 }
 
 START_TEST(any_text_gives_a_distinct_legal_name) {
-    static const char *const names[][2] = {
-        {"plain_1", "plain_1"}, {"a.b", "a$2Eb"}, {"a$2Eb", "a$242Eb"},  {"9", "$39"},
-        {"_", "$5F"},           {"", "$$"},       {"%tid", "$25tid"},    {"WARP_SZ", "$57ARP_SZ"},
-        {"A7", "$417"},         {"\xC3\xA9;\n", "$C3$A9$3B$0A"}};
+    static const char *const names[][2] = {{"plain_1", "plain_1"}, {"a.b", "a$2Eb"},
+                                           {"a$2Eb", "a$242Eb"},   {"9", "$39"},
+                                           {"_", "$5F"},           {"", "$$"},
+                                           {"%tid", "$25tid"},     {"WARP_SZ", "$57ARP_SZ"},
+                                           {"A7", "$417"},         {"\xC3\xA9;\n", "$C3$A9$3B$0A"}};
     start_module();
     for (int i = 0; i < COUNT(names); i++) {
         const char *legal = ptx_legal_name(b, names[i][0]);
@@ -131,7 +132,8 @@ START_TEST(what_a_kernel_needs_goes_before_it) {
     ptx_emit_call(b, ptx_no_value(), helper, NULL, 0);
     ptx_mov_u32(b, n, 2);
     const char *text = finished_text();
-    assert_contains(text, "table[2]={65535,2};\n.extern .shared .align 16 .b8 dynamic[];\n.func helper");
+    assert_contains(text,
+                    "table[2]={65535,2};\n.extern .shared .align 16 .b8 dynamic[];\n.func helper");
     assert_contains(text, "mov.u32 %u0,1;\n}\n.visible .entry k");
 }
 

@@ -22,9 +22,10 @@ START_TEST(continue_takes_the_step_and_break_leaves_the_innermost_loop) {
     ptx_guard_next(b, p);
     ptx_emit_continue(b);
     ptx_end_loop(b);
-    assert_contains(finished_text(), "mov.s32 %s0,0;\n$L0:\nsetp.lt.s32 %p1,%s0,10;\n@!%p1 bra $L1;\n"
-                                     "$L2:\n@%p0 bra $L3;\nbra $L3;\nbra $L2;\n$L3:\n"
-                                     "@%p0 bra $L4;\n$L4:\nadd.s32 %s0,%s0,2;\nbra $L0;\n$L1:\n");
+    assert_contains(finished_text(),
+                    "mov.s32 %s0,0;\n$L0:\nsetp.lt.s32 %p1,%s0,10;\n@!%p1 bra $L1;\n"
+                    "$L2:\n@%p0 bra $L3;\nbra $L3;\nbra $L2;\n$L3:\n"
+                    "@%p0 bra $L4;\n$L4:\nadd.s32 %s0,%s0,2;\nbra $L0;\n$L1:\n");
 }
 
 START_TEST(a_negative_step_counts_down) {
@@ -100,7 +101,8 @@ START_TEST(narrow_arguments_travel_as_words) {
 
 START_TEST(a_vector_is_laid_out_as_a_struct) {
     uint64_t size = 16;
-    ptx_variable bytes = {sizeof bytes, PTX_PARAM, PTX_B8, .align = 8, .rank = 1, .dimensions = &size};
+    ptx_variable bytes = {sizeof bytes, PTX_PARAM, PTX_B8,
+                          .align = 8,   .rank = 1, .dimensions = &size};
     start_kernel();
     ptx_value f = ptx_begin_function(b, PTX_FUNCTION_FUNC, PTX_LINKAGE_INTERNAL, "f");
     ptx_declare_parameter(b, "s", &bytes);

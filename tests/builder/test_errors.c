@@ -106,8 +106,8 @@ START_TEST(a_hidden_name_is_not_silently_another) {
         const char *outer, *inner;
         uint32_t outer_range, inner_range;
         bool hides;
-    } cases[] = {{"x", "x", 0, 0, true},   {"x", "x2", 4, 0, true}, {"x2", "x", 0, 4, true},
-                 {"x", "x", 4, 3, true},   {"x", "x", 4, 2, false}, {"x", "x3", 4, 0, false},
+    } cases[] = {{"x", "x", 0, 0, true},  {"x", "x2", 4, 0, true}, {"x2", "x", 0, 4, true},
+                 {"x", "x", 4, 3, true},  {"x", "x", 4, 2, false}, {"x", "x3", 4, 0, false},
                  {"x2", "x", 0, 2, false}};
     for (int i = 0; i < COUNT(cases); i++) {
         start_kernel();
@@ -210,10 +210,10 @@ START_TEST(what_has_no_text_is_refused) {
 }
 
 static const char *const snippets[][2] = {{"add.u32 %0, %0", "syntax"},
-                                           {"mov.u32 %0, %1;", "build-argument"},
-                                           {"mov.u32 %0, nothing;", "undeclared"},
-                                           {"neg.f64 %0, 1.0;", "operand-type"},
-                                           {"} .entry escaped() {", "syntax"}};
+                                          {"mov.u32 %0, %1;", "build-argument"},
+                                          {"mov.u32 %0, nothing;", "undeclared"},
+                                          {"neg.f64 %0, 1.0;", "operand-type"},
+                                          {"} .entry escaped() {", "syntax"}};
 
 START_TEST(a_snippet_is_checked_like_other_code) {
     start_kernel();

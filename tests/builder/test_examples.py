@@ -35,7 +35,9 @@ class Examples(ToolTest):
         sampler = self.compile(ROOT / "tests/builder/sampler.c", "-DSAMPLER_MAIN")
         for program in [sampler, *(BUILD / "examples" / name for name in EXAMPLES)]:
             with self.subTest(program.name):
-                self.command(PTXAS, "-arch=sm_90a", self.write("out.ptx", self.command(program).stdout))
+                self.command(
+                    PTXAS, "-arch=sm_90a", self.write("out.ptx", self.command(program).stdout)
+                )
 
     def test_run_reports_a_gpu_that_computes_nothing(self):
         double = {"LD_LIBRARY_PATH": str(BUILD / "tests/jit")}
@@ -49,7 +51,11 @@ class Examples(ToolTest):
             self.assertIn("usage", self.example(name, "--nonsense", status=2).stderr)
 
     def test_exprc_compiles_other_expressions(self):
-        for source in ["1", "bool(x) + f64(i) / 3", "let y = i64(x) % 7 in if y then -y else x < 2"]:
+        for source in [
+            "1",
+            "bool(x) + f64(i) / 3",
+            "let y = i64(x) % 7 in if y then -y else x < 2",
+        ]:
             with self.subTest(source):
                 self.tool("check", self.write("out.ptx", self.example("exprc", source).stdout))
 
