@@ -24,14 +24,23 @@ static ptx_linkage linkage_of(const ptx_symbol *symbol) {
     return ptx_function_linkage(ptx_symbol_function(first ? first : symbol));
 }
 
+static void check_signatures(ptxi_validator *v, ptxi_span span, const ptx_symbol *alias,
+                             const ptx_symbol *original) {
+    ptxi_difference difference = ptxi_compare_signatures(alias->function, original->function);
+    if (!difference.what)
+        return;
+    PTXI_ERROR(v, span, ALIAS, "the alias %s differs from %s in %s", ptxi_name_of(alias),
+               ptxi_name_of(original), difference.what);
+    ptxi_note_declaration(&v->report, difference.first);
+    ptxi_note_declaration(&v->report, difference.second);
+}
+
 static void check_pair(ptxi_validator *v, const ptxi_node *alias, const ptxi_node *original) {
     const ptx_operand *operands = ptxi_operands(v->report.statement);
     const char *name = ptxi_name_of(alias->symbol);
     const char *original_name = ptxi_name_of(original->symbol);
     ptxi_span span = ptxi_span_here(v, &operands[0]);
     ptx_linkage linkage = linkage_of(original->symbol);
-    ptxi_difference difference =
-        ptxi_compare_signatures(alias->symbol->function, original->symbol->function);
     if (alias->symbol->function->has_body) {
         PTXI_ERROR(v, span, ALIAS, "%s has a body, so it cannot be an alias", name);
         ptxi_note_declaration(&v->report, alias->symbol);
@@ -46,11 +55,8 @@ static void check_pair(ptxi_validator *v, const ptxi_node *alias, const ptxi_nod
                    "%s is %s, so it cannot have an alias", original_name,
                    linkage == PTX_LINKAGE_WEAK ? ".weak" : ".extern");
         ptxi_note_declaration(&v->report, original->symbol);
-    } else if (difference.what) {
-        PTXI_ERROR(v, span, ALIAS, "the alias %s differs from %s in %s", name, original_name,
-                   difference.what);
-        ptxi_note_declaration(&v->report, difference.first);
-        ptxi_note_declaration(&v->report, difference.second);
+    } else {
+        check_signatures(v, span, alias->symbol, original->symbol);
     }
 }
 

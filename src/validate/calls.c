@@ -7,7 +7,7 @@ void ptxi_add_call_target(ptxi_validator *v, ptxi_node *table, const ptx_symbol 
         return;
     if (!table->targets[0])
         table->targets[0] = target;
-    else if (ptxi_compare_signatures(table->targets[0]->symbol->function, function->function).what)
+    else if (target->fingerprint != table->targets[0]->fingerprint)
         table->targets[1] = target;
 }
 

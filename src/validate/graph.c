@@ -1,10 +1,18 @@
 /* The graph of what calls, or takes the address of, what. */
 #include "validate/rules.h"
 
-static uint32_t count_parameters(const ptxi_list *list) {
+/* Mixes a list into a fingerprint, and returns its length. */
+static uint32_t digest(const ptxi_list *list, uint64_t *fingerprint) {
     uint32_t count = 0;
-    PTXI_EACH_PARAMETER(parameter, list)
-    count++;
+    PTXI_EACH_PARAMETER (parameter, list) {
+        const ptx_variable *variable = parameter->variable;
+        uint64_t facts[] = {variable->type, variable->vector, variable->rank,
+                            ptx_variable_bytes(variable), ptxi_effective_alignment(variable)};
+        for (size_t i = 0; i < PTXI_COUNT(facts); i++)
+            *fingerprint = ptxi_mix(*fingerprint, facts[i]);
+        count++;
+    }
+    *fingerprint = ptxi_mix(*fingerprint, count + 1);
     return count;
 }
 
@@ -16,8 +24,10 @@ ptxi_node *ptxi_add_node(ptxi_validator *v, const ptx_symbol *symbol) {
     node->symbol = symbol;
     const ptx_function *function = ptx_symbol_function(symbol);
     if (function) {
-        node->result_count = count_parameters(&function->results);
-        node->parameter_count = count_parameters(&function->parameters);
+        node->result_count = digest(&function->results, &node->fingerprint);
+        node->parameter_count = digest(&function->parameters, &node->fingerprint);
+    } else if (symbol->kind == PTX_SYMBOL_VARIABLE) {
+        node->bytes = ptxi_storage_bytes(symbol->variable);
     }
     *v->rules->last_link = node;
     v->rules->last_link = &node->next;

@@ -5,7 +5,7 @@
 
 enum {
     /* Kernels that share callees walk them again. This many steps bounds the whole. */
-    SEARCH_EFFORT = 1 << 26,
+    SEARCH_EFFORT = 1 << 25,
     REGISTER_FILE = 64 * 1024,
     MOST_REGISTERS = 255,
     FEWEST_REGISTERS = 24,
@@ -152,7 +152,8 @@ static size_t check_kernel(ptxi_validator *v, ptxi_node *kernel) {
     check_cta_groups(v, kernel->symbol, &all);
     if (all.spilling.statement)
         check_spilling(v, &reached, all.spilling);
-    return effort + ptxi_validate_shared_size(v, &reached);
+    ptxi_validate_shared_size(v, &reached);
+    return effort;
 }
 
 /* Marks the only nodes that a kernel's search need enter. */

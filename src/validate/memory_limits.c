@@ -2,6 +2,7 @@
 #include "validate/rules.h"
 
 #include <inttypes.h>
+#include <utlist.h>
 
 enum {
     CONST_LIMIT = 64 * 1024,
@@ -14,29 +15,26 @@ enum {
 
 /* The biggest variables of a sum, for the notes. */
 typedef struct largest {
-    const ptx_symbol *symbols[MOST_NOTES + 1];
+    const ptxi_node *nodes[MOST_NOTES + 1];
 } largest;
 
-static uint64_t bytes_of(const ptx_symbol *symbol) {
-    return symbol ? ptx_variable_bytes(symbol->variable) : 0;
-}
-
-static void rank(largest *top, const ptx_symbol *symbol) {
+static void rank(largest *top, const ptxi_node *node) {
     size_t i = MOST_NOTES;
-    for (; i && bytes_of(top->symbols[i - 1]) < bytes_of(symbol); i--)
-        top->symbols[i] = top->symbols[i - 1];
-    top->symbols[i] = symbol;
+    for (; i && (!top->nodes[i - 1] || top->nodes[i - 1]->bytes < node->bytes); i--)
+        top->nodes[i] = top->nodes[i - 1];
+    top->nodes[i] = node;
 }
 
 static void note_largest(ptxi_validator *v, const largest *top) {
-    for (size_t i = 0; i < MOST_NOTES && top->symbols[i]; i++)
-        PTXI_NOTE(v, ptxi_symbol_span(top->symbols[i]), "%s takes %" PRIu64 " byte%s",
-                  ptxi_name_of(top->symbols[i]), bytes_of(top->symbols[i]),
-                  ptxi_plural(bytes_of(top->symbols[i])));
+    for (size_t i = 0; i < MOST_NOTES && top->nodes[i]; i++) {
+        const ptxi_node *node = top->nodes[i];
+        PTXI_NOTE(v, ptxi_symbol_span(node->symbol), "%s takes %" PRIu64 " byte%s",
+                  ptxi_name_of(node->symbol), node->bytes, ptxi_plural(node->bytes));
+    }
 }
 
-static uint64_t saturating_sum(uint64_t a, uint64_t b) {
-    return a + b < a ? UINT64_MAX : a + b;
+static uint32_t alignment_of(const ptxi_node *node) {
+    return ptxi_effective_alignment(node->symbol->variable);
 }
 
 static bool is_in(const ptxi_node *node, ptx_modifier space) {
@@ -56,16 +54,13 @@ static uint64_t const_bytes(const ptxi_validator *v) {
     PTXI_EACH_NODE(node, v) {
         if (!takes_const_memory(v, node))
             continue;
-        const ptx_variable *variable = node->symbol->variable;
-        int group = v->options.relocatable ? __builtin_clz(ptxi_effective_alignment(variable)) : 0;
-        groups[group] = ptxi_place_after(groups[group], variable);
+        int group = v->options.relocatable ? __builtin_clz(alignment_of(node)) : 0;
+        groups[group] = ptxi_place_after(groups[group], alignment_of(node), node->bytes);
     }
     uint64_t total = 0;
-    for (int i = 0; i < ALIGNMENTS; i++) {
-        ptx_variable padding = {.align = 1U << (ALIGNMENTS - 1 - i)};
+    for (int i = 0; i < ALIGNMENTS; i++)
         if (groups[i])
-            total = saturating_sum(ptxi_place_after(total, &padding), groups[i]);
-    }
+            total = ptxi_place_after(total, 1U << (ALIGNMENTS - 1 - i), groups[i]);
     return total;
 }
 
@@ -76,13 +71,13 @@ static void check_const_size(ptxi_validator *v) {
     largest top = {{NULL}};
     PTXI_EACH_NODE(node, v)
     if (takes_const_memory(v, node))
-        rank(&top, node->symbol);
-    if (!top.symbols[0])
+        rank(&top, node);
+    if (!top.nodes[0])
         return;
-    PTXI_ERROR(v, ptxi_return_to(v, ptxi_declaration_site(top.symbols[0])), CONST_SIZE,
+    PTXI_ERROR(v, ptxi_return_to(v, ptxi_declaration_site(top.nodes[0]->symbol)), CONST_SIZE,
                "the module has %" PRIu64 " bytes of .const data, %" PRIu64 " over the limit of %d",
                bytes, bytes - CONST_LIMIT, CONST_LIMIT);
-    if (top.symbols[1])
+    if (top.nodes[1])
         note_largest(v, &top);
     PTXI_HELP(v, "move a table to .global, and read it with ld.global.nc");
 }
@@ -111,8 +106,7 @@ typedef enum shared_group {
     LOCAL_AND_USED,
     AT_MODULE_SCOPE,
     LOCAL_AND_UNUSED,
-    SIZED_AT_LAUNCH,
-    SHARED_GROUPS
+    SIZED_AT_LAUNCH
 } shared_group;
 
 static shared_group group_of(const ptxi_node *node) {
@@ -123,36 +117,32 @@ static shared_group group_of(const ptxi_node *node) {
     return node->is_referenced ? LOCAL_AND_USED : LOCAL_AND_UNUSED;
 }
 
-static uint64_t shared_bytes(const ptxi_validator *v, const ptxi_search *reached, size_t *effort) {
-    uint64_t bytes = 0;
-    for (shared_group group = 0; group < SHARED_GROUPS; group++) {
-        PTXI_EACH_NODE(node, v) {
-            ++*effort;
-            if (ptxi_search_has(reached, node) && is_in(node, PTX_SHARED) &&
-                group_of(node) == group)
-                bytes = ptxi_place_after(bytes, node->symbol->variable);
-        }
-    }
-    return bytes;
+static int compare_places(const ptxi_node *a, const ptxi_node *b) {
+    if (group_of(a) != group_of(b))
+        return group_of(a) < group_of(b) ? -1 : 1;
+    return a->symbol->id < b->symbol->id ? -1 : 1;
 }
 
-size_t ptxi_validate_shared_size(ptxi_validator *v, const ptxi_search *reached) {
+/* The shared variables that were reached, linked in the order of their addresses. */
+static ptxi_node *lay_out_shared(const ptxi_search *reached) {
+    ptxi_node *first = NULL;
+    PTXI_EACH_FOUND (node, reached)
+        if (is_in(node, PTX_SHARED))
+            LL_PREPEND2(first, node, next_in_memory);
+    LL_SORT2(first, compare_places, next_in_memory);
+    return first;
+}
+
+void ptxi_validate_shared_size(ptxi_validator *v, const ptxi_search *reached) {
     uint64_t limit = shared_limit(v);
-    uint64_t most = 0;
-    uint64_t least = 0;
+    uint64_t bytes = 0;
     largest top = {{NULL}};
-    PTXI_EACH_FOUND(node, reached) {
-        if (!is_in(node, PTX_SHARED))
-            continue;
-        least = saturating_sum(least, bytes_of(node->symbol));
-        most = saturating_sum(most, ptxi_effective_alignment(node->symbol->variable) - 1);
-        rank(&top, node->symbol);
+    for (const ptxi_node *node = lay_out_shared(reached); node; node = node->next_in_memory) {
+        bytes = ptxi_place_after(bytes, alignment_of(node), node->bytes);
+        rank(&top, node);
     }
-    most = saturating_sum(most, least);
-    size_t effort = 0;
-    uint64_t bytes = most > limit && most != least ? shared_bytes(v, reached, &effort) : least;
     if (bytes <= limit)
-        return effort;
+        return;
     const ptx_symbol *kernel = reached->first->symbol;
     PTXI_ERROR(v, ptxi_return_to(v, ptxi_declaration_site(kernel)), SHARED_SIZE,
                "%s uses %" PRIu64 " bytes of static shared memory, %" PRIu64
@@ -160,5 +150,4 @@ size_t ptxi_validate_shared_size(ptxi_validator *v, const ptxi_search *reached) 
                ptxi_name_of(kernel), bytes, bytes - limit, limit);
     note_largest(v, &top);
     PTXI_HELP(v, "shrink an array, or use an .extern .shared array, which is sized at launch");
-    return effort;
 }

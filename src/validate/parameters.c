@@ -13,7 +13,7 @@ enum {
 /* ---- Kernels ---- */
 
 void ptxi_add_kernel_parameter(ptxi_validator *v, const ptx_symbol *parameter) {
-    v->rules->parameter_bytes = ptxi_place_after(v->rules->parameter_bytes, parameter->variable);
+    v->rules->parameter_bytes = ptxi_place_after(v->rules->parameter_bytes, ptxi_effective_alignment(parameter->variable), ptxi_storage_bytes(parameter->variable));
 }
 
 void ptxi_validate_parameter_size(ptxi_validator *v, const ptx_function *kernel) {

@@ -44,21 +44,22 @@ static void redeclare_variable(ptxi_validator *v, const ptx_symbol *symbol, ptxi
     const ptx_variable *now = symbol->variable;
     const ptx_variable *before = node->symbol->variable;
     bool defines = now->linkage != PTX_LINKAGE_EXTERN;
-    uint64_t bytes = ptx_variable_bytes(now);
-    uint64_t bytes_before = ptx_variable_bytes(before);
+    uint64_t bytes = ptxi_storage_bytes(now);
     if (defines && before->linkage != PTX_LINKAGE_EXTERN) {
         report_duplicate(v, symbol, node->symbol);
         return;
     }
-    if (!same_shape(now, before) || (bytes && bytes_before && bytes != bytes_before)) {
+    if (!same_shape(now, before) || (bytes && node->bytes && bytes != node->bytes)) {
         report_conflict(v, symbol, ptxi_phrase_type(now).text, node->symbol,
                         ptxi_phrase_type(before).text);
     } else if (now->linkage == PTX_LINKAGE_INTERNAL) {
         report_conflict(v, symbol, "internal", node->symbol, ".extern");
         PTXI_HELP(v, "make the definition .visible");
     }
-    if (defines || (before->linkage == PTX_LINKAGE_EXTERN && !bytes_before))
+    if (defines || (before->linkage == PTX_LINKAGE_EXTERN && !node->bytes)) {
         node->symbol = symbol;
+        node->bytes = bytes;
+    }
 }
 
 /* ---- Functions ---- */

@@ -39,6 +39,9 @@ typedef struct ptxi_node {
     struct ptxi_node *next_found; /* In the search that `search` numbers. */
     uint32_t search;
     uint32_t unfinished_uses;
+    struct ptxi_node *next_in_memory;
+    uint64_t bytes;       /* Of a variable. */
+    uint64_t fingerprint; /* Of a function: calls fit alike those that have the same. */
     uint32_t result_count;
     uint32_t parameter_count;
     ptxi_site first_call;
@@ -214,10 +217,14 @@ typedef enum ptxi_family {
 
 ptxi_family ptxi_family_of(ptx_modifier type);
 
-/* Where a variable goes after `end` bytes of others, and where it ends. Both saturate. A declared
- * alignment below that of the type has no effect. */
+/* A declared alignment below that of the type has no effect. */
 uint32_t ptxi_effective_alignment(const ptx_variable *variable);
-uint64_t ptxi_place_after(uint64_t end, const ptx_variable *variable);
+
+/* The bytes that a variable takes in its space: none for a texture, a sampler or a surface. */
+uint64_t ptxi_storage_bytes(const ptx_variable *variable);
+
+/* Where `bytes` end if they are placed after `end` others. It saturates. */
+uint64_t ptxi_place_after(uint64_t end, uint32_t alignment, uint64_t bytes);
 
 /* A variable at module scope or in a body. */
 void ptxi_validate_variable(ptxi_validator *v, const ptx_symbol *symbol);
@@ -333,7 +340,7 @@ static inline bool ptxi_search_has(const ptxi_search *search, const ptxi_node *n
 
 /* ---- memory_limits.c ---- */
 
-/* `reached` is what the kernel uses. Returns how many nodes it had to look at besides. */
-size_t ptxi_validate_shared_size(ptxi_validator *v, const ptxi_search *reached);
+/* `reached` is a kernel, and then all that it uses. */
+void ptxi_validate_shared_size(ptxi_validator *v, const ptxi_search *reached);
 
 #endif

@@ -40,9 +40,11 @@ uint32_t ptxi_effective_alignment(const ptx_variable *variable) {
     return alignment ? alignment : 1;
 }
 
-uint64_t ptxi_place_after(uint64_t end, const ptx_variable *variable) {
-    uint64_t alignment = ptxi_effective_alignment(variable);
-    uint64_t bytes = ptxi_is_opaque(variable->type) ? 0 : ptx_variable_bytes(variable);
+uint64_t ptxi_storage_bytes(const ptx_variable *variable) {
+    return ptxi_is_opaque(variable->type) ? 0 : ptx_variable_bytes(variable);
+}
+
+uint64_t ptxi_place_after(uint64_t end, uint32_t alignment, uint64_t bytes) {
     bool overflows = __builtin_add_overflow(end, (alignment - end % alignment) % alignment, &end) ||
                      __builtin_add_overflow(end, bytes, &end);
     return overflows ? UINT64_MAX : end;
