@@ -11,7 +11,7 @@ static bool is_too_narrow(const ptx_variable *variable) {
 
 static void check_widths(ptxi_validator *v, const ptxi_list *list) {
     bool had_no_abi = v->target && ptx_target_number(v->target) < 20;
-    PTXI_EACH_PARAMETER(parameter, list) {
+    PTXI_EACH_PARAMETER (parameter, list) {
         if (!is_too_narrow(parameter->variable))
             continue;
         ptxi_diagnose(&v->report, had_no_abi ? ptxi_toolchain_severity(v) : PTX_SEVERITY_ERROR,
@@ -38,13 +38,13 @@ static bool is_func(const ptxi_node *node) {
 /* The functions that ptxas generates code for, and what they use. */
 static ptxi_search find_compiled(ptxi_validator *v) {
     ptxi_search search = ptxi_start_search(v);
-    PTXI_EACH_NODE(node, v)
-    if (ptx_function_is_defined(ptx_symbol_function(node->symbol)) &&
-        (ptxi_is_kernel(node->symbol) || ptxi_is_compiled_apart(v)))
-        ptxi_search_add(&search, node);
-    PTXI_EACH_FOUND(node, &search)
-    for (const ptxi_edge *edge = node->uses; edge; edge = edge->next_use)
-        ptxi_search_add(&search, edge->used);
+    PTXI_EACH_NODE (node, v)
+        if (ptx_function_is_defined(ptx_symbol_function(node->symbol)) &&
+            (ptxi_is_kernel(node->symbol) || ptxi_is_compiled_apart(v)))
+            ptxi_search_add(&search, node);
+    PTXI_EACH_FOUND (node, &search)
+        for (const ptxi_edge *edge = node->uses; edge; edge = edge->next_use)
+            ptxi_search_add(&search, edge->used);
     return search;
 }
 
@@ -66,16 +66,16 @@ static void report_needs_abi(ptxi_validator *v, ptxi_site site, const char *what
 /* Leaves unfinished_uses above 0 in exactly the nodes that lead to a cycle. */
 static void peel_leaves(ptxi_validator *v) {
     ptxi_search finished = ptxi_start_search(v);
-    PTXI_EACH_NODE(node, v) {
+    PTXI_EACH_NODE (node, v) {
         for (const ptxi_edge *edge = node->uses; edge; edge = edge->next_use)
             node->unfinished_uses += is_func(edge->used);
         if (!node->unfinished_uses)
             ptxi_search_add(&finished, node);
     }
-    PTXI_EACH_FOUND(node, &finished)
-    for (const ptxi_edge *edge = node->users; edge && is_func(node); edge = edge->next_user)
-        if (edge->user->symbol && --edge->user->unfinished_uses == 0)
-            ptxi_search_add(&finished, edge->user);
+    PTXI_EACH_FOUND (node, &finished)
+        for (const ptxi_edge *edge = node->users; edge && is_func(node); edge = edge->next_user)
+            if (edge->user->symbol && --edge->user->unfinished_uses == 0)
+                ptxi_search_add(&finished, edge->user);
 }
 
 /* From a node that leads to a cycle, a function that is on one. */
@@ -93,7 +93,7 @@ static const ptxi_node *follow_to_cycle(ptxi_validator *v, ptxi_node *node) {
 
 static void check_no_recursion(ptxi_validator *v) {
     peel_leaves(v);
-    PTXI_EACH_NODE(node, v) {
+    PTXI_EACH_NODE (node, v) {
         if (ptxi_is_kernel(node->symbol) && node->unfinished_uses) {
             report_needs_abi(v, ptxi_declaration_site(follow_to_cycle(v, node)->symbol),
                              "recursion");
@@ -109,7 +109,7 @@ static void check_without_abi(ptxi_validator *v) {
     }
     if (v->rules->indirect_call.statement)
         report_needs_abi(v, v->rules->indirect_call, "an indirect call");
-    PTXI_EACH_NODE(node, v) {
+    PTXI_EACH_NODE (node, v) {
         if (!is_func(node))
             continue;
         if (node->first_address.statement)
@@ -126,7 +126,7 @@ void ptxi_finish_abi(ptxi_validator *v) {
         return;
     }
     ptxi_search compiled = find_compiled(v);
-    PTXI_EACH_FOUND(node, &compiled) {
+    PTXI_EACH_FOUND (node, &compiled) {
         if (is_func(node)) {
             ptxi_return_to(v, ptxi_declaration_site(node->symbol));
             ptxi_validate_abi_types(v, node->symbol->function);

@@ -9,7 +9,8 @@
 
 static void report_missing(ptxi_validator *v, ptx_directive directive, const char *rule,
                            const char *example) {
-    const ptx_statement *statement = v->report.statement->kind ? v->report.statement : v->version_directive;
+    const ptx_statement *statement =
+        v->report.statement->kind ? v->report.statement : v->version_directive;
     ptxi_span span = statement ? ptxi_statement_span(statement) : (ptxi_span){0};
     const ptx_statement *stray = ptxi_first_directive(&v->module->statements, directive);
     PTXI_ERROR(v, span, HEADER, "%s", rule);
@@ -128,7 +129,8 @@ void ptxi_validate_version(ptxi_validator *v) {
                    minor);
         advise_version(v, newest);
     } else {
-        v->version = version;
+        /* No release had 5.1, and ptxas takes it for 6.0. */
+        v->version = version == PTX_ISA(5, 1) ? PTX_ISA(6, 0) : version;
     }
 }
 

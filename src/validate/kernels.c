@@ -123,7 +123,7 @@ static bool is_shared(const ptxi_node *node) {
 }
 
 static void check_spilling(ptxi_validator *v, const ptxi_search *reached, ptxi_site pragma) {
-    PTXI_EACH_FOUND(node, reached) {
+    PTXI_EACH_FOUND (node, reached) {
         if (is_shared(node) && ptxi_is_unsized(node->symbol->variable)) {
             PTXI_ERROR(v, ptxi_return_to(v, pragma), PRAGMA,
                        "a kernel that uses dynamic shared memory cannot spill to shared memory");
@@ -139,7 +139,7 @@ static size_t check_kernel(ptxi_validator *v, ptxi_node *kernel) {
     ptxi_resources all = {0};
     ptxi_search reached = ptxi_start_search(v);
     ptxi_search_add(&reached, kernel);
-    PTXI_EACH_FOUND(node, &reached) {
+    PTXI_EACH_FOUND (node, &reached) {
         if (node->resources)
             merge(&all, node->resources);
         for (const ptxi_edge *edge = node->uses; edge; edge = edge->next_use, effort++)
@@ -159,10 +159,10 @@ static size_t check_kernel(ptxi_validator *v, ptxi_node *kernel) {
 /* Marks the only nodes that a kernel's search need enter. */
 static void mark_resource_users(ptxi_validator *v) {
     ptxi_search users = ptxi_start_search(v);
-    PTXI_EACH_NODE(node, v)
-    if (node->resources || (is_shared(node) && !v->options.relocatable))
-        ptxi_search_add(&users, node);
-    PTXI_EACH_FOUND(node, &users) {
+    PTXI_EACH_NODE (node, v)
+        if (node->resources || (is_shared(node) && !v->options.relocatable))
+            ptxi_search_add(&users, node);
+    PTXI_EACH_FOUND (node, &users) {
         node->needs_resources = true;
         for (const ptxi_edge *edge = node->users; edge; edge = edge->next_user)
             ptxi_search_add(&users, edge->user);
@@ -172,7 +172,7 @@ static void mark_resource_users(ptxi_validator *v) {
 void ptxi_finish_kernels(ptxi_validator *v) {
     size_t effort = 0;
     mark_resource_users(v);
-    PTXI_EACH_NODE(node, v) {
+    PTXI_EACH_NODE (node, v) {
         if (node->resources && v->options.relocatable)
             check_cta_groups(v, node->symbol, node->resources);
         if (!node->needs_resources || !ptxi_is_kernel(node->symbol))

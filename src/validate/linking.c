@@ -88,7 +88,7 @@ static void check_variable(ptxi_validator *v, const ptx_symbol *symbol) {
 }
 
 void ptxi_finish_linking(ptxi_validator *v) {
-    PTXI_EACH_NODE(node, v) {
+    PTXI_EACH_NODE (node, v) {
         if (node->symbol->kind == PTX_SYMBOL_FUNCTION)
             check_function(v, node);
         else if (node->symbol->kind == PTX_SYMBOL_VARIABLE)

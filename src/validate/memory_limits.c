@@ -51,7 +51,7 @@ static bool takes_const_memory(const ptxi_validator *v, const ptxi_node *node) {
 /* Relocatable code has the most aligned variables first. Other code has them as declared. */
 static uint64_t const_bytes(const ptxi_validator *v) {
     uint64_t groups[ALIGNMENTS] = {0};
-    PTXI_EACH_NODE(node, v) {
+    PTXI_EACH_NODE (node, v) {
         if (!takes_const_memory(v, node))
             continue;
         int group = v->options.relocatable ? __builtin_clz(alignment_of(node)) : 0;
@@ -69,9 +69,9 @@ static void check_const_size(ptxi_validator *v) {
     if (bytes <= CONST_LIMIT)
         return;
     largest top = {{NULL}};
-    PTXI_EACH_NODE(node, v)
-    if (takes_const_memory(v, node))
-        rank(&top, node);
+    PTXI_EACH_NODE (node, v)
+        if (takes_const_memory(v, node))
+            rank(&top, node);
     if (!top.nodes[0])
         return;
     PTXI_ERROR(v, ptxi_return_to(v, ptxi_declaration_site(top.nodes[0]->symbol)), CONST_SIZE,

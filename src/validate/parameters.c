@@ -13,7 +13,9 @@ enum {
 /* ---- Kernels ---- */
 
 void ptxi_add_kernel_parameter(ptxi_validator *v, const ptx_symbol *parameter) {
-    v->rules->parameter_bytes = ptxi_place_after(v->rules->parameter_bytes, ptxi_effective_alignment(parameter->variable), ptxi_storage_bytes(parameter->variable));
+    v->rules->parameter_bytes =
+        ptxi_place_after(v->rules->parameter_bytes, ptxi_effective_alignment(parameter->variable),
+                         ptxi_storage_bytes(parameter->variable));
 }
 
 void ptxi_validate_parameter_size(ptxi_validator *v, const ptx_function *kernel) {
@@ -35,7 +37,7 @@ void ptxi_validate_parameter_size(ptxi_validator *v, const ptx_function *kernel)
 static void check_pointer_attribute(ptxi_validator *v, const ptx_symbol *parameter) {
     const ptx_variable *variable = parameter->variable;
     ptxi_span span = ptxi_symbol_span(parameter);
-    
+
     if (variable->has_bank)
         ptxi_validate_bank_number(v, span, variable->bank);
     if (variable->is_pointer)
@@ -97,7 +99,7 @@ static void check_several_results(ptxi_validator *v, const ptx_function *functio
     const ptx_symbol *first = ptxi_parameter_from(function->results.end.next);
     if (!first || !ptxi_next_parameter(first))
         return;
-    PTXI_EACH_PARAMETER(result, &function->results) {
+    PTXI_EACH_PARAMETER (result, &function->results) {
         if (result->variable->space == PTX_PARAM) {
             PTXI_ERROR(v, ptxi_symbol_span(result), PARAMETER,
                        "a function with several results must return them all in .reg");
@@ -119,7 +121,7 @@ static bool is_impossible_vector(const ptx_variable *variable) {
 
 static void check_list(ptxi_validator *v, const ptx_function *function, const ptxi_list *list) {
     bool is_result = list == &function->results;
-    PTXI_EACH_PARAMETER(parameter, list) {
+    PTXI_EACH_PARAMETER (parameter, list) {
         v->report.statement = parameter->statement;
         v->rules->marks[parameter->id] |= is_result ? PTXI_MARK_RESULT : PTXI_MARK_INPUT;
         ptxi_span span = ptxi_symbol_span(parameter);

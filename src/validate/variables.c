@@ -2,7 +2,7 @@
 #include "validate/rules.h"
 
 enum {
-    
+
     LAST_BANK = 10,
     MOST_PARAMETER_ALIGNMENT = 128
 };

@@ -82,7 +82,9 @@ class Writer:
     def variable(self, space: str, shapes: str) -> Variable:
         align = self.pick("||.align 8 |.align 16 ", ".align 1 |.align 12 |.align 256 ")
         shape = self.pick(shapes, "[]|[0]|[1]")
-        return Variable(space, self.pick(PLAIN_TYPES, OTHER_TYPES), self.new_name("v"), align, shape)
+        return Variable(
+            space, self.pick(PLAIN_TYPES, OTHER_TYPES), self.new_name("v"), align, shape
+        )
 
     def value(self, type_name: str) -> str:
         names = [v.name for v in self.variables if v.space in ("global", "const")]
