@@ -17,7 +17,7 @@ demo: $(BUILD)/build.ninja
 	$(PTXTOOL) check examples/demo/faulty.ptx || test $$? = 1
 
 test: all
-	meson test -C $(BUILD) --print-errorlogs --timeout-multiplier 10
+	meson test -C $(BUILD) --print-errorlogs --timeout-multiplier 10 $(TEST_OPTIONS)
 
 # Needs git, cmake and clang too.
 test-packaging:
