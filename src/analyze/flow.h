@@ -217,8 +217,8 @@ void ptxi_find_region(const ptx_flow *flow, uint32_t fork, uint32_t meeting, ptx
 /* ---- Uses and values ---- */
 
 #define PTXI_EACH_USE(use, flow, step)                                                             \
-    for (ptxi_use *use = (flow)->uses.items + (flow)->steps[step].first_use,                       \
-                  *const use##_end = (flow)->uses.items + (flow)->steps[(step) + 1].first_use;     \
+    for (ptxi_use * (use) = (flow)->uses.items + (flow)->steps[step].first_use,                    \
+                    *const use##_end = (flow)->uses.items + (flow)->steps[(step) + 1].first_use;   \
          (use) < use##_end; (use)++)
 
 #define PTXI_EACH_DEFINITION(value, flow, step)                                                    \

@@ -59,8 +59,9 @@ bool ptxi_find_meetings(ptx_flow *flow, uint8_t *weights, ptxi_tree *tree) {
     r.has_way_out = PTXI_TAKE(work, reversed.count, bool);
     r.stack = ptxi_take_indices(work, reversed.count);
     list_kept_edges(&r, weights);
-    if (!ptxi_group(work, &r.edges, reversed.count, &r.inward))
+    if (!ptxi_group(work, &r.edges, reversed.count, &reversed.successors))
         return false;
+    r.inward = reversed.successors;
     mark_way_out(&r, reversed.root);
     if (weights) {
         use_spare_edges(&r, weights, PTXI_EDGE_FIRST_SPARE);

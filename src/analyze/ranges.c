@@ -107,10 +107,16 @@ static void sweep_merge(sweeper *s, uint32_t value, bool closes_cycle) {
     s->must_repeat |= closes_cycle && (changed || s->sweep == 1);
 }
 
+static bool is_broadcast(const ptx_statement *statement) {
+    return ptx_instruction_opcode(statement) == PTX_OP_SHFL &&
+           ptx_instruction_has(statement, PTX_IDX);
+}
+
 /* What a step that is not folded writes: at best, the same in a whole warp. */
 static ptxi_number opaque_result(const ptx_flow *flow, uint32_t step) {
     uint32_t effects = flow->steps[step].effects;
-    bool varies = effects & (PTX_EFFECT_VARYING | PTX_EFFECT_CALL);
+    bool varies = effects & (PTX_EFFECT_VARYING | PTX_EFFECT_CALL) &&
+                  !is_broadcast(flow->steps[step].statement);
     PTXI_EACH_USE (use, flow, step)
         varies |= use->role != PTXI_ROLE_KEPT && flow->numbers[use->value].stride;
     return ptxi_unknown(varies && !(effects & PTX_EFFECT_WARP_UNIFORM) ? PTXI_NO_STRIDE : 0);

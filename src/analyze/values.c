@@ -156,7 +156,8 @@ static bool name_uses(namer *n) {
 
 static bool list_users(ptx_flow *flow) {
     ptxi_pairs pairs = {0};
-    if (!PTXI_RESERVE(&flow->work.growing, &pairs, flow->uses.count + 1))
+    pairs.items = PTXI_TAKE(&flow->work, flow->uses.count, ptxi_pair);
+    if (!pairs.items)
         return false;
     for (uint32_t use = 0; use < flow->uses.count; use++)
         if (flow->uses.items[use].value != PTXI_NONE)

@@ -156,7 +156,8 @@ static bool is_trusted(const ptxi_trials *t, unsigned depends) {
         return !(depends & ON_EQUALITY);
     if (depends & ON_ROUND)
         return false;
-    return !(depends & ON_THREAD) || (depends & ~t->address_depends & ON_BLOCK);
+    return !(depends & ON_THREAD) ||
+           (depends & ~t->address_depends & ON_BLOCK && !(depends & ON_EQUALITY));
 }
 
 static verdict judge(const ptxi_trials *t, const ptxi_conditions *conditions) {

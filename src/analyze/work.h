@@ -64,8 +64,8 @@ static inline ptx_indices ptxi_indices(ptxi_lists lists, uint32_t key) {
 
 /* `item` points to each item of a key in turn. */
 #define PTXI_EACH_ITEM(item, lists, key)                                                           \
-    for (const uint32_t *item = ptxi_items((lists), (key)), *const item##_end =                    \
-                                                                ptxi_items((lists), (key) + 1);    \
+    for (const uint32_t *(item) = ptxi_items((lists), (key)), *const item##_end =                  \
+                                                                  ptxi_items((lists), (key) + 1);  \
          (item) < item##_end; (item)++)
 
 typedef struct ptxi_named {

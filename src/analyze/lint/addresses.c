@@ -151,30 +151,33 @@ static uint32_t real_alignment(const ptxi_number *address) {
     return may_lie_first && declared < SHARED_ALIGNMENT ? SHARED_ALIGNMENT : declared;
 }
 
+static bool has_misaligned_witness(ptxi_linter *l, const ptxi_access *access) {
+    uint32_t alignment = access->alignment;
+    if (!knows_low_bits(&access->address, alignment) && access->address.flags & PTXI_NUMBER_OPAQUE)
+        return false;
+    const ptxi_witness *witness =
+        ptxi_ask(l, (ptxi_question){access->step, access->operand, PTXI_TRUST_LIMITS,
+                                    is_witness_misaligned, &alignment});
+    if (witness)
+        report_offset(l, access, witness);
+    return witness != NULL;
+}
+
+/* A kernel's pointer is only taken to be aligned, so the code gets its chance to test it. */
 static void check_alignment(ptxi_linter *l, const ptxi_access *access) {
     const ptxi_number *address = &access->address;
     uint32_t alignment = access->alignment;
     if (alignment < 2)
         return;
-    bool is_known = knows_low_bits(address, alignment);
     bool is_declared = !address->base || real_alignment(address) >= alignment;
-    bool is_assumed = !is_declared && address->flags & PTXI_NUMBER_POINTEE &&
-                      l->flow->function->kind == PTX_FUNCTION_ENTRY;
-    const ptxi_witness *witness = NULL;
+    bool is_assumed = l->flow->function->kind == PTX_FUNCTION_ENTRY;
+    bool is_off = address->residue % alignment;
     if (!is_declared && ptxi_variable_of(address))
         report_declaration(l, access);
-    else if (is_known && address->residue % alignment == 0)
-        return;
-    else if (is_declared && address->residue % alignment)
+    else if (is_declared && is_off)
         report_offset(l, access, NULL);
-    else if (!access->operand)
-        return;
-    else if ((is_declared || is_assumed) && (is_known || !(address->flags & PTXI_NUMBER_OPAQUE)) &&
-             (witness =
-                  ptxi_ask(l, (ptxi_question){access->step, access->operand, PTXI_TRUST_LIMITS,
-                                              is_witness_misaligned, &alignment})))
-        report_offset(l, access, witness);
-    else
+    else if (access->operand && (is_off || !knows_low_bits(address, alignment)) &&
+             !((is_declared || is_assumed) && has_misaligned_witness(l, access)))
         check_stride(l, access);
 }
 
