@@ -60,6 +60,9 @@ typedef struct driver {
     /* Gathered at the start, so that some will have been removed. */
     const ptx_statement *statements[MOST_STATEMENTS];
     size_t statement_count;
+    void (*endings[MOST_STATEMENTS])(
+        ptx_builder *); /* Of what is open, so that most sequences end well. */
+    size_t open;
 } driver;
 
 static unsigned next(driver *d) {
@@ -76,6 +79,11 @@ static ptx_value value(driver *d) {
 
 static void keep(driver *d, ptx_value made) {
     d->values[d->made++ % VALUES] = made;
+}
+
+static void end_later(driver *d, void (*ending)(ptx_builder *)) {
+    if (d->open < COUNT(d->endings))
+        d->endings[d->open++] = ending;
 }
 
 /* Fills d->operands, and returns how many. */
@@ -177,7 +185,7 @@ static void emit_with_operands(driver *d) {
     else if (what == 5)
         ptx_emit_indirect_call(b, value(d), v[0], v[1], v + 2, number % 3);
     else if (what == 6)
-        ptx_begin_for(b, v[0], v[1], v[2], v[3]);
+        ptx_emit_return(b, v[0]);
     else if (what == 7)
         ptx_emit_select(b, v[0], v[1], v[2], v[3]);
     else if (what == 8)
@@ -217,12 +225,34 @@ static void edit(driver *d) {
         keep(d, ptx_operand_value(d->b, ptx_statement_operand(statement, next(d) % 3)));
 }
 
+static void begin(driver *d) {
+    static void (*const endings[])(ptx_builder *) = {ptx_end_block,    ptx_end_if,
+                                                     ptx_end_loop,     ptx_end_loop,
+                                                     ptx_end_function, ptx_end_declaration};
+    unsigned choice = next(d);
+    unsigned what = choice % COUNT(endings);
+    const ptx_value *v = d->operands;
+    (void)operands(d);
+    if (what == 0)
+        ptx_begin_block(d->b);
+    else if (what == 1)
+        ptx_begin_if(d->b, v[0]);
+    else if (what == 2)
+        ptx_begin_loop(d->b);
+    else if (what == 3)
+        ptx_begin_for(d->b, v[0], v[1], v[2], v[3]);
+    else
+        keep(d, ptx_begin_function(d->b, (ptx_function_kind)(choice / 8 % 4),
+                                   (ptx_linkage)(choice / 32 % 5), ONE_OF(d, names)));
+    end_later(d, endings[what]);
+}
+
 static void step(driver *d) {
-    static void (*const plain[])(ptx_builder *) = {
-        ptx_end_function, ptx_end_declaration, ptx_begin_block, ptx_end_block,  ptx_begin_else,
-        ptx_end_if,       ptx_begin_loop,      ptx_end_loop,    ptx_emit_break, ptx_emit_continue};
-    static void (*const unary[])(ptx_builder *, ptx_value) = {
-        ptx_emit_label, ptx_guard_next, ptx_begin_if, ptx_emit_while, ptx_emit_return};
+    static void (*const plain[])(ptx_builder *) = {ptx_end_function, ptx_end_block,
+                                                   ptx_begin_else,   ptx_end_loop,
+                                                   ptx_emit_break,   ptx_emit_continue};
+    static void (*const unary[])(ptx_builder *, ptx_value) = {ptx_emit_label, ptx_guard_next,
+                                                              ptx_emit_while};
     unsigned choice = next(d);
     ptx_builder_locate(d->b, "fuzz", choice);
     switch (choice % 8) {
@@ -242,14 +272,13 @@ static void step(driver *d) {
         edit(d);
         break;
     case 5:
-        plain[choice / 8 % COUNT(plain)](d->b);
+        (d->open && choice < 128 ? d->endings[--d->open] : plain[choice / 8 % COUNT(plain)])(d->b);
         break;
     case 6:
         unary[choice / 8 % COUNT(unary)](d->b, value(d));
         break;
     default:
-        keep(d, ptx_begin_function(d->b, (ptx_function_kind)(choice / 8 % 4),
-                                   (ptx_linkage)(choice / 32 % 5), ONE_OF(d, names)));
+        begin(d);
     }
 }
 
@@ -261,6 +290,19 @@ static void gather(driver *d, const ptx_statement *first) {
         gather(d, ptx_function_parameters(function));
         gather(d, ptx_function_body(function));
     }
+}
+
+static void enter_function(driver *d) {
+    const ptx_function *kernel = ptx_module_find_function(d->module, "k");
+    if (kernel) {
+        ptx_edit_at_end(d->b, kernel);
+    } else {
+        keep(d, ptx_begin_function(d->b, PTX_FUNCTION_FUNC, PTX_LINKAGE_VISIBLE, "f"));
+        end_later(d, ptx_end_function);
+    }
+    keep(d, ptx_int(1));
+    for (size_t i = 0; i < COUNT(types) - 2; i++)
+        keep(d, ptx_new_register(d->b, types[i]));
 }
 
 static void insist(bool holds, const char *what, const char *text) {
@@ -294,15 +336,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     driver d = {.data = data, .left = size};
     insist(ptx_read(seed, sizeof seed, NULL, NULL, &source) == PTX_OK, "bad seed", seed);
     (void)ptx_diagnostics_new(NULL, &diagnostics);
-    if (next(&d) % 2)
+    unsigned start = next(&d);
+    if (start % 2)
         (void)ptx_read(seed, sizeof seed, NULL, NULL, &d.module);
     else
         (void)ptx_module_new(NULL, &d.module);
     d.source = source;
     gather(&d, ptx_module_statements(d.module));
     (void)ptx_builder_new(d.module, NULL, diagnostics, &d.b);
+    if (start / 2 % 4)
+        enter_function(&d);
     while (d.left)
         step(&d);
+    while (d.open)
+        d.endings[--d.open](d.b);
     ptx_status status = ptx_builder_finish(d.b);
     insist(status == PTX_OK || ptx_diagnostics_count(diagnostics), "an error has no diagnostic",
            "");
