@@ -320,7 +320,13 @@ static void check_text(const ptx_module *module, ptx_status verdict) {
     }
     const char *text = texts_of[0];
     ptx_module *again = NULL;
-    insist(ptx_read(text, strlen(text), NULL, NULL, &again) == PTX_OK, "it does not read", text);
+    if (ptx_read(text, strlen(text), NULL, NULL, &again) != PTX_OK) {
+        /* The reader refuses a few things that the builder leaves to the validator. */
+        insist(verdict != PTX_OK, "it does not read", text);
+        ptx_string_free(texts_of[0]);
+        ptx_module_free(again);
+        return;
+    }
     insist(ptx_validate(again, NULL, NULL) == verdict, "the verdict has changed", text);
     (void)ptx_render_string(module, PTX_STYLE_COMPACT, NULL, &texts_of[1]);
     (void)ptx_render_string(again, PTX_STYLE_COMPACT, NULL, &texts_of[2]);

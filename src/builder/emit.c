@@ -7,6 +7,18 @@ enum {
     KEY_MODIFIERS = 4
 };
 
+/* PTX_OP_MUL with PTX_LO is written mul.lo, and so means PTX_OP_MUL_LO. */
+static ptx_mnemonic as_read(ptx_mnemonic words) {
+    char text[PTXI_MNEMONIC_TEXT];
+    size_t taken = 0;
+    size_t at = strlen(ptx_opcode_name(words.opcode));
+    size_t length = ptxi_spell_mnemonic(words, text);
+    words.opcode = ptxi_find_leading_opcode(text, length, &taken);
+    for (; at < taken; words.modifier_count--)
+        at += 1 + strlen(ptx_modifier_name(*words.modifiers++));
+    return words;
+}
+
 static const ptxi_mnemonic *intern(ptx_builder *b, ptx_mnemonic given) {
     ptx_modifier written[PTXI_MAX_MODIFIERS + 1];
     ptx_mnemonic words = {given.opcode, written, 0};
@@ -17,7 +29,7 @@ static const ptxi_mnemonic *intern(ptx_builder *b, ptx_mnemonic given) {
                       "an instruction needs a ptx_opcode, and at most %d of ptx_modifier",
                       PTXI_MAX_MODIFIERS))
         return NULL;
-    const ptxi_mnemonic *mnemonic = ptxi_intern_mnemonic(b->module, words);
+    const ptxi_mnemonic *mnemonic = ptxi_intern_mnemonic(b->module, as_read(words));
     return ptxi_allocated(b, mnemonic) ? mnemonic : NULL;
 }
 

@@ -59,6 +59,13 @@ START_TEST(addresses_add_up_and_absent_modifiers_are_dropped) {
     assert_contains(finished_text(), "ld.global.v2.f32 {%f0,_},[%ud0+-16];");
 }
 
+START_TEST(a_word_of_the_name_may_be_given_as_a_modifier) {
+    start_kernel();
+    ptx_u32 n = ptx_new_u32(b);
+    ptx_emit(b, PTX_OP_MUL, PTX_MODIFIERS(PTX_HI, PTX_U32), PTX_VALUES(n, n, 3));
+    assert_contains(finished_text(), "mul.hi.u32 %u0,%u0,3;");
+}
+
 START_TEST(the_header_is_the_lowest_that_fits) {
     start_kernel();
     assert_contains(finished_text(), ".version 2.3\n.target sm_20\n.address_size 64\n");
@@ -180,6 +187,7 @@ const char *test_suite(TCase *tests) {
     tcase_add_test(tests, literals_are_exact);
     tcase_add_test(tests, a_guard_covers_one_instruction_and_labels_may_come_later);
     tcase_add_test(tests, addresses_add_up_and_absent_modifiers_are_dropped);
+    tcase_add_test(tests, a_word_of_the_name_may_be_given_as_a_modifier);
     tcase_add_test(tests, the_header_is_the_lowest_that_fits);
     tcase_add_test(tests, a_chosen_header_is_kept_and_enforced);
     tcase_add_test(tests, any_text_gives_a_distinct_legal_name);

@@ -123,6 +123,13 @@ START_TEST(a_hidden_name_is_not_silently_another) {
     }
 }
 
+START_TEST(an_item_of_a_range_that_ends_in_a_digit_has_no_name) {
+    start_kernel();
+    ptx_value range = declare_register("t1", 3);
+    MARK(ptx_mov_u32(b, ptx_indexed(b, range, 2), 0));
+    assert_contains(refusal_at_mark("build-scope")->message, "ends in a digit");
+}
+
 START_TEST(duplicates_reach_the_validator) {
     for (uint32_t range = 0; range <= 4; range += 4) {
         start_kernel();
@@ -246,6 +253,7 @@ const char *test_suite(TCase *tests) {
     tcase_add_test(tests, a_value_serves_one_builder);
     tcase_add_test(tests, a_name_ends_with_its_block);
     tcase_add_test(tests, a_hidden_name_is_not_silently_another);
+    tcase_add_test(tests, an_item_of_a_range_that_ends_in_a_digit_has_no_name);
     tcase_add_test(tests, duplicates_reach_the_validator);
     tcase_add_test(tests, a_label_is_placed_once_and_within_reach);
     tcase_add_test(tests, what_is_begun_must_be_ended);
