@@ -67,9 +67,9 @@ PTX_API size_t ptx_diagnostics_total(const ptx_diagnostics *list, ptx_severity s
 PTX_API void ptx_diagnostics_sort(ptx_diagnostics *list);
 
 typedef enum ptx_print_format {
-    PTX_PRINT_TEXT = 0,   /* As a compiler does, with the line and a caret. */
+    PTX_PRINT_TEXT = 0,    /* As a compiler does, with the line and a caret. */
     PTX_PRINT_COLORED = 1, /* The same, with ANSI colours. */
-    PTX_PRINT_JSON = 2    /* One JSON array, on one line, with no newline after it. */
+    PTX_PRINT_JSON = 2     /* One JSON array, on one line, with no newline after it. */
 } ptx_print_format;
 
 /* Writes the whole list. */

@@ -40,7 +40,7 @@ OF_TWO(difference_of, (uint64_t)a - (uint64_t)b)
 OF_TWO(product_of, ((uint64_t)a * (uint64_t)b))
 OF_TWO(quotient_of, b > 0 ? a / b : 0)
 OF_TWO(modulus_of, b > 0 ? a % b : 0)
-OF_TWO(order_of, a < b ? -1 : a > b)
+OF_TWO(order_of, a<b ? -1 : a> b)
 OF_TWO(min_of, a < b ? a : b)
 OF_TWO(max_of, a < b ? b : a)
 

@@ -98,8 +98,8 @@ bool ptxi_find_candidate(ptx_mnemonic words,
         uint32_t choice_count = 1U << count_optional(form->operands);
         for (uint32_t choice = 0; choice < choice_count; choice++) {
             ptxi_candidate candidate = {form, {.words = words, .slots = fit.slots}};
-            if (ptxi_choose_operands(form, choice, &candidate.binding) && !ptxi_broken_rule(form, &candidate.binding) &&
-                visit(&candidate, context))
+            if (ptxi_choose_operands(form, choice, &candidate.binding) &&
+                !ptxi_broken_rule(form, &candidate.binding) && visit(&candidate, context))
                 return true;
         }
     }

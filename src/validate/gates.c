@@ -42,12 +42,14 @@ static ptx_target advised_target(const ptxi_validator *v, ptxi_targets targets) 
     return later ? later : lowest_of(targets);
 }
 
-static void report_target(ptxi_validator *v, ptxi_span span, ptxi_needs needs, const char *subject) {
+static void report_target(ptxi_validator *v, ptxi_span span, ptxi_needs needs,
+                          const char *subject) {
     ptxi_targets targets = 0;
     for (size_t i = 0; i < needs.count; i++)
         targets |= needs.gates[i].targets;
-    ptxi_error(&v->report, span, PTXI_CODE_NEEDS_TARGET, "%s needs .target %s, but the target is %s",
-               subject, list_targets(targets).text, ptx_target_name(v->target));
+    ptxi_error(&v->report, span, PTXI_CODE_NEEDS_TARGET,
+               "%s needs .target %s, but the target is %s", subject, list_targets(targets).text,
+               ptx_target_name(v->target));
     note_directive(v, v->target_directive, "target");
     ptx_target advised = advised_target(v, targets);
     ptx_isa_version version = ptxi_first_version(needs, advised);

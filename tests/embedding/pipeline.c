@@ -41,8 +41,10 @@ ptx_status use_module(const ptx_module *module, const ptx_allocator *allocator, 
     status = first_failure(status, render(module, PTX_STYLE_READABLE, out));
     status = first_failure(status, render(module, PTX_STYLE_COMPACT, out));
     (void)fprintf(out, "%u %u\n", lowest.version, (unsigned)lowest.target);
-    status = first_failure(status, ptx_diagnostics_print(list, PTX_PRINT_TEXT, ptx_file_writer(out)));
-    status = first_failure(status, ptx_diagnostics_print(list, PTX_PRINT_JSON, ptx_file_writer(out)));
+    status =
+        first_failure(status, ptx_diagnostics_print(list, PTX_PRINT_TEXT, ptx_file_writer(out)));
+    status =
+        first_failure(status, ptx_diagnostics_print(list, PTX_PRINT_JSON, ptx_file_writer(out)));
     ptx_diagnostics_free(list);
     return status;
 }

@@ -13,7 +13,18 @@ ACCESS = ("out", "inout", "load", "store")
 # Those that are bits of ptxi_attribute.
 ATTRIBUTES = (
     *("wider", "bare", "sink", "pair", "paired", "pair_sink", "neg", "special", "symbol"),
-    *("selected", "absolute", "unified", "wide", "padded", "layered", "mixed", "exact", "reg", "indexed"),
+    *(
+        "selected",
+        "absolute",
+        "unified",
+        "wide",
+        "padded",
+        "layered",
+        "mixed",
+        "exact",
+        "reg",
+        "indexed",
+    ),
 )
 FLAGS = (*ACCESS, *ATTRIBUTES, "const")
 LISTS = ("also", "except", "only", "select", "spaces")

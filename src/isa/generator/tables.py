@@ -77,14 +77,16 @@ class Tables:
         )
 
     def _holders(self, names: Iterable[str]) -> str:
-        return bit_set(29 + LITERALS.index(n) if n in LITERALS else self._type_bit(n) for n in names)
+        return bit_set(
+            29 + LITERALS.index(n) if n in LITERALS else self._type_bit(n) for n in names
+        )
 
     def _type_bit(self, name: str) -> int:
         if self.modifier_ids[name] > self.modifier_ids["surfref"]:
             raise DescriptionError(f"no variable has the type {name}, so it cannot be a holder")
         return self.modifier_ids[name]
 
-    def _wider_holders(self, name: str) -> list[str]:
+    def wider_holders(self, name: str) -> list[str]:
         """A wider register is judged as the type of its own width, but floats never widen."""
         types = self.description.types
         if not re.fullmatch(r"[busf]\d+", name):
@@ -102,7 +104,7 @@ class Tables:
         modifier_class = description.class_of(name)
         return row(
             self._holders(declared.holders if declared else []),
-            self._holders(self._wider_holders(name) if declared else []),
+            self._holders(self.wider_holders(name) if declared else []),
             declared.bits if declared else 0,
             self.modifier_ids.get(doubled(name) or "", 0),
             min(count_of(name), 0xFFFF),
@@ -191,7 +193,7 @@ class Tables:
     def _operands(self, operands: list[Operand], form: Form, terms: Translator) -> str:
         return self.specs.add([self._operand(operand, form, terms) for operand in operands])
 
-    def _removed_holders(self, operand: Operand, form: Form) -> set[str]:
+    def removed_holders(self, operand: Operand, form: Form) -> set[str]:
         last = self.modifier_ids["surfref"]
         variables = {name for name in self.description.types if self.modifier_ids[name] <= last}
         removed = set(operand.lists.get("except", []))
@@ -214,7 +216,7 @@ class Tables:
             access |= ACCESS.get(flag, 0)
         return row(
             self._holders(lists.get("also", []) + lists.get("only", [])),
-            self._holders(self._removed_holders(operand, form)),
+            self._holders(self.removed_holders(operand, form)),
             " | ".join(f"PTXI_{name.upper()}" for name in attributes) or 0,
             self.strings.add(operand.name),
             self.words.add([self._expression(choice, terms) for choice in operand.types]),

@@ -96,8 +96,8 @@ class _Calls:
         for name in filter(None, map(binding.evaluate, operand.types)):
             held.update(self.description.types[name].holders)
             if "wider" in operand.flags:
-                held.update(self.tables._wider_holders(name))
-        return frozenset(held - self.tables._removed_holders(operand, form) - set(OPAQUE))
+                held.update(self.tables.wider_holders(name))
+        return frozenset(held - self.tables.removed_holders(operand, form) - set(OPAQUE))
 
     def mask(self, holders: Iterable[str]) -> str:
         return hex(sum(1 << self.holders.index(holder) for holder in holders))

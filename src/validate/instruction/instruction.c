@@ -64,8 +64,8 @@ static bool check_operand_gates(ptxi_validator *v, const ptx_operand *name) {
 
 /* A wrong shape says least about which form was meant. */
 static size_t progress(const ptxi_misfit *misfit) {
-    bool is_other_shape = misfit->fault == PTXI_FAULT_SHAPE ||
-                          (misfit->fault == PTXI_FAULT_LENGTH && !misfit->found);
+    bool is_other_shape =
+        misfit->fault == PTXI_FAULT_SHAPE || (misfit->fault == PTXI_FAULT_LENGTH && !misfit->found);
     return 2 * misfit->index + !is_other_shape;
 }
 
@@ -115,8 +115,8 @@ static inline void check_guard(ptxi_validator *v, const ptx_operand *guard) {
 
 static void run_named_checks(ptxi_validator *v, const ptxi_signature *signature) {
 #define CHECK_FUNCTION(name) ptxi_check_##name,
-    static void (*const checks[])(ptxi_validator *, const ptxi_signature *) = {
-        PTXI_EACH_CHECK(CHECK_FUNCTION) NULL};
+    static void (*const checks[])(ptxi_validator *,
+                                  const ptxi_signature *) = {PTXI_EACH_CHECK(CHECK_FUNCTION) NULL};
     PTXI_EACH_ROW (uint16_t, check, ptxi_words, signature->form->checks)
         checks[*check](v, signature);
 }

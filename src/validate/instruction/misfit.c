@@ -63,7 +63,8 @@ static void note_declaration(const complaint *c) {
 
 static void wrong_shape(const complaint *c) {
     COMPLAIN(c, OPERAND_KIND, "must be %s", describe(c->expected).text);
-    if (c->expected->spec->shape == PTXI_SHAPE_ADDRESS && c->misfit->operand->kind == PTX_OPERAND_NAME)
+    if (c->expected->spec->shape == PTXI_SHAPE_ADDRESS &&
+        c->misfit->operand->kind == PTX_OPERAND_NAME)
         ptxi_help(c->report, "write [%s]", c->name.text);
     else if (c->misfit->operand->kind == PTX_OPERAND_ADDRESS &&
              c->expected->spec->shape == PTXI_SHAPE_VALUE)
@@ -87,7 +88,8 @@ static void wrong_type(const complaint *c) {
     ptx_modifier narrowest = (ptx_modifier)__builtin_ctz(holders);
     bool is_width = ptxi_type_kind(narrowest) && ptxi_type_kind(found) &&
                     !takes_width(holders, ptx_type_bits(found));
-    const char *what = ptxi_space_of(c->symbol) == PTX_REG || !c->symbol->place ? "" : "an address, ";
+    const char *what =
+        ptxi_space_of(c->symbol) == PTX_REG || !c->symbol->place ? "" : "an address, ";
     if (is_width)
         COMPLAIN(c, OPERAND_TYPE, "must be %s%u bits wide, but %s is %s.%s",
                  c->expected->spec->attributes & PTXI_WIDER ? "at least " : "",
@@ -99,7 +101,8 @@ static void wrong_type(const complaint *c) {
     if (ptxi_space_of(c->symbol) != PTX_REG)
         ptxi_help(c->report, "move it to a .%s register first, and convert that", type_name(found));
     else if (narrowest == PTX_PRED || found == PTX_PRED)
-        ptxi_help(c->report, "setp makes a predicate of a number, and selp a number of a predicate");
+        ptxi_help(c->report,
+                  "setp makes a predicate of a number, and selp a number of a predicate");
     else if (is_width && ptx_type_bits(found) == 8)
         ptxi_help(c->report, "declare it .%s; ld.u8 may load into a wider register",
                   type_name(narrowest));
@@ -228,8 +231,8 @@ static void wrong_mix(const complaint *c) {
     ptx_modifier type = (ptx_modifier)c->misfit->found;
     unsigned length = 0;
     if (c->symbol)
-        COMPLAIN(c, OPERAND_TYPE, "mixes types: %s is .%s, and an earlier element .%s", c->name.text,
-                 type_name(ptxi_register_type(c->symbol, &length)), type_name(type));
+        COMPLAIN(c, OPERAND_TYPE, "mixes types: %s is .%s, and an earlier element .%s",
+                 c->name.text, type_name(ptxi_register_type(c->symbol, &length)), type_name(type));
     else
         COMPLAIN(c, OPERAND_TYPE, "mixes %s", "integers and floats");
     note_declaration(c);
@@ -269,11 +272,16 @@ static const struct {
 };
 
 static void (*const explainers[])(const complaint *c) = {
-    [PTXI_FAULT_SHAPE] = wrong_shape,       [PTXI_FAULT_TYPE] = wrong_type,
-    [PTXI_FAULT_LITERAL] = wrong_literal,   [PTXI_FAULT_VALUE] = wrong_value,
-    [PTXI_FAULT_SELECTOR] = wrong_selector, [PTXI_FAULT_SYMBOL] = wrong_symbol,
-    [PTXI_FAULT_LENGTH] = wrong_length,     [PTXI_FAULT_MIXED] = wrong_mix,
-    [PTXI_FAULT_BASE] = wrong_base,         [PTXI_FAULT_SPACE] = wrong_space,
+    [PTXI_FAULT_SHAPE] = wrong_shape,
+    [PTXI_FAULT_TYPE] = wrong_type,
+    [PTXI_FAULT_LITERAL] = wrong_literal,
+    [PTXI_FAULT_VALUE] = wrong_value,
+    [PTXI_FAULT_SELECTOR] = wrong_selector,
+    [PTXI_FAULT_SYMBOL] = wrong_symbol,
+    [PTXI_FAULT_LENGTH] = wrong_length,
+    [PTXI_FAULT_MIXED] = wrong_mix,
+    [PTXI_FAULT_BASE] = wrong_base,
+    [PTXI_FAULT_SPACE] = wrong_space,
     [PTXI_FAULT_RULE] = NULL,
 };
 
@@ -321,9 +329,10 @@ void ptxi_report_operand_count(ptxi_validator *v) {
     for (uint32_t rest = counts; rest; rest &= rest - 1)
         ptxi_say(&allowed, "%s%d", ptxi_separator(listed++, (size_t)__builtin_popcount(counts)),
                  __builtin_ctz(rest));
-    ptxi_span span = given > nearest->count
-                         ? ptxi_operand_span(instruction, ptxi_operands(instruction) + nearest->count)
-                         : ptxi_mnemonic_span(v);
+    ptxi_span span =
+        given > nearest->count
+            ? ptxi_operand_span(instruction, ptxi_operands(instruction) + nearest->count)
+            : ptxi_mnemonic_span(v);
     ptxi_error(&v->report, span, PTXI_CODE_OPERAND_COUNT, "%s takes %s operand%s, not %zu",
                instruction->mnemonic->text, allowed.text, counts == 1U << 1 ? "" : "s", given);
     ptxi_phrase operands = {0};

@@ -24,7 +24,8 @@ static const ptxi_slot *slots_of(const ptxi_form *form) {
 
 static void add_members(choices *set, const ptxi_slot *slot, ptx_modifier_class only_class) {
     PTXI_EACH_ROW (uint16_t, member, ptxi_words, slot->members) {
-        if (set->has[*member] || (only_class && ptxi_modifiers[*member].modifier_class != only_class))
+        if (set->has[*member] ||
+            (only_class && ptxi_modifiers[*member].modifier_class != only_class))
             continue;
         set->has[*member] = true;
         set->count++;
@@ -143,7 +144,8 @@ static void help_with_stray(ptxi_validator *v, ptx_mnemonic words, size_t index)
     else if (ptxi_is_described(without))
         ptxi_help(&v->report, "write %s", text);
     else
-        ptxi_help(&v->report, "`ptxtool explain %s` lists its forms", ptx_opcode_name(words.opcode));
+        ptxi_help(&v->report, "`ptxtool explain %s` lists its forms",
+                  ptx_opcode_name(words.opcode));
 }
 
 /* The modifier that took the slot which this one wanted, or 0. */

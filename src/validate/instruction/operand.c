@@ -201,7 +201,8 @@ static bool is_allowed_space(const ptxi_expectation *expected, ptx_modifier spac
 
 static bool may_be_unified(const ptxi_expectation *expected, const ptx_symbol *base) {
     return has(expected, PTXI_UNIFIED) && (!expected->space || expected->space == PTX_GLOBAL) &&
-           base && (ptxi_space_of(base) == PTX_REG || (ptxi_space_of(base) && base->variable->unified));
+           base &&
+           (ptxi_space_of(base) == PTX_REG || (ptxi_space_of(base) && base->variable->unified));
 }
 
 /* `address` is in brackets, or is a name in a tuple or before an index. */

@@ -3,10 +3,10 @@
 
 /* What the elements so far have in common. */
 typedef struct inference {
-    ptx_modifier type;           /* Of the registers: the untyped one of their width if they differ. */
-    const ptx_operand *example;  /* The first register. */
-    const ptx_operand *literal;  /* The first literal. */
-    ptx_modifier previous;       /* The type of the latest element that has one. */
+    ptx_modifier type; /* Of the registers: the untyped one of their width if they differ. */
+    const ptx_operand *example; /* The first register. */
+    const ptx_operand *literal; /* The first literal. */
+    ptx_modifier previous;      /* The type of the latest element that has one. */
 } inference;
 
 /* A predicate in braces counts as 32 bits. */
@@ -114,8 +114,9 @@ static bool fit_braces(const ptxi_expectation *expected, const ptx_operand *brac
 }
 
 static bool is_allowed_length(const ptxi_expectation *expected, unsigned length) {
-    return length == expected->length || (expected->spec->attributes & PTXI_PADDED &&
-                                          length > expected->length && (length == 2 || length == 4));
+    return length == expected->length ||
+           (expected->spec->attributes & PTXI_PADDED && length > expected->length &&
+            (length == 2 || length == 4));
 }
 
 bool ptxi_fit_vector(const ptxi_expectation *expected, const ptx_operand *operand,
