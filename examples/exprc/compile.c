@@ -37,11 +37,11 @@ static void assign(compiler *c, ptx_value d, const node *n) {
 }
 
 static void compile_arithmetic(compiler *c, ptx_value d, const node *n) {
-    ptx_value operands[3] = {d};
-    size_t count = 1;
-    for (; count < 3 && n->operands[count - 1]; count++)
-        operands[count] = value_of(c, n->operands[count - 1]);
     type of = n->operands[0]->type;
+    ptx_value operands[3] = {d, value_of(c, n->operands[0])};
+    size_t count = 2;
+    if (n->operands[1])
+        operands[count++] = value_of(c, n->operands[1]);
     struct instruction chosen = instructions[n->operation][of >= F32];
     ptx_emit_loc(c->b, "expression", 1, (uint32_t)n->column);
     ptx_emit(c->b, chosen.opcode, (ptx_modifier[]){chosen.modifier, ptx_types[of]}, 2, operands,

@@ -102,14 +102,15 @@ static ptxi_name *item_name(ptx_builder *b, const ptxi_name *stem, uint32_t inde
 }
 
 ptxi_meaning ptxi_meaning_of(ptxi_bindings *bindings, ptxi_meaning written) {
-    ptxi_bound parts = {.stem = written.symbol->name, .number = written.index};
     ptxi_name *name = written.symbol->name;
-    bool is_item = ptxi_is_range(written.symbol);
-    if (is_item)
-        name = item_name(bindings->b, name, written.index);
-    uint32_t plain = name ? name->bindings[PTXI_ROLE_PLAIN] : 0;
-    if (!is_item)
+    ptxi_bound parts = {.stem = name, .number = written.index};
+    uint32_t plain = name->bindings[PTXI_ROLE_PLAIN];
+    if (ptxi_is_range(written.symbol)) {
+        const ptxi_name *item = item_name(bindings->b, name, written.index);
+        plain = item ? item->bindings[PTXI_ROLE_PLAIN] : 0;
+    } else {
         parts = plain ? *bound_at(bindings, plain) : split(bindings->b, name);
+    }
 
     uint32_t range = parts.stem ? parts.stem->bindings[PTXI_ROLE_RANGE] : 0;
     for (; range > plain; range = bound_at(bindings, range)->hidden)

@@ -186,8 +186,8 @@ ptxi_frame *ptxi_begin_frame(ptx_builder *b, ptxi_frame_kind kind) {
     ptxi_frame frame = {.kind = kind, .place = b->place};
     if (kind == PTXI_FRAME_LOOP)
         frame.loop = b->frames.count + 1;
-    else if (kind != PTXI_FRAME_FUNCTION && innermost(b))
-        frame.loop = innermost(b)->loop;
+    else if (kind != PTXI_FRAME_FUNCTION && b->frames.count)
+        frame.loop = b->frames.items[b->frames.count - 1].loop;
     if (!ptxi_allocated(b, PTXI_PUSH(&b->in_arena, &b->frames, frame)))
         return NULL;
     return &b->frames.items[b->frames.count - 1];

@@ -246,7 +246,9 @@ void ptxi_check_scopes(ptx_builder *b) {
             name->debug = NULL;
     }
     checker c = {.bindings.b = b, .b = b, .allocator = &b->module->arena.allocator};
-    check_list(&c, &b->module->statements);
+    if (ptxi_allocated(b, PTXI_RESERVE(c.allocator, &c.bindings.stack, 1) &&
+                              PTXI_RESERVE(c.allocator, &c.awaited, 1)))
+        check_list(&c, &b->module->statements);
     stop_waiting(&c);
     ptxi_unbind(&c.bindings, 0);
     PTXI_ARRAY_FREE(c.allocator, &c.bindings.stack);
