@@ -110,7 +110,7 @@ static void check_without_abi(ptxi_validator *v) {
     if (v->rules->indirect_call.statement)
         report_needs_abi(v, v->rules->indirect_call, "an indirect call");
     PTXI_EACH_NODE (node, v) {
-        if (!is_func(node))
+        if (node->symbol->kind != PTX_SYMBOL_FUNCTION)
             continue;
         if (node->first_address.statement)
             report_needs_abi(v, node->first_address, "the address of a function");

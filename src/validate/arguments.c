@@ -27,16 +27,21 @@ static bool literal_fits(const ptx_operand *literal, const ptx_variable *formal)
                (literal->kind == PTX_OPERAND_INTEGER ? PTXI_FAMILY_INTEGER : PTXI_FAMILY_FLOAT);
 }
 
+static bool is_untyped(const ptx_variable *variable) {
+    return !variable->vector && ptxi_family_of(variable->type) == PTXI_FAMILY_BITS;
+}
+
 static bool variable_fits(const ptx_variable *actual, const ptx_variable *formal) {
     if (actual->rank != formal->rank || (actual->type == PTX_PRED) != (formal->type == PTX_PRED))
         return false;
     if (!ptxi_is_unsized(formal) && ptx_variable_bytes(actual) != ptx_variable_bytes(formal))
         return false;
+    if (formal->rank)
+        return is_untyped(actual) || is_untyped(formal) ||
+               (actual->type == formal->type && !actual->vector && !formal->vector);
     ptxi_family given = passed_family(actual);
     ptxi_family wanted = passed_family(formal);
-    if (given == PTXI_FAMILY_BITS || wanted == PTXI_FAMILY_BITS)
-        return true;
-    return formal->rank ? actual->type == formal->type : given == wanted;
+    return given == PTXI_FAMILY_BITS || wanted == PTXI_FAMILY_BITS || given == wanted;
 }
 
 /* ---- One argument ---- */
@@ -74,6 +79,8 @@ static void check_variable(ptxi_validator *v, const argument *a, const ptx_symbo
         PTXI_HELP(v, "copy it through a register with ld.param and st.param");
     } else if (!variable_fits(symbol->variable, formal)) {
         report(v, a, ptxi_phrase_type(formal).text, ptxi_phrase_type(symbol->variable).text);
+        if (formal->rank && formal->vector)
+            PTXI_HELP(v, "only an array of a .b type can be passed for an array of vectors");
     } else {
         uint32_t given = ptxi_effective_alignment(symbol->variable);
         uint32_t wanted = ptxi_effective_alignment(formal);

@@ -118,9 +118,10 @@ void ptxi_validate_type(ptxi_validator *v, const ptx_symbol *symbol) {
         check_opaque(v, symbol);
     else if (!symbol->register_bit)
         check_shape(v, symbol);
-    if (variable->type == PTX_B128)
+    /* ptxas gates neither an array of .b128 nor a vector of .f16x2. */
+    if (variable->type == PTX_B128 && !variable->rank)
         ptxi_check_since(v, span, PTX_ISA(8, 3), 70, "the type .b128");
-    if (variable->type == PTX_F16X2)
+    if (variable->type == PTX_F16X2 && !variable->vector)
         ptxi_check_since(v, span, PTX_ISA(4, 2), 53, "the type .f16x2");
     if (variable->space == PTX_PARAM && variable->align > MOST_PARAMETER_ALIGNMENT &&
         !is_kernel_parameter(v, symbol))
