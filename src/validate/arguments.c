@@ -27,8 +27,8 @@ static bool literal_fits(const ptx_operand *literal, const ptx_variable *formal)
                (literal->kind == PTX_OPERAND_INTEGER ? PTXI_FAMILY_INTEGER : PTXI_FAMILY_FLOAT);
 }
 
-static bool is_untyped(const ptx_variable *variable) {
-    return !variable->vector && ptxi_family_of(variable->type) == PTXI_FAMILY_BITS;
+static bool is_array_of_packs(const ptx_variable *variable) {
+    return variable->rank && (variable->vector || variable->type == PTX_F16X2);
 }
 
 static bool variable_fits(const ptx_variable *actual, const ptx_variable *formal) {
@@ -36,12 +36,13 @@ static bool variable_fits(const ptx_variable *actual, const ptx_variable *formal
         return false;
     if (!ptxi_is_unsized(formal) && ptx_variable_bytes(actual) != ptx_variable_bytes(formal))
         return false;
-    if (formal->rank)
-        return is_untyped(actual) || is_untyped(formal) ||
-               (actual->type == formal->type && !actual->vector && !formal->vector);
+    if (is_array_of_packs(actual) || is_array_of_packs(formal))
+        return false;
     ptxi_family given = passed_family(actual);
     ptxi_family wanted = passed_family(formal);
-    return given == PTXI_FAMILY_BITS || wanted == PTXI_FAMILY_BITS || given == wanted;
+    if (given == PTXI_FAMILY_BITS || wanted == PTXI_FAMILY_BITS)
+        return true;
+    return formal->rank ? actual->type == formal->type : given == wanted;
 }
 
 /* ---- One argument ---- */
@@ -79,8 +80,8 @@ static void check_variable(ptxi_validator *v, const argument *a, const ptx_symbo
         PTXI_HELP(v, "copy it through a register with ld.param and st.param");
     } else if (!variable_fits(symbol->variable, formal)) {
         report(v, a, ptxi_phrase_type(formal).text, ptxi_phrase_type(symbol->variable).text);
-        if (formal->rank && formal->vector)
-            PTXI_HELP(v, "only an array of a .b type can be passed for an array of vectors");
+        if (is_array_of_packs(formal) || is_array_of_packs(symbol->variable))
+            PTXI_HELP(v, "no array of vectors or of .f16x2 can be passed; declare both as .b8");
     } else {
         uint32_t given = ptxi_effective_alignment(symbol->variable);
         uint32_t wanted = ptxi_effective_alignment(formal);

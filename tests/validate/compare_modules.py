@@ -74,7 +74,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--ptxtool", default=os.environ.get("PTXTOOL", "ptxtool"), help="default: $PTXTOOL")
-    add("--ptxas", default=os.environ.get("PTXAS", "ptxas"), help="default: $PTXAS")
+    add("--ptxas", default=os.environ.get("PTXAS", ""), help="default: $PTXAS")
     add("--seed", type=int, default=1)
     add("--count", type=int, default=5000, help="the number of modules (default: %(default)s)")
     add("--print", type=int, metavar="N", help="print module N, and compare nothing")
@@ -87,7 +87,7 @@ def main() -> int:
         print(random_module(arguments.seed, arguments.print).text, end="")
         return 0
     if not shutil.which(arguments.ptxas):
-        print(f"skipped: there is no {arguments.ptxas} to compare with; set PTXAS")
+        print("skipped: set PTXAS to a ptxas of CUDA 13.2 to compare with")
         return SKIPPED
     modules = [random_module(arguments.seed, index) for index in range(arguments.count)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:

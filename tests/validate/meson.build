@@ -9,7 +9,7 @@ test(
   suite: 'validate',
 )
 
-# Takes ptxas from $PTXAS or the path, and is skipped where there is none.
+# Skipped unless $PTXAS names a ptxas.
 test(
   'modules',
   python,
