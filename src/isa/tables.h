@@ -13,7 +13,7 @@ _Static_assert(PTX_SURFREF < 29, "and so are holders");
 
 /* Loops `row` over some rows of a table. */
 #define PTXI_EACH_ROW(type, row, table, rows)                                                      \
-    for (const type *row = (table) + (rows).first, *row##_end = (row) + (rows).count;              \
+    for (const type *(row) = (table) + (rows).first, *row##_end = (row) + (rows).count;            \
          (row) < row##_end; (row)++)
 
 typedef struct ptxi_spelling {

@@ -72,12 +72,13 @@ ptx_status ptx_find_requirements(const ptx_module *module, ptx_target at_least,
     const ptx_statement *cause = NULL;
     const ptx_statement *other_cause = NULL;
     ptx_target target = at_least ? at_least : ptxi_next_target(PTX_TARGET_NONE);
-    for (; target && demands.windows[target].closed_by; target = ptxi_next_target(target)) {
+    while (demands.windows[target].closed_by) {
         other_cause = demands.windows[target].closed_by == cause ? other_cause : cause;
         cause = demands.windows[target].closed_by;
+        target = ptxi_next_target(target);
+        if (!target)
+            return report_conflict(module, diagnostics, cause, other_cause);
     }
-    if (!target)
-        return report_conflict(module, diagnostics, cause, other_cause);
     const window *open = &demands.windows[target];
     bool is_forced = ptx_target_version(target) > open->first;
     ptx_requirements found = {.version = later_of(open->first, ptx_target_version(target)),

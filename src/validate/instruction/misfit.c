@@ -319,8 +319,8 @@ void ptxi_report_operand_count(ptxi_validator *v) {
     const ptx_statement *instruction = v->report.statement;
     size_t given = instruction->operand_count;
     const ptxi_signature *nearest = instruction->mnemonic->signatures;
-    uint32_t counts = 0;
-    for (const ptxi_signature *s = nearest; s; s = s->next) {
+    uint32_t counts = 1U << nearest->count;
+    for (const ptxi_signature *s = nearest->next; s; s = s->next) {
         counts |= 1U << s->count;
         nearest = distance(s->count, given) < distance(nearest->count, given) ? s : nearest;
     }
