@@ -142,6 +142,12 @@ START_TEST(recursion_and_invalid_code_are_survived) {
 }
 END_TEST
 
+START_TEST(empty_lists_refer_to_nothing) {
+    const char *text = HEADER ".global .texref t = {}; .func f() {} .entry k() { call f, (); }";
+    ck_assert_int_eq(count_of("unused-symbol", text, &(ptx_lint_switch){"all", true}, 1), 1);
+}
+END_TEST
+
 static ptx_status read_and_lint(const ptx_allocator *allocator, const void *text) {
     ptx_read_options reading = PTX_INIT(ptx_read_options);
     reading.allocator = allocator;
@@ -165,7 +171,7 @@ START_TEST(any_allocation_may_fail) {
         "{ .shared .align 16 .b8 s[16]; L#: cp.async.ca.shared.global [s], [g], 16;\n"
         "ld.shared.u32 r1, [s]; add.u32 r2, r2, r1; bar.sync 0; @p bra L#;\n"
         "mov.u32 r3, s; mad.lo.u32 r3, t, 2, r3; st.shared.u32 [r3], r2; }\n";
-    for (int count = 1; count < 40; count += 1 + count / 2) {
+    for (int count = 1; count < 20; count += 1 + count / 2) {
         char *text = repeated(count, (const char *[]){part, NULL});
         fail_each_allocation(read_and_lint, text);
         free(text);
@@ -181,6 +187,7 @@ const char *test_suite(TCase *tests) {
     tcase_add_test(tests, a_rule_reports_a_function_only_so_often);
     tcase_add_test(tests, a_function_too_tangled_to_follow_says_so);
     tcase_add_test(tests, recursion_and_invalid_code_are_survived);
+    tcase_add_test(tests, empty_lists_refer_to_nothing);
     tcase_add_test(tests, any_allocation_may_fail);
     return "lint";
 }

@@ -8,7 +8,8 @@ typedef struct marker {
 } marker;
 
 static void mark_operands(marker *m, const ptx_operand *operands, size_t count) {
-    for (const ptx_operand *operand = operands; operand < operands + count; operand++) {
+    for (size_t i = 0; i < count; i++) {
+        const ptx_operand *operand = &operands[i];
         if (ptxi_has_symbol(operand) && ptxi_symbol_of(operand))
             m->is_used[ptxi_symbol_of(operand)->id] = true;
         else if (ptxi_has_items(operand))
