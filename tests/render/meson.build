@@ -1,0 +1,1 @@
+test('render', executable('test_render', 'test_render.c', dependencies: reading), suite: 'render')
