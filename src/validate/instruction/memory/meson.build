@@ -1,1 +1,1 @@
-sources += files('fraction.c', 'stray_sampler.c')
+sources += files('fraction.c', 'lone_scope.c', 'stray_sampler.c')
