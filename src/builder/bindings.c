@@ -6,10 +6,10 @@ static const ptxi_bound *bound_at(const ptxi_bindings *bindings, uint32_t index)
     return &bindings->stack.items[index - 1];
 }
 
-static const ptxi_bound *in_block(const ptxi_bindings *bindings, const ptxi_name *name,
-                                  ptxi_role role) {
+/* Its symbol is NULL if the innermost block has none. */
+static ptxi_bound in_block(const ptxi_bindings *bindings, const ptxi_name *name, ptxi_role role) {
     uint32_t index = name->bindings[role];
-    return index > bindings->block ? bound_at(bindings, index) : NULL;
+    return index > bindings->block ? *bound_at(bindings, index) : (ptxi_bound){0};
 }
 
 static void push(ptxi_bindings *bindings, ptxi_bound bound) {
@@ -38,18 +38,18 @@ static ptxi_bound split(ptx_builder *b, ptxi_name *name) {
     return bound;
 }
 
-static void link_twin(const ptxi_bound *twin, ptx_symbol *symbol) {
+static void link_twin(ptx_symbol *twin, ptx_symbol *symbol) {
     if (twin) {
-        twin->symbol->later = symbol;
-        symbol->earlier = twin->symbol;
+        twin->later = symbol;
+        symbol->earlier = twin;
     }
 }
 
 static void bind_range(ptxi_bindings *bindings, ptx_symbol *symbol) {
-    const ptxi_bound *member = in_block(bindings, symbol->name, PTXI_ROLE_NUMBERED);
-    if (member && member->number < symbol->variable->range)
-        symbol->earlier = member->symbol;
-    link_twin(in_block(bindings, symbol->name, PTXI_ROLE_RANGE), symbol);
+    ptxi_bound member = in_block(bindings, symbol->name, PTXI_ROLE_NUMBERED);
+    if (member.symbol && member.number < symbol->variable->range)
+        symbol->earlier = member.symbol;
+    link_twin(in_block(bindings, symbol->name, PTXI_ROLE_RANGE).symbol, symbol);
     /* t12 is read as an item of t, never of t1. */
     bool is_usable = ptxi_stem_length(symbol->name) == symbol->name->length;
     push(bindings, (ptxi_bound){.name = symbol->name,
@@ -61,17 +61,16 @@ static void bind_range(ptxi_bindings *bindings, ptx_symbol *symbol) {
 /* Only a variable collides with a range, but any numbered name hides an item of one. */
 static void bind_stem(ptxi_bindings *bindings, ptxi_bound plain) {
     uint32_t number = plain.symbol->kind == PTX_SYMBOL_VARIABLE ? plain.number : UINT32_MAX;
-    const ptxi_bound *range = in_block(bindings, plain.stem, PTXI_ROLE_RANGE);
-    if (range && !plain.symbol->earlier && number < range->symbol->variable->range)
-        plain.symbol->earlier = range->symbol;
-    const ptxi_bound *lowest = in_block(bindings, plain.stem, PTXI_ROLE_NUMBERED);
-    if (lowest && lowest->number <= number)
-        push(bindings, *lowest);
-    else
-        push(bindings, (ptxi_bound){.name = plain.stem,
-                                    .symbol = plain.symbol,
-                                    .number = number,
-                                    .role = PTXI_ROLE_NUMBERED});
+    ptx_symbol *range = in_block(bindings, plain.stem, PTXI_ROLE_RANGE).symbol;
+    if (range && !plain.symbol->earlier && number < range->variable->range)
+        plain.symbol->earlier = range;
+    ptxi_bound lowest = in_block(bindings, plain.stem, PTXI_ROLE_NUMBERED);
+    if (!lowest.symbol || number < lowest.number)
+        lowest = (ptxi_bound){.name = plain.stem,
+                              .symbol = plain.symbol,
+                              .number = number,
+                              .role = PTXI_ROLE_NUMBERED};
+    push(bindings, lowest);
 }
 
 void ptxi_bind(ptxi_bindings *bindings, ptx_symbol *symbol) {
@@ -80,10 +79,10 @@ void ptxi_bind(ptxi_bindings *bindings, ptx_symbol *symbol) {
         bind_range(bindings, symbol);
         return;
     }
-    const ptxi_bound *twin = in_block(bindings, symbol->name, PTXI_ROLE_PLAIN);
+    ptx_symbol *twin = in_block(bindings, symbol->name, PTXI_ROLE_PLAIN).symbol;
     if (ptxi_is_global(symbol))
         ptxi_declare_global(symbol);
-    else if (twin && twin->symbol->owner)
+    else if (twin && twin->owner)
         link_twin(twin, symbol);
     ptxi_bound plain = split(bindings->b, symbol->name);
     plain.symbol = symbol;
