@@ -188,23 +188,26 @@ static verdict try_round(ptxi_trials *t) {
     return judge(t, &t->slice.to_reach);
 }
 
-/* A round that is only taken to come is trusted once: that is enough to show a stride. */
+/* A round that is only taken to come is trusted once: that is enough to show a stride. So is one
+ * in which no counter changes. */
 static bool start_next_round(ptxi_trials *t) {
     verdict goes_on = t->slice.repeats && t->budget >= 0 ? judge(t, &t->slice.to_repeat) : FAILS;
     if (goes_on < TAKEN_TO_HOLD ||
         (goes_on == TAKEN_TO_HOLD && t->witness.round && t->question->trust == PTXI_TRUST_LIMITS))
         return false;
+    bool is_new = !t->witness.round;
     for (uint32_t i = 0; i < t->slice.count; i++) {
         uint32_t value = t->slice.values[i];
         uint32_t source = t->slice.flow->values.items[value].block == t->slice.loop
                               ? ptxi_counter_source(&t->slice, value, true)
                               : PTXI_NONE;
         if (source != PTXI_NONE) {
+            is_new |= !ptxi_numbers_equal(&t->numbers[value], &t->numbers[source]);
             t->next[i] = t->numbers[source];
             t->next_depends[i] = t->depends[source];
         }
     }
-    return ++t->witness.round < MOST_ROUNDS;
+    return is_new && ++t->witness.round < MOST_ROUNDS;
 }
 
 static void choose_thread(ptxi_trials *t, uint32_t position) {

@@ -5,8 +5,7 @@
 
 #define KERNEL(body)                                                                               \
     HEADER                                                                                         \
-        ".entry k(.param .u32 count) { .reg .pred p; .reg .b32 r<2000000000>; .reg .b64 d;\n" body \
-        "}"
+    ".entry k(.param .u32 count) { .reg .pred p; .reg .b32 r<2000000000>; .reg .b64 d;\n" body "}"
 
 static ptx_module *module;
 static ptx_flow *flow;

@@ -126,7 +126,7 @@ END_TEST
 START_TEST(a_function_too_tangled_to_follow_says_so) {
     const char *parts[] = {"mov.u32 r#, t;\n", "@p bra L#; L#:\n", "st.u32 [g], r#;\n", NULL};
     char *small = repeated(100, parts);
-    char *large = repeated(5000, parts);
+    char *large = repeated(2500, parts);
     ck_assert_int_eq(count_of("analysis-limit", small, NULL, 0), 0);
     ck_assert_int_eq(count_of("analysis-limit", large, NULL, 0), 1);
     free(small);
