@@ -22,15 +22,6 @@ static void check_widths(ptxi_validator *v, const ptxi_list *list) {
     }
 }
 
-void ptxi_validate_abi_types(ptxi_validator *v, const ptx_function *function) {
-    uint8_t *marks = &v->rules->marks[function->symbol->id];
-    if (*marks & PTXI_MARK_REPORTED)
-        return;
-    *marks |= PTXI_MARK_REPORTED;
-    check_widths(v, &function->results);
-    check_widths(v, &function->parameters);
-}
-
 static bool is_func(const ptxi_node *node) {
     return ptx_function_kind_of(ptx_symbol_function(node->symbol)) == PTX_FUNCTION_FUNC;
 }
@@ -127,9 +118,11 @@ void ptxi_finish_abi(ptxi_validator *v) {
     }
     ptxi_search compiled = find_compiled(v);
     PTXI_EACH_FOUND (node, &compiled) {
-        if (is_func(node)) {
-            ptxi_return_to(v, ptxi_declaration_site(node->symbol));
-            ptxi_validate_abi_types(v, node->symbol->function);
-        }
+        const ptx_function *function = ptx_symbol_function(node->symbol);
+        if (!function || function->kind == PTX_FUNCTION_ENTRY)
+            continue;
+        ptxi_return_to(v, ptxi_declaration_site(node->symbol));
+        check_widths(v, &function->results);
+        check_widths(v, &function->parameters);
     }
 }

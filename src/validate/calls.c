@@ -63,11 +63,9 @@ static bool is_function_table(ptxi_validator *v, const ptx_operand *operand,
 }
 
 static void check_against_table(ptxi_validator *v, const ptxi_call *call, const ptxi_node *table) {
-    for (size_t i = 0; i < PTXI_COUNT(table->targets) && table->targets[i]; i++) {
+    for (size_t i = 0; i < PTXI_COUNT(table->targets) && table->targets[i]; i++)
         if (!ptxi_match_arguments(v, call, table->targets[i]))
             return;
-        ptxi_validate_abi_types(v, table->targets[i]->symbol->function);
-    }
 }
 
 static void check_against_targets(ptxi_validator *v, const ptxi_call *call) {
@@ -76,12 +74,12 @@ static void check_against_targets(ptxi_validator *v, const ptxi_call *call) {
     const ptx_symbol *symbol = declared_name(v, call->targets, rule);
     if (!symbol)
         return;
-    const ptxi_node *node = ptxi_node_of(v, symbol);
+    ptxi_node *node = ptxi_node_of(v, symbol);
     if (!node || symbol->kind == PTX_SYMBOL_FUNCTION) {
         report_kind(v, call->targets, rule);
     } else if (symbol->kind == PTX_SYMBOL_PROTOTYPE) {
-        if (ptxi_match_arguments(v, call, node))
-            ptxi_validate_abi_types(v, symbol->function);
+        ptxi_match_arguments(v, call, node);
+        ptxi_add_use(v, v->rules->user, node);
         if (node->result_count > 1 && !v->rules->abi_breaker.statement)
             v->rules->abi_breaker = ptxi_declaration_site(symbol);
     } else if (symbol->kind == PTX_SYMBOL_CALL_TARGETS ||

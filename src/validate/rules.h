@@ -291,9 +291,6 @@ void ptxi_finish_abi(ptxi_validator *v);
 void ptxi_finish_memory_limits(ptxi_validator *v);
 void ptxi_finish_kernels(ptxi_validator *v);
 
-/* Refuses a signature that the calling convention cannot pass. */
-void ptxi_validate_abi_types(ptxi_validator *v, const ptx_function *function);
-
 /* Whether each function is compiled on its own, whether or not a kernel reaches it. */
 static inline bool ptxi_is_compiled_apart(const ptxi_validator *v) {
     return v->options.relocatable || v->rules->debug_option.statement;

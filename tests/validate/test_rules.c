@@ -10,9 +10,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const topics[] = {"header",       "names",     "variables",
-                                     "initializers", "functions", "calls",
-                                     "directives",   "debug",     "limits"};
+static const char *const topics[] = {"header",    "names",    "variables",  "initializers",
+                                     "functions", "calls",    "directives", "debug",
+                                     "limits",    "tolerated"};
 
 typedef struct test_case {
     char title[200];
