@@ -48,7 +48,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="tests/differential", description=__doc__)
     add = parser.add_argument
     add("--ptxtool", default=os.environ.get("PTXTOOL", "ptxtool"), help="default: $PTXTOOL")
-    add("--ptxas", default=os.environ.get("PTXAS", "ptxas"), help="default: $PTXAS")
+    add("--ptxas", default=os.environ.get("PTXAS"), help="default: $PTXAS")
     add("--seed", type=int, default=1)
     add("--count", type=int, default=5000, help="the number of cases (default: %(default)s)")
     add("--long", dest="count", action="store_const", const=100_000, help="100,000 cases")
@@ -132,11 +132,12 @@ def summarize(outcomes: list[Outcome]) -> bool:
 
 def main() -> int:
     arguments = parse_arguments()
-    if not shutil.which(arguments.ptxas):
-        print(f"skipped: there is no {arguments.ptxas} to compare with; set PTXAS")
+    if not arguments.ptxas:
+        print("skipped: set PTXAS to the ptxas to compare with")
         return SKIPPED
-    if not shutil.which(arguments.ptxtool):
-        raise SystemExit(f"error: there is no {arguments.ptxtool}; build it and set PTXTOOL")
+    for program, variable in ((arguments.ptxas, "PTXAS"), (arguments.ptxtool, "PTXTOOL")):
+        if not shutil.which(program):
+            raise SystemExit(f"error: cannot run {program}; set {variable} to the program's path")
     ptxas = Ptxas(arguments.ptxas)
     ptxtool = Ptxtool(arguments.ptxtool, ptxas.newest)
     cases = draw_cases(arguments, ptxas)

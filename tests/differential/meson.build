@@ -1,4 +1,4 @@
-# Takes ptxas from $PTXAS or the path, and is skipped where there is none.
+# Takes ptxas from $PTXAS, and is skipped where that is not set.
 test(
   'differential',
   python,
