@@ -165,7 +165,7 @@ typedef enum ptx_directive {
     PTX_DIRECTIVE_BRANCHTARGETS = 6, /* its own label, then labels */
     PTX_DIRECTIVE_CALLTARGETS = 7,   /* its own label, then functions */
     PTX_DIRECTIVE_FILE = 8,          /* number, string [, timestamp, size] */
-    PTX_DIRECTIVE_LOC = 9,     /* file, line, column [, function_name's label, inlined_at's three] */
+    PTX_DIRECTIVE_LOC = 9, /* file, line, column [, function_name's label, inlined_at's three] */
     PTX_DIRECTIVE_SECTION = 10, /* its name. OPEN, labels, data and CLOSE follow. */
     PTX_DIRECTIVE_B8 = 11,      /* Section data: integers, names and differences. */
     PTX_DIRECTIVE_B16 = 12,
@@ -188,7 +188,12 @@ typedef enum ptx_directive {
     PTX_DIRECTIVE_DWARF_B8 = 29,      /* @@DWARF data: integers, or a name */
     PTX_DIRECTIVE_DWARF_B16 = 30,
     PTX_DIRECTIVE_DWARF_B32 = 31,
-    PTX_DIRECTIVE_DWARF_B64 = 32
+    PTX_DIRECTIVE_DWARF_B64 = 32,
+    PTX_DIRECTIVE_MINPERCTAMEMORY = 33,
+    PTX_DIRECTIVE_LANGUAGE = 34, /* strings and integers */
+    PTX_DIRECTIVE_LOC_INTERMEDIATE = 35,
+    /* .nv_intermediate_source_section. Of each code block: its IR's name, its file, its text. */
+    PTX_DIRECTIVE_INTERMEDIATE_SOURCE = 36
 } ptx_directive;
 
 /* The spelling of a directive, such as ".maxntid". Static. */

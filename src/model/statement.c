@@ -35,6 +35,10 @@ static const char *const directive_names[] = {
     [PTX_DIRECTIVE_DWARF_B16] = "@@DWARF .b16",
     [PTX_DIRECTIVE_DWARF_B32] = "@@DWARF .4byte",
     [PTX_DIRECTIVE_DWARF_B64] = "@@DWARF .quad",
+    [PTX_DIRECTIVE_MINPERCTAMEMORY] = ".minperctamemory",
+    [PTX_DIRECTIVE_LANGUAGE] = ".language",
+    [PTX_DIRECTIVE_LOC_INTERMEDIATE] = ".loc_intermediate",
+    [PTX_DIRECTIVE_INTERMEDIATE_SOURCE] = ".nv_intermediate_source_section",
 };
 
 const char *ptx_directive_name(ptx_directive directive) {

@@ -2,11 +2,6 @@
  * the one that it interrupts. */
 #include "read/reader.h"
 
-static const char *line_end(const ptxi_reader *reader, const char *at) {
-    const char *newline = memchr(at, '\n', (size_t)(reader->end - at));
-    return newline ? newline : reader->end;
-}
-
 static ptx_statement *add_aside(ptxi_reader *reader, ptx_statement_kind kind, size_t operands) {
     unsigned flags = reader->newlines > 1 ? PTXI_BLANK_BEFORE : 0;
     if (!reader->newlines && kind == PTX_STATEMENT_COMMENT)
@@ -71,7 +66,7 @@ static const char *block_comment_end(const ptxi_reader *reader) {
 
 static const char *read_comment(ptxi_reader *reader, bool is_new) {
     bool is_line = reader->at[1] == '/';
-    const char *end = is_line ? line_end(reader, reader->at) : block_comment_end(reader);
+    const char *end = is_line ? ptxi_line_end(reader, reader->at) : block_comment_end(reader);
     if (!end) {
         (void)PTXI_REFUSE(reader, ((ptxi_word){reader->at, 2}), PTXI_CODE_SYNTAX,
                           "this comment has no closing */");
@@ -107,10 +102,8 @@ static bool scan_marker(const char *at, const char *end, uint32_t *line, ptxi_wo
     const char *quote = skip_blanks(at, end);
     if (at == digits || quote == at || quote == end || *quote != '"')
         return false;
-    for (at = quote + 1; at < end && *at != '"'; at++)
-        if (!*at)
-            return false;
-    if (at == end)
+    at = memchr(quote + 1, '"', (size_t)(end - quote - 1));
+    if (!at)
         return false;
     *file = (ptxi_word){quote + 1, (size_t)(at - quote - 1)};
     for (at++; at < end; at++)
@@ -120,21 +113,16 @@ static bool scan_marker(const char *at, const char *end, uint32_t *line, ptxi_wo
 }
 
 static void keep_marker(ptxi_reader *reader, const char *end, uint32_t line, ptxi_word file) {
-    for (size_t i = 0; i < file.length; i++)
-        if (file.text[i] & 0x80) {
-            ptxi_refuse_character(reader, file.text + i);
-            return;
-        }
-    const char *name = ptxi_arena_string(&reader->module->arena, file.text, file.length);
-    ptx_statement *aside =
-        ptxi_got(reader, name) ? add_aside(reader, PTX_STATEMENT_DIRECTIVE, 2) : NULL;
+    ptx_operand name;
+    ptx_statement *aside = ptxi_keep_string(reader, file, &name)
+                               ? add_aside(reader, PTX_STATEMENT_DIRECTIVE, 2)
+                               : NULL;
     if (!aside)
         return;
     aside->directive = PTX_DIRECTIVE_LINE;
     ptxi_operands(aside)[0] = (ptx_operand){.bits = line, .kind = PTX_OPERAND_INTEGER};
-    ptxi_operands(aside)[1] =
-        (ptx_operand){.string = name, .count = (uint32_t)file.length, .kind = PTX_OPERAND_STRING};
-    ptxi_marker marker = {name, (uint32_t)(end - reader->text + 1), line};
+    ptxi_operands(aside)[1] = name;
+    ptxi_marker marker = {name.string, (uint32_t)(end - reader->text + 1), line};
     if (!reader->snippet)
         (void)PTXI_READER_PUSH(reader, &reader->module->source.markers, marker);
 }
@@ -165,7 +153,7 @@ static void refuse_directive(ptxi_reader *reader, ptxi_word word, bool is_marker
 }
 
 static const char *read_hash_line(ptxi_reader *reader, bool is_new) {
-    const char *end = line_end(reader, reader->at);
+    const char *end = ptxi_line_end(reader, reader->at);
     if (!is_new)
         return end;
     ptxi_word word = directive_word(reader, end);

@@ -105,6 +105,10 @@ bool ptxi_read_loc(ptxi_reader *reader) {
     return ptxi_add_directive(reader, PTX_DIRECTIVE_LOC);
 }
 
+bool ptxi_read_loc_intermediate(ptxi_reader *reader) {
+    return push_position(reader) && ptxi_add_directive(reader, PTX_DIRECTIVE_LOC_INTERMEDIATE);
+}
+
 /* ---- Sections ---- */
 
 static bool push_datum(ptxi_reader *reader) {

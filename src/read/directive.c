@@ -107,6 +107,16 @@ bool ptxi_read_pragma(ptxi_reader *reader) {
            ptxi_add_directive(reader, PTX_DIRECTIVE_PRAGMA);
 }
 
+static bool read_language_item(ptxi_reader *reader, ptx_operand *item) {
+    return ptxi_peek(reader) == '"' ? ptxi_read_string(reader, item)
+                                    : ptxi_read_integer(reader, UINT32_MAX, item);
+}
+
+bool ptxi_read_language(ptxi_reader *reader) {
+    return push_each(reader, read_language_item) &&
+           ptxi_add_directive(reader, PTX_DIRECTIVE_LANGUAGE);
+}
+
 static bool push_name(ptxi_reader *reader) {
     ptx_operand name;
     return ptxi_read_name(reader, &name) && ptxi_push(reader, &name);

@@ -3,7 +3,8 @@
 
 enum {
     ENTRY = 1 << PTX_FUNCTION_ENTRY,
-    CALLED = 1 << PTX_FUNCTION_FUNC | 1 << PTX_FUNCTION_PROTOTYPE
+    FUNC = 1 << PTX_FUNCTION_FUNC,
+    CALLED = FUNC | 1 << PTX_FUNCTION_PROTOTYPE
 };
 
 /* What may follow the parameters: on which kinds of function, and with how many integers. */
@@ -23,6 +24,8 @@ static const struct {
     [PTX_DIRECTIVE_EXPLICITCLUSTER] = {ENTRY, 0},
     [PTX_DIRECTIVE_MAXCLUSTERRANK] = {ENTRY, 1},
     [PTX_DIRECTIVE_BLOCKSARECLUSTERS] = {ENTRY, 0},
+    [PTX_DIRECTIVE_MINPERCTAMEMORY] = {ENTRY, 1},
+    [PTX_DIRECTIVE_LANGUAGE] = {ENTRY | FUNC, 0},
 };
 
 static unsigned kinds_that_take(ptx_directive directive) {
@@ -73,6 +76,14 @@ static bool check_directive(ptxi_reader *reader, const ptx_function *function, p
                        ".noreturn stands once, straight after the parameters");
 }
 
+static bool read_operands(ptxi_reader *reader, ptx_directive directive) {
+    if (directive == PTX_DIRECTIVE_PRAGMA)
+        return ptxi_read_pragma(reader);
+    if (directive == PTX_DIRECTIVE_LANGUAGE)
+        return ptxi_read_language(reader);
+    return ptxi_read_counts(reader, directive, header_directives[directive].most);
+}
+
 static bool read_directives(ptxi_reader *reader, ptx_function *function) {
     for (bool is_first = true;; is_first = false) {
         ptxi_word word = ptxi_peek_dotted(reader);
@@ -84,9 +95,11 @@ static bool read_directives(ptxi_reader *reader, ptx_function *function) {
             return false;
         begin_in_header(reader, function, &function->directives);
         ptxi_pass(reader, word);
-        if (!(is_pragma ? ptxi_read_pragma(reader)
-                        : ptxi_read_counts(reader, directive, header_directives[directive].most)))
+        if (!read_operands(reader, directive))
             return false;
+        if (directive == PTX_DIRECTIVE_LANGUAGE && function->kind == PTX_FUNCTION_FUNC)
+            return ptxi_peek(reader) == '{' ||
+                   ptxi_expected(reader, "the func's body after .language");
     }
 }
 

@@ -58,11 +58,12 @@ bool ptxi_is_header_directive(ptx_directive directive);
 bool ptxi_read_function(ptxi_reader *reader, ptx_function_kind kind, ptx_linkage linkage);
 bool ptxi_read_call_prototype(ptxi_reader *reader, ptxi_word label);
 
-/* ---- directive.c, debug.c. The cursor is after the directive's own word. ---- */
+/* ---- directive.c, debug.c, intermediate.c. The cursor is after the directive's own word. ---- */
 
 bool ptxi_read_version(ptxi_reader *reader);
 bool ptxi_read_target(ptxi_reader *reader);
 bool ptxi_read_pragma(ptxi_reader *reader);
+bool ptxi_read_language(ptxi_reader *reader);
 bool ptxi_read_alias(ptxi_reader *reader);
 
 /* A directive that takes from one to `most` integers, or none if that is 0. */
@@ -73,6 +74,8 @@ bool ptxi_read_labelled(ptxi_reader *reader, ptxi_word label);
 
 bool ptxi_read_file(ptxi_reader *reader);
 bool ptxi_read_loc(ptxi_reader *reader);
+bool ptxi_read_loc_intermediate(ptxi_reader *reader);
+bool ptxi_read_intermediate_source(ptxi_reader *reader);
 bool ptxi_read_section(ptxi_reader *reader);
 bool ptxi_read_dwarf(ptxi_reader *reader);
 

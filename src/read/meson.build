@@ -9,6 +9,7 @@ sources += files(
   'function.c',
   'initializer.c',
   'instruction.c',
+  'intermediate.c',
   'mnemonic.c',
   'number.c',
   'operand.c',

@@ -163,6 +163,21 @@ static bool read_bank(ptxi_reader *reader, uint32_t *bank) {
     return ptxi_expect(reader, ']');
 }
 
+/* `mul .hi` is no instruction, and must not be rendered as `mul.hi`, which is one. */
+static bool check_joined(ptxi_reader *reader, const ptxi_mnemonic *mnemonic, const char *from) {
+    ptxi_word written = ptxi_since(reader, from);
+    size_t taken = 0;
+    if (written.length == mnemonic->length)
+        return true;
+    ptx_opcode joined = ptxi_find_leading_opcode(mnemonic->text, mnemonic->length, &taken);
+    if (joined == mnemonic->words.opcode)
+        return true;
+    (void)PTXI_REFUSE(reader, written, PTXI_CODE_UNKNOWN_OPCODE, "the name %s is split here",
+                      ptx_opcode_name(joined));
+    ptxi_help(&reader->report, "write it with no space in it");
+    return false;
+}
+
 const ptxi_mnemonic *ptxi_read_mnemonic(ptxi_reader *reader) {
     const char *from = reader->at;
     ptx_modifier modifiers[PTXI_MAX_MODIFIERS];
@@ -187,5 +202,7 @@ const ptxi_mnemonic *ptxi_read_mnemonic(ptxi_reader *reader) {
     const ptxi_mnemonic *mnemonic =
         bank ? ptxi_intern_banked_mnemonic(reader->module, words, (uint16_t)(bank - 1))
              : ptxi_intern_mnemonic(reader->module, words);
-    return ptxi_got(reader, mnemonic) && remember(reader, from, mnemonic) ? mnemonic : NULL;
+    bool is_read = ptxi_got(reader, mnemonic) && check_joined(reader, mnemonic, from) &&
+                   remember(reader, from, mnemonic);
+    return is_read ? mnemonic : NULL;
 }

@@ -3,7 +3,7 @@
 
 enum {
     MOST_SELECTOR_DIGITS = 4,
-    MOST_TUPLE_ITEMS = 3
+    MOST_TUPLE_ITEMS = 8
 };
 
 typedef bool item_reader(ptxi_reader *reader, ptx_operand *item);
@@ -170,8 +170,6 @@ static bool read_tuple(ptxi_reader *reader, ptx_operand *tuple) {
         if (!(is_vector ? read_vector(reader, &item) : read_reference(reader, &item)) ||
             !ptxi_push(reader, &item))
             return false;
-        if (is_vector)
-            break;
     }
     return ptxi_pop_items(reader, base, PTX_OPERAND_TUPLE, tuple);
 }

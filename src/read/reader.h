@@ -196,6 +196,11 @@ bool ptxi_accept_sink(ptxi_reader *reader);
 bool ptxi_at_text(const ptxi_reader *reader, const char *text);
 bool ptxi_accept_text(ptxi_reader *reader, const char *text);
 
+/* The next newline, or the end of the text. */
+const char *ptxi_line_end(const ptxi_reader *reader, const char *at);
+
+/* Makes a string of some text, which must be ASCII. */
+bool ptxi_keep_string(ptxi_reader *reader, ptxi_word word, ptx_operand *string);
 bool ptxi_read_string(ptxi_reader *reader, ptx_operand *string);
 
 /* Adds the comments and line markers that were passed, then notes that a statement begins here. */

@@ -27,8 +27,12 @@ const char *ptxi_skip_dotted(const ptxi_reader *reader, const char *at) {
         return at;
     at = ptxi_skip_name_bytes(at + 1, reader->end);
     while (ptxi_byte(reader, at, 0) == ':' && ptxi_byte(reader, at, 1) == ':' &&
-           ptxi_is_name_byte(ptxi_byte(reader, at, 2)))
+           ptxi_is_name_byte(ptxi_byte(reader, at, 2))) {
         at = ptxi_skip_name_bytes(at + 2, reader->end);
+        /* A ratio, as in .sp::2:4. */
+        if (ptxi_byte(reader, at, 0) == ':' && ptxi_is_digit(ptxi_byte(reader, at, 1)))
+            at = ptxi_skip_name_bytes(at + 1, reader->end);
+    }
     return at;
 }
 
@@ -78,6 +82,22 @@ bool ptxi_accept_text(ptxi_reader *reader, const char *text) {
     return true;
 }
 
+bool ptxi_keep_string(ptxi_reader *reader, ptxi_word word, ptx_operand *string) {
+    for (size_t i = 0; i < word.length; i++)
+        if (!word.text[i] || word.text[i] & 0x80)
+            return ptxi_refuse_character(reader, word.text + i);
+    *string =
+        (ptx_operand){.string = ptxi_arena_string(&reader->module->arena, word.text, word.length),
+                      .count = (uint32_t)word.length,
+                      .kind = PTX_OPERAND_STRING};
+    return ptxi_got(reader, string->string);
+}
+
+const char *ptxi_line_end(const ptxi_reader *reader, const char *at) {
+    const char *newline = memchr(at, '\n', (size_t)(reader->end - at));
+    return newline ? newline : reader->end;
+}
+
 bool ptxi_read_string(ptxi_reader *reader, ptx_operand *string) {
     const char *from = reader->at;
     if (ptxi_peek(reader) != '"')
@@ -86,13 +106,8 @@ bool ptxi_read_string(ptxi_reader *reader, ptx_operand *string) {
     if (!close)
         return PTXI_REFUSE(reader, ptxi_peek_token(reader), PTXI_CODE_SYNTAX,
                            "this string has no closing quote");
-    for (const char *at = from; at < close; at++)
-        if (!*at || *at & 0x80)
-            return ptxi_refuse_character(reader, at);
-    size_t length = (size_t)(close - from - 1);
-    *string = (ptx_operand){.string = ptxi_arena_string(&reader->module->arena, from + 1, length),
-                            .count = (uint32_t)length,
-                            .kind = PTX_OPERAND_STRING};
+    if (!ptxi_keep_string(reader, (ptxi_word){from + 1, (size_t)(close - from - 1)}, string))
+        return false;
     ptxi_advance(reader, close + 1);
-    return ptxi_got(reader, string->string) && ptxi_end_operand(reader, string, from);
+    return ptxi_end_operand(reader, string, from);
 }

@@ -58,7 +58,7 @@ static const char *home_of(ptxi_word word, ptx_directive directive) {
     if (directive == PTX_DIRECTIVE_BRANCHTARGETS || directive == PTX_DIRECTIVE_CALLTARGETS ||
         ptxi_word_is(word, ".callprototype"))
         return "after a label, in a function's body";
-    if (directive == PTX_DIRECTIVE_LOC)
+    if (directive == PTX_DIRECTIVE_LOC || directive == PTX_DIRECTIVE_LOC_INTERMEDIATE)
         return "in a function's body";
     if (directive >= PTX_DIRECTIVE_B8 && directive <= PTX_DIRECTIVE_B64)
         return "after a state space, or in a .section";
@@ -121,6 +121,10 @@ static directive_reader *reader_for(ptx_directive directive, bool is_in_body) {
         return ptxi_read_alias;
     case PTX_DIRECTIVE_LOC:
         return is_in_body ? ptxi_read_loc : NULL;
+    case PTX_DIRECTIVE_LOC_INTERMEDIATE:
+        return is_in_body ? ptxi_read_loc_intermediate : NULL;
+    case PTX_DIRECTIVE_INTERMEDIATE_SOURCE:
+        return is_in_body ? NULL : ptxi_read_intermediate_source;
     case PTX_DIRECTIVE_VERSION:
         return is_in_body ? NULL : ptxi_read_version;
     case PTX_DIRECTIVE_ADDRESS_SIZE:

@@ -2,7 +2,8 @@
 #include "render/printer.h"
 
 enum {
-    POSITION_PARTS = 3
+    POSITION_PARTS = 3,
+    CODE_BLOCK_PARTS = 3
 };
 
 /* A space, and then each of the operands from `first` up to `end` that there are. */
@@ -49,6 +50,27 @@ static void print_version(ptxi_printer *printer, const ptx_statement *version) {
     }
 }
 
+static void print_line(ptxi_printer *printer, size_t depth, const char *text) {
+    ptxi_begin_line(printer, depth);
+    ptxi_put(&printer->out, text);
+}
+
+static void print_code_blocks(ptxi_printer *printer, const ptx_statement *section) {
+    ptxi_put(&printer->out, " {");
+    for (size_t i = 0; i + CODE_BLOCK_PARTS <= section->operand_count; i += CODE_BLOCK_PARTS) {
+        print_line(printer, 1, ".code_block {");
+        print_line(printer, 2, ".ir_name:");
+        print_spaced(printer, section, i, i + 1);
+        print_line(printer, 2, ".sourceFileName:");
+        print_spaced(printer, section, i + 1, i + 2);
+        print_line(printer, 2, ".source_begin");
+        print_line(printer, 0, ptxi_operands(section)[i + 2].string);
+        print_line(printer, 2, ".source_end");
+        print_line(printer, 1, "}");
+    }
+    print_line(printer, 0, "}");
+}
+
 void ptxi_print_directive(ptxi_printer *printer, const ptx_statement *directive) {
     ptx_directive kind = directive->directive;
     bool is_table = kind == PTX_DIRECTIVE_BRANCHTARGETS || kind == PTX_DIRECTIVE_CALLTARGETS;
@@ -61,7 +83,11 @@ void ptxi_print_directive(ptxi_printer *printer, const ptx_statement *directive)
     case PTX_DIRECTIVE_VERSION:
         print_version(printer, directive);
         break;
+    case PTX_DIRECTIVE_INTERMEDIATE_SOURCE:
+        print_code_blocks(printer, directive);
+        break;
     case PTX_DIRECTIVE_LOC:
+    case PTX_DIRECTIVE_LOC_INTERMEDIATE:
         print_loc(printer, directive);
         break;
     case PTX_DIRECTIVE_FILE:

@@ -25,6 +25,10 @@ static const struct {
     {KERNEL("@%p1 { ret; }"), "syntax", 9, 6, NULL},
     {KERNEL("a.b: ret;\nbra a.b;"), "syntax", 9, 1, "a_b"},
     {KERNEL("mvo.b32 %r1, 1;"), "unknown-opcode", 9, 1, "mov?"},
+    {KERNEL("mul .hi.u32 %r1, %r1, 2;"), "unknown-opcode", 9, 1, "no space"},
+    {HEADER ".nv_intermediate_source_section { .code_block { .ir_name: \"IR\" .sourceFileName: "
+            "1\n.source_begin\n} }",
+     "syntax", 5, 1, NULL},
     {KERNEL("cp.wait_group 0;"), "unknown-opcode", 9, 1, "cp.async.wait_group?"},
     {KERNEL("ld.gobal.u32 %r1, [%rd1];"), "unknown-modifier", 9, 3, ".global?"},
     {KERNEL("mul .wide.u32 %rd1, %r1, 2;"), "unknown-modifier", 9, 5, "mul.wide is one name"},

@@ -56,6 +56,12 @@ static const struct {
     {HEADER ".global .u8 a[] = {1, /* two */ 1+1};", "{1, 1+1}; /* two */", "{1,2};"},
     {HEADER ".extern .func .attribute(.unified(1,2)) stop .noreturn",
      ".extern .func .attribute(.unified(1, 2)) stop() .noreturn;", "(1,2)) stop() .noreturn;"},
+    {HEADER ".func f() .language \"ptx\",0x4 { .loc_intermediate 2 3 4 }",
+     "\n.language \"ptx\", 0x4\n{\n    .loc_intermediate 2 3 4\n", "\n.language \"ptx\",4\n"},
+    {HEADER ".nv_intermediate_source_section{.code_block{.ir_name:\"IR\" .sourceFileName:2 "
+            ".source_begin \n \"/* a .source_end\n\n\t.source_end \n}}",
+     "        .source_begin\n \"/* a .source_end\n\n        .source_end\n    }\n}\n",
+     "{\n.ir_name: \"IR\"\n.sourceFileName: 2\n.source_begin\n \"/* a"},
     {HEADER ".func f() // why\n.noreturn;", ".func f() // why\n.noreturn;", ".func f() .noreturn;"},
     {HEADER ".section .debug_loc { .byte 0x1,-2 .quad -9223372036854775808 }",
      ".b8 0x1, -2\n    .b64 -9223372036854775808\n}", "\n.b8 1,-2\n.b64 -9223372036854775808\n}"},
