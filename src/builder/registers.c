@@ -47,19 +47,26 @@ static ptx_symbol *new_range(ptx_builder *b, ptx_modifier type) {
     return symbol;
 }
 
-ptx_value ptx_new_register(ptx_builder *b, ptx_modifier type) {
-    type = ptxi_storage_type(type);
+static ptx_symbol *find_range(ptx_builder *b, ptx_modifier type) {
     if (!ptxi_in_function(b, "a fresh register") ||
         !ptxi_require(b, type, ARGUMENT, "a register needs a type, such as PTX_F32"))
-        return PTXI_NO_VALUE;
+        return NULL;
     if (!b->cursor.registers)
         b->cursor.registers = registers_of(b, b->cursor.function);
     if (!b->cursor.registers)
-        return PTXI_NO_VALUE;
+        return NULL;
     ptx_symbol **range = &b->cursor.registers->ranges[type];
     if (!*range)
         *range = new_range(b, type);
-    return *range ? ptxi_name_value(b, *range, (*range)->variable->range++) : PTXI_NO_VALUE;
+    return *range;
+}
+
+ptx_value ptx_new_register(ptx_builder *b, ptx_modifier type) {
+    bool is_known = ptxi_is_live(b) && b->cursor.registers &&
+                    (unsigned)type < PTXI_REGISTER_TYPES && b->cursor.registers->ranges[type];
+    ptx_symbol *range = PTXI_LIKELY(is_known) ? b->cursor.registers->ranges[type]
+                                              : find_range(b, ptxi_storage_type(type));
+    return range ? ptxi_name_value(b, range, range->variable->range++) : PTXI_NO_VALUE;
 }
 
 void ptxi_declare_fresh_registers(ptx_builder *b) {
