@@ -176,7 +176,7 @@ static void emit_with_operands(driver *d) {
     const ptx_value *v = d->operands;
     const char *text = texts[number % COUNT(texts)];
     if (what < 2)
-        (what ? ptx_emit_function_directive : ptx_emit_directive)(b, (ptx_directive)(number % 34),
+        (what ? ptx_emit_function_directive : ptx_emit_directive)(b, (ptx_directive)(number % 40),
                                                                   v, count);
     else if (what < 4)
         (what == 2 ? ptx_emit_text : ptx_emit_printf)(b, text, v, count);

@@ -134,7 +134,9 @@ static void copy_statement(ptxi_copier *copier, const ptx_statement *from, ptx_s
                            ptx_function *owner) {
     ptx_builder *b = copier->b;
     ptx_symbol *declared = (ptx_symbol *)ptx_statement_symbol(from);
+    /* These two describe text that stays behind. */
     if (b->stopped || ptxi_is_directive(from, PTX_DIRECTIVE_LINE) ||
+        ptxi_is_directive(from, PTX_DIRECTIVE_LOC_INTERMEDIATE) ||
         (declared && ptxi_shared_counterpart(copier, declared)->yields))
         return;
     unsigned flags = owner ? from->flags : from->flags & ~(unsigned)PTXI_CONTINUED;

@@ -89,11 +89,13 @@ static bool is_index(const ptx_operand *operand) {
     return is_displaced(operand) || is_integer(operand);
 }
 
+static bool is_tuple_item(const ptx_operand *operand) {
+    return is_name(operand) || is_vector(operand);
+}
+
 static bool is_tuple(const ptx_operand *tuple) {
-    if (!is(tuple, PTX_OPERAND_TUPLE) || tuple->count < 2 || tuple->count > 3)
-        return false;
-    const ptx_operand *last = &tuple->items[tuple->count - 1];
-    return is_name(tuple->items) && is_name(last - 1) && (is_name(last) || is_vector(last));
+    return has_only(tuple, PTX_OPERAND_TUPLE, is_tuple_item) && tuple->count >= 2 &&
+           tuple->count <= 8 && is_name(tuple->items);
 }
 
 static bool is_pair(const ptx_operand *pair) {
@@ -175,8 +177,8 @@ enum {
 #define DATA "i*|d|-", "integers, or one name, or the difference of two labels"
 #define DWARF_DATA "i*|n", "integers, or one name"
 
-/* A pattern has a letter of `matches` for each operand. `*` repeats one, and `|` offers a choice.
- */
+/* A pattern has a letter of `matches` for each operand. `|` offers a choice. `*` repeats the last
+ * letter, and `+` all of them. */
 static const struct {
     uint8_t homes;
     const char *pattern;
@@ -215,6 +217,11 @@ static const struct {
     [PTX_DIRECTIVE_DWARF_B16] = {MODULE, DWARF_DATA},
     [PTX_DIRECTIVE_DWARF_B32] = {MODULE, DWARF_DATA},
     [PTX_DIRECTIVE_DWARF_B64] = {MODULE, DWARF_DATA},
+    [PTX_DIRECTIVE_MINPERCTAMEMORY] = {ENTRY, ONE_COUNT},
+    [PTX_DIRECTIVE_LANGUAGE] = {ENTRY | CALLEE, "l*", "strings and integers"},
+    [PTX_DIRECTIVE_LOC_INTERMEDIATE] = {BODY, "ccc", "three integers"},
+    [PTX_DIRECTIVE_INTERMEDIATE_SOURCE] = {MODULE, "|scr+",
+                                           "a string, a number and a text for each block"},
 };
 
 static bool is_section(const ptx_operand *operand) {
@@ -243,7 +250,11 @@ static bool matches(char letter, const ptx_operand *operand) {
     case 'v':
         return is(operand, PTX_OPERAND_INTEGER) && ptxi_bits_of(operand) < 100;
     case 's':
-        return is(operand, PTX_OPERAND_STRING);
+        return is(operand, PTX_OPERAND_STRING) && !strchr(operand->string, '"');
+    case 'r':
+        return is(operand, PTX_OPERAND_STRING) && !strstr(operand->string, ".source_end");
+    case 'l':
+        return matches('s', operand) || matches('c', operand);
     case 'n':
         return is_name(operand);
     case 'd':
@@ -257,13 +268,14 @@ static bool matches(char letter, const ptx_operand *operand) {
     }
 }
 
-static bool matches_choice(const char *pattern, const ptx_statement *directive) {
+static bool matches_choice(const char *choice, const ptx_statement *directive) {
+    const char *pattern = choice;
     for (size_t i = 0; i < directive->operand_count; i++) {
-        pattern -= *pattern == '*';
+        pattern = *pattern == '+' ? choice : pattern - (*pattern == '*');
         if (!matches(*pattern++, ptxi_operands(directive) + i))
             return false;
     }
-    return !*pattern || *pattern == '*' || *pattern == '|';
+    return !*pattern || strchr("*+|", *pattern);
 }
 
 const char *ptxi_directive_misfit(const ptx_statement *directive) {

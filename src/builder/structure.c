@@ -49,6 +49,13 @@ static void check_parameters(ptx_builder *b, const ptxi_list *list) {
             check_variable(b, statement, true);
 }
 
+static bool has_later_directive(const ptx_statement *statement) {
+    do
+        statement = statement->next;
+    while (statement->kind == PTX_STATEMENT_COMMENT);
+    return statement->kind == PTX_STATEMENT_DIRECTIVE;
+}
+
 static void check_heading(ptx_builder *b, const ptx_function *function) {
     bool is_entry = function->kind == PTX_FUNCTION_ENTRY;
     bool is_first = true;
@@ -63,6 +70,9 @@ static void check_heading(ptx_builder *b, const ptx_function *function) {
                      "needs an entry that has a body");
         if (!is_first && statement->directive == PTX_DIRECTIVE_NORETURN)
             misplace(b, statement, ".noreturn", "must be the first directive of its function");
+        if (!is_entry && statement->directive == PTX_DIRECTIVE_LANGUAGE &&
+            (!function->has_body || has_later_directive(statement)))
+            misplace(b, statement, ".language", "must be the last directive before a func's body");
         is_first = false;
     }
 }
