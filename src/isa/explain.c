@@ -10,7 +10,11 @@ enum {
 
 static const char legend[] =
     "\n{a b} is one of a set, and ? marks what may be left out. Operands follow each form, one to\n"
-    "a line. A plain target such as sm_80 includes all later ones; sm_100f includes its family.\n";
+    "a line. A plain target such as sm_80 includes all later ones; sm_100f includes its family.\n"
+    "T[n] is n values of type T in braces. An operand is read unless it is `out` or `inout`.\n"
+    "wider: a wider register will do. reg, const: only a register, only a constant. sink: may be "
+    "_.\n"
+    "pair: may be d|p. special, symbol: may be a special register, the name of a variable.\n";
 
 static void put_page(ptxi_output *out, const char *name, uint32_t page) {
     for (const char *at = ptxi_manual + page; *at; at++) {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 
 from .description import Block, Clauses, Description, Form, Registers, Rule, Slot, version_text
@@ -11,6 +12,10 @@ from .pools import array, characters
 
 # Stands for the opcode, so that opcodes with one block share one text.
 OPCODE = "\x01"
+# Attributes that only track what ptxas tolerates, and would not help a reader.
+FINE_PRINT = re.compile(
+    r" (?:bare|wide|indexed|mixed|exact|padded|absolute|pair_sink|(?:also|except)\([^)]*\))(?=[], ]|$)"
+)
 VARIATION = {
     "launch": "It is the same for every thread of a launch.",
     "time": "Two reads may give different values.",
@@ -57,7 +62,7 @@ def _clauses(clauses: Clauses, indent: int) -> list[str]:
 
 def _form(form: Form) -> list[str]:
     syntax = _wrapped(" ".join([OPCODE, *map(_slot, form.slots)]), 2)
-    operands = [_wrapped(operand.text, 8) for operand in form.operands]
+    operands = [_wrapped(FINE_PRINT.sub("", operand.text), 8) for operand in form.operands]
     return ["", syntax, *operands, *_clauses(form.own, 4)]
 
 
