@@ -272,7 +272,10 @@ static void step(driver *d) {
         edit(d);
         break;
     case 5:
-        (d->open && choice < 128 ? d->endings[--d->open] : plain[choice / 8 % COUNT(plain)])(d->b);
+        if (d->open && choice < 128)
+            d->endings[--d->open](d->b);
+        else
+            plain[choice / 8 % COUNT(plain)](d->b);
         break;
     case 6:
         unary[choice / 8 % COUNT(unary)](d->b, value(d));

@@ -1,4 +1,4 @@
-"""Holds the library to the ABI and the enum values that abi/ records, or records them anew.
+"""Holds the library to the ABI, enum values and typed calls in abi/, or records them anew.
 
 Additions pass. Needs libabigail's abidw and abidiff.
 """
@@ -13,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 RECORD = ROOT / "abi/libptx.abi"
 ENUMS = ROOT / "abi/enums.txt"
+TYPED_CALLS = ROOT / "abi/typed_calls.txt"
 LIBRARY = "src/libptx.so"
 
 
@@ -58,10 +59,21 @@ def list_enums(build: Path, scratch: Path) -> str:
     return output_of(scratch / "enums")
 
 
-def is_compatible(abi: str, enums: str, scratch: Path) -> bool:
-    lost = sorted(set(ENUMS.read_text().splitlines()) - set(enums.splitlines()))
+def list_typed_calls(build: Path) -> str:
+    """Each with its number of operands. They are macros, which libabigail does not see."""
+    header = (build / "include/ptx/typed_calls.h").read_text()
+    calls = re.findall(r"^#define (ptx_\w+)\(\.\.\.\) PTX_CALL(\d+)_", header, re.M)
+    return "".join(f"{name} {count}\n" for name, count in calls)
+
+
+def is_compatible(abi: str, lists: dict[Path, str], scratch: Path) -> bool:
+    lost = [
+        line
+        for path, now in lists.items()
+        for line in sorted(set(path.read_text().splitlines()) - set(now.splitlines()))
+    ]
     for line in lost:
-        print(f"removed or renumbered: {line}")
+        print(f"removed or changed: {line}")
     (scratch / "now.abi").write_text(abi)
     options = ["--no-added-syms", "--suppressions", f"{ROOT}/abi/growing.suppr"]
     compared = subprocess.run(["abidiff", *options, RECORD, scratch / "now.abi"], check=False)
@@ -76,11 +88,12 @@ def main() -> int:
     build = arguments.build.resolve()
     build_library(build)
     with tempfile.TemporaryDirectory() as scratch:
-        abi, enums = describe_abi(build), list_enums(build, Path(scratch))
+        abi = describe_abi(build)
+        lists = {ENUMS: list_enums(build, Path(scratch)), TYPED_CALLS: list_typed_calls(build)}
         if arguments.action == "check":
-            return 0 if is_compatible(abi, enums, Path(scratch)) else 1
-    RECORD.write_text(abi)
-    ENUMS.write_text(enums)
+            return 0 if is_compatible(abi, lists, Path(scratch)) else 1
+    for path, text in {RECORD: abi, **lists}.items():
+        path.write_text(text)
     return 0
 
 
