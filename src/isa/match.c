@@ -18,6 +18,14 @@ bool ptxi_opcode_takes(ptx_opcode opcode, ptx_modifier modifier) {
     return false;
 }
 
+size_t ptxi_ignored_modifier(ptx_mnemonic words) {
+    size_t at = 0;
+    while (at < words.modifier_count && (!ptxi_modifiers[words.modifiers[at]].is_ignorable ||
+                                         ptxi_opcode_takes(words.opcode, words.modifiers[at])))
+        at++;
+    return at;
+}
+
 static bool is_allowed_repeat(ptx_mnemonic words, size_t index) {
     words.modifier_count = index;
     return ptxi_modifiers[words.modifiers[index]].is_repeatable &&
@@ -35,7 +43,8 @@ void ptxi_fit_modifiers(const ptxi_form *form, ptx_mnemonic words, ptxi_fit *fit
         while (at < form->slots.count && (fit->slots[at] || !ptxi_slot_holds(&slots[at], modifier)))
             at++;
         if (at == form->slots.count) {
-            fit->strays |= (uint32_t)!is_allowed_repeat(words, i) << i;
+            fit->strays |=
+                (uint32_t) !(is_allowed_repeat(words, i) || i == ptxi_ignored_modifier(words)) << i;
             continue;
         }
         fit->slots[at] = (uint16_t)modifier;
@@ -87,7 +96,8 @@ bool ptxi_find_candidate(ptx_mnemonic words,
                          void *context) {
     uint64_t filter = 0;
     for (size_t i = 0; i < words.modifier_count; i++)
-        filter |= (uint64_t)1 << words.modifiers[i] % 64;
+        filter |= (uint64_t)!ptxi_modifiers[words.modifiers[i]].is_ignorable
+                  << words.modifiers[i] % 64;
     PTXI_EACH_ROW (ptxi_form, form, ptxi_forms, ptxi_opcode_forms[words.opcode]) {
         if (filter & ~form->filter)
             continue;

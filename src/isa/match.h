@@ -41,6 +41,9 @@ typedef struct ptxi_fit {
 
 void ptxi_fit_modifiers(const ptxi_form *form, ptx_mnemonic words, ptxi_fit *fit);
 
+/* The index of the one modifier that means nothing and is let through, or else the count. */
+size_t ptxi_ignored_modifier(ptx_mnemonic words);
+
 bool ptxi_slot_holds(const ptxi_slot *slot, ptx_modifier modifier);
 
 /* Sets binding->present. Each optional operand takes one bit of `choice`, from the lowest. False if

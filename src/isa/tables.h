@@ -39,6 +39,7 @@ typedef struct ptxi_modifier_info {
     uint8_t modifier_class;
     bool is_ordered;
     bool is_repeatable;
+    bool is_ignorable;
 } ptxi_modifier_info;
 
 typedef struct ptxi_target_info {

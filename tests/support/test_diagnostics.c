@@ -71,6 +71,17 @@ START_TEST(an_enormous_name_leaves_the_message_short_and_whole) {
 }
 END_TEST
 
+START_TEST(a_warning_leaves_the_verdict_alone) {
+    ptx_diagnostics *list = new_diagnostics();
+    ck_assert_int_eq(check_into(HEADER ".entry k() {\nret.finite; }\n", NULL, list), PTX_OK);
+    const ptx_diagnostic *warning = find_diagnostic(list, "modifier-ignored");
+    ck_assert_ptr_nonnull(warning);
+    ck_assert_int_eq(warning->severity, PTX_SEVERITY_WARNING);
+    ck_assert_uint_eq(warning->location.column, 4);
+    ptx_diagnostics_free(list);
+}
+END_TEST
+
 START_TEST(each_code_is_distinct_and_explained) {
     ck_assert_ptr_nonnull(ptx_code_at(0));
     for (size_t i = 0; ptx_code_at(i); i++) {
@@ -100,6 +111,7 @@ const char *test_suite(TCase *tests) {
     tcase_add_test(tests, diagnostics_outlive_their_module_and_sort_by_place);
     tcase_add_test(tests, those_over_the_limit_are_only_counted);
     tcase_add_test(tests, an_enormous_name_leaves_the_message_short_and_whole);
+    tcase_add_test(tests, a_warning_leaves_the_verdict_alone);
     tcase_add_test(tests, each_code_is_distinct_and_explained);
     tcase_add_test(tests, reporting_survives_each_failed_allocation);
     return "diagnostics";

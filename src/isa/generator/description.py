@@ -138,6 +138,7 @@ class Description:
     classes: dict[str, list[str]] = field(default_factory=dict)
     ordered: set[str] = field(default_factory=set)
     repeatable: set[str] = field(default_factory=set)
+    ignorable: set[str] = field(default_factory=set)
     targets: dict[str, Target] = field(default_factory=dict)
     versions: list[int] = field(default_factory=list)
 

@@ -27,6 +27,7 @@ FOLDER = Path(__file__).resolve().parent.parent / "description"
 FIRST_FILES = ("common", "targets", "integer", "float")
 KEYWORDS = (
     *("op", "form", "register", "type", "class", "ordered", "repeatable", "target", "versions"),
+    "ignorable",
     *("about", "takes", "needs", "removed", "require", "effect", "check"),
     *("vector", "also", "varies", "values"),
 )
@@ -125,6 +126,9 @@ class _Parser:
 
     def on_repeatable(self, text: str) -> None:
         self.description.repeatable.update(text.split())
+
+    def on_ignorable(self, text: str) -> None:
+        self.description.ignorable.update(text.split())
 
     def on_target(self, text: str) -> None:
         match = re.fullmatch(r"(sm_(\d+)([af]?))\s+(\S+)(?: family (\d+))?(?: as sm_(\d+))?", text)

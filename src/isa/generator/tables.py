@@ -112,6 +112,7 @@ class Tables:
             constant("class", modifier_class),
             int(modifier_class in description.ordered),
             int(name in description.repeatable),
+            int(name in description.ignorable),
         )
 
     def _modifiers(self) -> str:

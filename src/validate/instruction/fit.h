@@ -97,5 +97,6 @@ bool ptxi_check_gate_rules(ptxi_validator *v, const ptxi_signature *signature, p
 void ptxi_report_misfit(ptxi_validator *v, const ptxi_misfit *misfit);
 void ptxi_report_operand_count(ptxi_validator *v);
 void ptxi_report_modifiers(ptxi_validator *v);
+void ptxi_warn_of_ignored_modifier(ptxi_validator *v);
 
 #endif

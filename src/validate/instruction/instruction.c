@@ -140,6 +140,7 @@ const ptxi_signature *ptxi_check_instruction(ptxi_validator *v) {
         if (!ptxi_check_gate_rules(v, signature, signature->form->gate_rules))
             return signature;
         v->passed[mnemonic->id] = signature;
+        ptxi_warn_of_ignored_modifier(v);
     }
     if (PTXI_UNLIKELY(misfit.has_gated_operand))
         visit_names(v, ptxi_operands(instruction), instruction->operand_count, check_operand_gates);

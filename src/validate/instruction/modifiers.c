@@ -200,6 +200,17 @@ static void report_missing(ptxi_validator *v, const attempt *closest) {
     ptxi_help(&v->report, "add %s", list.text);
 }
 
+void ptxi_warn_of_ignored_modifier(ptxi_validator *v) {
+    ptx_mnemonic words = v->report.statement->mnemonic->words;
+    size_t index = ptxi_ignored_modifier(words);
+    if (index == words.modifier_count)
+        return;
+    ptxi_warning(&v->report, modifier_span(v, index), PTXI_CODE_MODIFIER_IGNORED,
+                 ".%s means nothing on %s, though ptxas lets it through",
+                 ptx_modifier_name(words.modifiers[index]), ptx_opcode_name(words.opcode));
+    ptxi_help(&v->report, "remove it");
+}
+
 void ptxi_report_modifiers(ptxi_validator *v) {
     ptx_mnemonic words = v->report.statement->mnemonic->words;
     attempt closest = closest_form(words);
