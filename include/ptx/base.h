@@ -2,12 +2,15 @@
  *
  * Conventions of the whole API:
  * - A call that can fail returns a ptx_status and gives its result through its last parameter.
+ *   Given NULL for what it needs, that is PTX_ERROR_ARGUMENT. The calls of a builder are the
+ *   exception: it keeps the first error for ptx_builder_finish.
  * - A query returns its answer. Given NULL, an index out of range or an object of another kind, it
- *   returns NULL, 0 or false.
+ *   returns NULL, 0 or false, or PTX_NO_INDEX where the answer is a number within a ptx_flow.
  * - What a query returns belongs to the object queried, and lives as long as that does.
- * - Only what a ptx_*_free function exists for is the caller's to free. Each accepts NULL.
+ * - The caller frees only what a call says that it does. Each ptx_*_free accepts NULL.
  * - A struct that begins with `size` may grow. Start it as `= PTX_INIT(its_type)`, which gives
- *   every default. A NULL options pointer means the same.
+ *   every default. A NULL options pointer means the same. After copying one that the library
+ *   made, set `size` to the size of the copy: a later library's may be longer.
  * - Enums only gain values, so give each switch a default. */
 #ifndef PTX_BASE_H
 #define PTX_BASE_H
@@ -26,7 +29,7 @@
 #ifdef __cplusplus
 #define PTX_BEGIN_DECLS extern "C" {
 #define PTX_END_DECLS }
-template <typename Sized> inline Sized ptx_init_() {
+extern "C++" template <typename Sized> inline Sized ptx_init_() {
     Sized value = Sized();
     value.size = sizeof value;
     return value;
@@ -77,7 +80,8 @@ typedef struct ptx_writer {
     void *context;
 } ptx_writer;
 
-/* A writer to an open stream, which stays the caller's to flush and close. */
+/* A writer to an open stream, which stays the caller's to flush and close. With NULL, as
+ * from an fopen that failed, every write fails. */
 PTX_API ptx_writer ptx_file_writer(FILE *file);
 
 /* Frees a string that the library gave to the caller to own. */

@@ -13,7 +13,7 @@ typedef enum ptx_severity {
 } ptx_severity;
 
 /* A place in PTX text, after #line markers, or in the program that built the code. Whatever is
- * unknown is NULL or 0. */
+ * unknown is NULL or 0. It is passed by value, so it never gains members. */
 typedef struct ptx_location {
     const char *file;
     const char *tag; /* The caller's own label for built code. */
@@ -72,7 +72,7 @@ typedef enum ptx_print_format {
     PTX_PRINT_JSON = 2     /* One JSON array, on one line, with no newline after it. */
 } ptx_print_format;
 
-/* Writes the whole list. */
+/* Writes the whole list. NULL counts as an empty one. */
 PTX_API ptx_status ptx_diagnostics_print(const ptx_diagnostics *list, ptx_print_format format,
                                          ptx_writer writer);
 

@@ -1,4 +1,5 @@
-/* A module to PTX text. Equal modules give equal text, and reading it back gives an equal module. */
+/* A module to PTX text. Equal modules give equal text, and reading it back gives an equal module.
+ */
 #ifndef PTX_RENDER_H
 #define PTX_RENDER_H
 
@@ -12,7 +13,8 @@ typedef enum ptx_style {
 } ptx_style;
 
 /* Writes the module, valid or not. PTX_ERROR_INVALID, with nothing written, if it was read with
- * syntax errors, since part of the text would be lost. */
+ * syntax errors, since part of the text would be lost, or if ptx_builder_finish has not completed
+ * it. */
 PTX_API ptx_status ptx_render(const ptx_module *module, ptx_style style, ptx_writer writer);
 
 /* Likewise to a NUL-terminated string, which the caller frees with ptx_string_free. `length` may

@@ -64,6 +64,8 @@ static inline ptx_value ptx_from_value_(ptx_value value) {
 
 #ifdef __cplusplus
 
+/* The includer may have wrapped this header in extern "C". */
+extern "C++" {
 #include <initializer_list>
 
 template <int bit> struct ptx_holder_ { static const int value = bit; };
@@ -90,6 +92,7 @@ template <int mask, typename Operand> static inline ptx_value ptx_take_(Operand 
 #define PTX_ARRAY_(type, ...)                                                                      \
     PTX_ITEMS_(type, __VA_ARGS__), sizeof(ptx_length_<type>({__VA_ARGS__}))
 template <typename Item, size_t length> char (&ptx_length_(const Item (&)[length]))[length];
+}
 
 #else
 

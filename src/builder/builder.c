@@ -1,5 +1,6 @@
 /* A builder's life: its start, its one error, its places and frames, and its finish. */
 #include "builder/value.h"
+#include "support/misuse.h"
 
 ptx_status ptx_module_new(const ptx_allocator *allocator, ptx_module **module) {
     if (!module)
@@ -18,11 +19,18 @@ static void leave_in_arena(void *arena, void *block, size_t size) {
     (void)size;
 }
 
-static bool copy_options(ptx_builder_options *ours, ptx_validate_options *validation,
-                         const ptx_builder_options *theirs) {
-    return ptxi_copy_sized(ours, sizeof *ours, theirs) &&
-           ptxi_copy_sized(validation, sizeof *validation, ours->validation) &&
-           (!ours->target || ptx_target_name(ours->target));
+static ptx_status take_options(ptx_builder_options *ours, ptx_validate_options *validation,
+                               const ptx_builder_options *theirs, ptx_diagnostics *list) {
+    if (!PTXI_TAKE_OPTIONS(list, ptx_builder_options, ours, theirs) ||
+        !PTXI_TAKE_OPTIONS(list, ptx_validate_options, validation, ours->validation))
+        return PTX_ERROR_ARGUMENT;
+    if (ours->target && !ptx_target_name(ours->target))
+        return ptxi_misuse(list, "the target is %d, not a ptx_target such as PTX_SM_80",
+                           (int)ours->target);
+    if (ours->version && !PTX_ISA_MAJOR(ours->version))
+        return ptxi_misuse(list, "the version is %u, not a ptx_isa_version such as PTX_ISA(8, 0)",
+                           ours->version);
+    return PTX_OK;
 }
 
 ptx_status ptx_builder_new(ptx_module *module, const ptx_builder_options *options,
@@ -31,10 +39,13 @@ ptx_status ptx_builder_new(ptx_module *module, const ptx_builder_options *option
     ptx_validate_options validation;
     if (builder)
         *builder = NULL;
-    if (!module || !builder || !copy_options(&chosen, &validation, options))
+    if (!module || !builder || take_options(&chosen, &validation, options, diagnostics) != PTX_OK)
         return PTX_ERROR_ARGUMENT;
-    if (module->has_syntax_errors)
+    if (module->has_syntax_errors) {
+        (void)ptxi_misuse(diagnostics, "a builder cannot start on a module that has syntax errors, "
+                                       "or that another builder has not completed");
         return PTX_ERROR_INVALID;
+    }
     ptx_builder *b = PTXI_NEW(&module->arena, ptx_builder);
     if (!b)
         return PTX_ERROR_MEMORY;

@@ -184,9 +184,6 @@ const char *ptxi_escape(ptx_builder *b, const char *prefix, const char *text, si
 
 /* ---- registers.c ---- */
 
-/* .b8 to .b128, or 0. */
-ptx_modifier ptxi_bit_type(unsigned bits);
-
 /* The type of a register that holds a value of this type, and the type to load and store it as.
  * 0 if there is none. */
 ptx_modifier ptxi_storage_type(ptx_modifier type);

@@ -65,11 +65,41 @@ static bool needs_promotion(ptx_modifier type, ptx_modifier word) {
            (type == PTX_PRED || ptxi_as_integer(type));
 }
 
+static bool is_float(ptx_modifier type) {
+    return type == PTX_F32 || type == PTX_F64;
+}
+
+/* A bit type suits either kind of number. */
+static bool is_compatible(ptx_modifier held, ptx_modifier word) {
+    if (ptx_type_bits(held) < ptx_type_bits(word))
+        return false;
+    if (is_float(word))
+        return held == word || (!is_float(held) && ptxi_as_integer(held) != held);
+    return !is_float(held) || ptxi_as_integer(word) != word;
+}
+
+/* The validator would refuse these too, but in terms of an ld or st that the caller never wrote. */
+static bool fits_word(ptx_builder *b, ptx_value value, ptx_modifier word) {
+    const ptx_variable *held = ptx_symbol_variable(ptxi_value_symbol(b, value));
+    if (ptxi_value_kind(value) == PTX_OPERAND_INTEGER && is_float(word)) {
+        ptxi_refuse(b, CALL, "a .%s is passed here, but this constant is an integer",
+                    ptx_modifier_name(word));
+        ptxi_help(&b->report, "write a float, such as 1.0, or call ptx_float");
+    } else if (held && held->space == PTX_REG && !held->vector &&
+               !is_compatible(held->type, word)) {
+        ptxi_refuse(b, CALL, "a .%s is passed here, but the register is .%s",
+                    ptx_modifier_name(word), ptx_modifier_name(held->type));
+        ptxi_help(&b->report, "convert it with ptx_emit_convert");
+    }
+    return ptxi_is_live(b);
+}
+
 static void move_scalar(ptx_builder *b, direction way, ptx_value parameter, ptx_modifier word,
                         ptx_value value) {
     ptx_modifier type = ptx_value_type(b, value);
     if (!needs_promotion(type, word)) {
-        move_at(b, way, parameter, 0, word, value);
+        if (fits_word(b, value, word))
+            move_at(b, way, parameter, 0, word, value);
         return;
     }
     ptx_value promoted = ptx_new_register(b, word);
@@ -217,9 +247,14 @@ void ptx_emit_return(ptx_builder *b, ptx_value result) {
     ptx_value skip = PTXI_NO_VALUE;
     if (ptxi_is_value(result)) {
         const ptxi_list *results = &b->cursor.function->results;
-        if (!ptxi_require(b, count_variables(results) == 1, CALL,
-                          "to return a value, the function must have one result"))
+        if (count_variables(results) != 1) {
+            ptxi_refuse(b, CALL, "to return a value, the function must have one result");
+            if (!first_variable(results))
+                ptxi_help(&b->report, b->cursor.function->kind == PTX_FUNCTION_ENTRY
+                                          ? "an entry has none: store the value through a pointer"
+                                          : "give it one with ptx_new_result");
             return;
+        }
         ptx_symbol *formal = first_variable(results)->symbol;
         ptx_value name = ptxi_name_value(b, formal, 0);
         skip = ptxi_begin_sequence(b);

@@ -19,15 +19,29 @@ static ptx_mnemonic as_read(ptx_mnemonic words) {
     return words;
 }
 
+static bool are_words(ptx_builder *b, ptx_mnemonic words) {
+    const char *opcode = ptx_opcode_name(words.opcode);
+    if (!ptxi_require(b, opcode, ARGUMENT, "%d is not a ptx_opcode", (int)words.opcode))
+        return false;
+    for (size_t i = 0; i < words.modifier_count; i++)
+        if (!ptx_modifier_name(words.modifiers[i])) {
+            ptxi_refuse(b, ARGUMENT, "%s is given %d as a modifier, which is not a ptx_modifier",
+                        opcode, (int)words.modifiers[i]);
+            ptxi_help(&b->report, "if it is an operand, use the typed call whose name ends in the "
+                                  "number of operands");
+            return false;
+        }
+    return ptxi_require(b, ptxi_is_well_formed(words), ARGUMENT,
+                        "an instruction has at most %d modifiers", PTXI_MAX_MODIFIERS);
+}
+
 static const ptxi_mnemonic *intern(ptx_builder *b, ptx_mnemonic given) {
     ptx_modifier written[PTXI_MAX_MODIFIERS + 1];
     ptx_mnemonic words = {given.opcode, written, 0};
     for (size_t i = 0; i < given.modifier_count && words.modifier_count < PTXI_COUNT(written); i++)
         if (given.modifiers[i])
             written[words.modifier_count++] = given.modifiers[i];
-    if (!ptxi_require(b, ptxi_is_well_formed(words), ARGUMENT,
-                      "an instruction needs a ptx_opcode, and at most %d of ptx_modifier",
-                      PTXI_MAX_MODIFIERS))
+    if (!are_words(b, words))
         return NULL;
     const ptxi_mnemonic *mnemonic = ptxi_intern_mnemonic(b->module, as_read(words));
     return ptxi_allocated(b, mnemonic) ? mnemonic : NULL;

@@ -61,6 +61,8 @@ static void refuse_use(checker *c, const ptx_statement *statement, const ptx_ope
                    is_hidden ? "would mean another declaration of that name here"
                              : why_out_of_scope(c, symbol));
     ptxi_note_declaration(&b->report, is_hidden ? hider : symbol);
+    if (is_hidden)
+        ptxi_help(&b->report, "give one of the two another name, or NULL for a fresh one");
 }
 
 static bool follows_name(const ptx_symbol *symbol, const ptx_symbol *meant) {

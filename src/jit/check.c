@@ -1,5 +1,6 @@
 /* A launch against a kernel's signature. */
 #include "jit/jit.h"
+#include "support/misuse.h"
 
 #include <inttypes.h>
 
@@ -21,8 +22,9 @@ static ptx_dim3 completed(ptx_dim3 extent) {
     return (ptx_dim3){extent.x, extent.y ? extent.y : 1, extent.z ? extent.z : 1};
 }
 
-bool ptxi_take_config(ptx_launch_config *ours, const ptx_launch_config *theirs) {
-    if (!theirs || !ptxi_copy_sized(ours, sizeof *ours, theirs))
+bool ptxi_take_config(ptx_launch_config *ours, const ptx_launch_config *theirs,
+                      ptx_diagnostics *list) {
+    if (!theirs || !PTXI_TAKE_OPTIONS(list, ptx_launch_config, ours, theirs))
         return false;
     ours->grid = completed(ours->grid);
     ours->block = completed(ours->block);
@@ -124,8 +126,8 @@ ptx_status ptx_check_launch(const ptx_signature *kernel, const ptx_launch_config
                             const ptx_argument *arguments, size_t count,
                             ptx_diagnostics *diagnostics) {
     ptx_launch_config chosen;
-    if (!kernel || kernel->kind != PTX_FUNCTION_ENTRY || !ptxi_take_config(&chosen, config) ||
-        (count && !arguments))
+    if (!kernel || kernel->kind != PTX_FUNCTION_ENTRY ||
+        !ptxi_take_config(&chosen, config, diagnostics) || (count && !arguments))
         return PTX_ERROR_ARGUMENT;
     ptxi_report report = {.list = diagnostics};
     ptxi_check_launch(&report, kernel, &chosen, arguments, count);

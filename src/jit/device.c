@@ -1,5 +1,6 @@
 /* A device and its context. */
 #include "jit/jit.h"
+#include "support/misuse.h"
 
 /* From CUDA 11.0 and ISA 7.0 the two numbers move together, but CUDA 12.6 brought no new ISA. */
 static ptx_isa_version newest_version_of(unsigned driver_version) {
@@ -66,7 +67,7 @@ ptx_status ptx_device_open(const ptx_device_options *options, ptx_diagnostics *d
     ptx_device_options chosen;
     if (device)
         *device = NULL;
-    if (!device || !ptxi_copy_sized(&chosen, sizeof chosen, options))
+    if (!device || !PTXI_TAKE_OPTIONS(diagnostics, ptx_device_options, &chosen, options))
         return PTX_ERROR_ARGUMENT;
     ptx_allocator allocator = ptxi_allocator_or_default(chosen.allocator);
     ptx_device *opened = ptxi_allocate(&allocator, 1, sizeof *opened);

@@ -51,7 +51,8 @@ void ptxi_check_launch(ptxi_report *report, const ptx_signature *kernel,
 
 /* Copies a caller's configuration, with each y and z of 0 made 1. False if it is NULL or has no
  * size. */
-bool ptxi_take_config(ptx_launch_config *ours, const ptx_launch_config *theirs);
+bool ptxi_take_config(ptx_launch_config *ours, const ptx_launch_config *theirs,
+                      ptx_diagnostics *list);
 
 /* x * y * z, or UINT64_MAX where that overflows. */
 uint64_t ptxi_volume(ptx_dim3 extent);

@@ -18,7 +18,7 @@ typedef struct launch {
 
 static ptx_status prepare(launch *self, const ptx_program *program, const char *name,
                           const ptx_launch_config *config) {
-    if (!program || !name || !ptxi_take_config(&self->config, config))
+    if (!program || !name || !ptxi_take_config(&self->config, config, self->report.list))
         return PTX_ERROR_ARGUMENT;
     self->device = ptxi_device_of(program);
     self->kernel = ptx_program_find_kernel(program, name);

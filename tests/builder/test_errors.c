@@ -243,6 +243,47 @@ START_TEST(calls_must_fit) {
     }
 }
 
+START_TEST(a_mistyped_argument_is_a_fault_of_the_call) {
+    static const struct {
+        ptx_modifier parameter, argument;
+        bool fits;
+    } cases[] = {{PTX_F32, PTX_U32, false}, {PTX_F32, PTX_F64, false}, {PTX_U32, PTX_F32, false},
+                 {PTX_U64, PTX_U32, false}, {PTX_F32, PTX_B32, true},  {PTX_B32, PTX_F32, true},
+                 {PTX_U32, PTX_S64, true},  {PTX_S32, PTX_PRED, true}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        start_kernel();
+        ptx_value f = ptx_begin_function(b, PTX_FUNCTION_FUNC, PTX_LINKAGE_INTERNAL, "f");
+        ptx_new_parameter(b, cases[i].parameter, NULL);
+        ptx_end_function(b);
+        ptx_value argument = ptx_new_register(b, cases[i].argument);
+        MARK(ptx_emit_call(b, ptx_no_value(), f, &argument, 1));
+        if (cases[i].fits)
+            assert_contains(finished_text(), "st.param");
+        else
+            assert_contains(refusal_at_mark("build-call")->help, "ptx_emit_convert");
+    }
+}
+
+START_TEST(a_return_needs_a_result_of_its_type) {
+    start_kernel();
+    ptx_begin_function(b, PTX_FUNCTION_FUNC, PTX_LINKAGE_INTERNAL, "f");
+    MARK(ptx_emit_return(b, 1));
+    assert_contains(refusal_at_mark("build-call")->help, "ptx_new_result");
+
+    start_kernel();
+    ptx_begin_function(b, PTX_FUNCTION_FUNC, PTX_LINKAGE_INTERNAL, "f");
+    ptx_new_result(b, PTX_F32);
+    MARK(ptx_emit_return(b, 1));
+    assert_contains(refusal_at_mark("build-call")->message, "is an integer");
+}
+
+START_TEST(an_operand_too_many_is_not_taken_for_a_modifier) {
+    start_kernel();
+    ptx_f32 x = ptx_new_f32(b);
+    MARK(ptx_shfl_b32(b, x, x, 16, 31, (ptx_modifier)0xFFFF, PTX_SYNC, PTX_DOWN));
+    assert_contains(refusal_at_mark("build-argument")->help, "number of operands");
+}
+
 const char *test_suite(TCase *tests) {
     use_fixture(tests);
     tcase_add_test(tests, the_first_error_sticks);
@@ -261,5 +302,8 @@ const char *test_suite(TCase *tests) {
     tcase_add_test(tests, what_has_no_text_is_refused);
     tcase_add_loop_test(tests, a_snippet_is_checked_like_other_code, 0, COUNT(snippets));
     tcase_add_test(tests, calls_must_fit);
+    tcase_add_test(tests, a_mistyped_argument_is_a_fault_of_the_call);
+    tcase_add_test(tests, a_return_needs_a_result_of_its_type);
+    tcase_add_test(tests, an_operand_too_many_is_not_taken_for_a_modifier);
     return "builder errors";
 }

@@ -70,6 +70,12 @@ class Names(ToolTest):
         self.assertEqual(calls & set(re.findall(r"ptx_\w+", code)), set())
 
     @unittest.skipUnless(shutil.which("g++"), "g++ is not installed")
+    def test_the_headers_can_be_wrapped_in_extern_c(self):
+        wrapped = 'extern "C" {\n#include <ptx/ptx.h>\n#include <ptx/typed.h>\n}\n'
+        source = self.write("case.cc", f"{wrapped}{PROLOGUE}{PAIRS[0][1]};}}\n")
+        self.command("g++", *FLAGS, source)
+
+    @unittest.skipUnless(shutil.which("g++"), "g++ is not installed")
     def test_c_and_cpp_build_the_same_ptx(self):
         sampler = ROOT / "tests/builder/sampler.c"
         in_c = self.command(self.compile(sampler, "-DSAMPLER_MAIN")).stdout

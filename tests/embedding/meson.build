@@ -1,4 +1,4 @@
-foreach name : ['locale', 'resources', 'threads']
+foreach name : ['locale', 'misuse', 'resources', 'threads']
   test(
     name,
     executable(
@@ -10,3 +10,5 @@ foreach name : ['locale', 'resources', 'threads']
     timeout: 120,
   )
 endforeach
+
+script_tests += [['embedding', 'embedding/test_null.py']]

@@ -3,6 +3,7 @@
 #include "analyze/lint/linter.h"
 
 #include "inspect/shared.h"
+#include "support/misuse.h"
 
 typedef struct visit {
     const ptx_function *function;
@@ -120,7 +121,7 @@ ptx_status ptx_lint(const ptx_module *module, const ptx_lint_options *options,
                     ptx_diagnostics *diagnostics) {
     walk w = {.linter.report = {.module = module, .list = diagnostics}, .reach.module = module};
     ptxi_linter *l = &w.linter;
-    if (!module || !ptxi_copy_sized(&l->options, sizeof l->options, options) ||
+    if (!module || !PTXI_TAKE_OPTIONS(diagnostics, ptx_lint_options, &l->options, options) ||
         (l->options.switch_count && !l->options.switches))
         return PTX_ERROR_ARGUMENT;
     if (!ptxi_apply_switches(l))

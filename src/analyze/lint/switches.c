@@ -2,6 +2,8 @@
  * `// ptx-lint: disable out-of-bounds, async-wait`. */
 #include "analyze/lint/linter.h"
 
+#include "support/misuse.h"
+
 #define RULE_BIT(code) (1U << ((code)-PTXI_FIRST_RULE))
 
 enum {
@@ -36,8 +38,11 @@ bool ptxi_apply_switches(ptxi_linter *l) {
     for (size_t i = 0; i < l->options.switch_count; i++) {
         ptx_lint_switch given = l->options.switches[i];
         uint32_t rules = given.code ? rules_named(given.code, strlen(given.code)) : 0;
-        if (!rules)
+        if (!rules) {
+            (void)ptxi_misuse(l->report.list, "no lint rule has the code \"%s\"",
+                              given.code ? given.code : "");
             return false;
+        }
         l->enabled = switched(l->enabled, rules, given.enabled);
     }
     return true;
