@@ -21,16 +21,16 @@ PTX_API uint32_t ptx_flow_register_index(const ptx_flow *flow, uint32_t reg);
 /* ---- Values, in static single assignment form: each is what one register holds, from one place.
  * A write that is guarded, or covers part of a register, also uses the value before it. ---- */
 
-typedef enum ptx_value_kind {
-    PTX_VALUE_NONE = 0,
-    PTX_VALUE_UNDEFINED = 1, /* What a register holds before any write. */
-    PTX_VALUE_INPUT = 2,     /* A parameter or a special register. */
-    PTX_VALUE_WRITTEN = 3,   /* By an instruction. */
-    PTX_VALUE_MERGED = 4     /* Where paths meet: a phi. */
-} ptx_value_kind;
+typedef enum ptx_ssa_kind {
+    PTX_SSA_NONE = 0,
+    PTX_SSA_UNDEFINED = 1, /* What a register holds before any write. */
+    PTX_SSA_INPUT = 2,     /* A parameter or a special register. */
+    PTX_SSA_WRITTEN = 3,   /* By an instruction. */
+    PTX_SSA_MERGED = 4     /* Where paths meet: a phi. */
+} ptx_ssa_kind;
 
 PTX_API uint32_t ptx_flow_value_count(const ptx_flow *flow);
-PTX_API ptx_value_kind ptx_flow_value_kind(const ptx_flow *flow, uint32_t value);
+PTX_API ptx_ssa_kind ptx_flow_value_kind(const ptx_flow *flow, uint32_t value);
 PTX_API uint32_t ptx_flow_value_register(const ptx_flow *flow, uint32_t value);
 PTX_API uint32_t ptx_flow_value_block(const ptx_flow *flow, uint32_t value);
 

@@ -18,12 +18,12 @@ uint32_t ptx_flow_value_count(const ptx_flow *flow) {
 }
 
 static const ptxi_value *value_at(const ptx_flow *flow, uint32_t value) {
-    static const ptxi_value none = {PTXI_NONE, PTXI_NONE, PTXI_NONE, PTXI_NONE, PTX_VALUE_NONE};
+    static const ptxi_value none = {PTXI_NONE, PTXI_NONE, PTXI_NONE, PTXI_NONE, PTX_SSA_NONE};
     return value < ptx_flow_value_count(flow) ? &flow->values.items[value] : &none;
 }
 
-ptx_value_kind ptx_flow_value_kind(const ptx_flow *flow, uint32_t value) {
-    return (ptx_value_kind)value_at(flow, value)->kind;
+ptx_ssa_kind ptx_flow_value_kind(const ptx_flow *flow, uint32_t value) {
+    return (ptx_ssa_kind)value_at(flow, value)->kind;
 }
 
 uint32_t ptx_flow_value_register(const ptx_flow *flow, uint32_t value) {
@@ -40,7 +40,7 @@ uint32_t ptx_flow_value_instruction(const ptx_flow *flow, uint32_t value) {
 
 uint32_t ptx_flow_value_source(const ptx_flow *flow, uint32_t value, size_t nth) {
     const ptxi_value *merged = value_at(flow, value);
-    if (merged->kind != PTX_VALUE_MERGED || nth >= ptx_flow_predecessors(flow, merged->block).count)
+    if (merged->kind != PTX_SSA_MERGED || nth >= ptx_flow_predecessors(flow, merged->block).count)
         return PTX_NO_INDEX;
     return ptxi_sources(flow, value)[nth].value;
 }

@@ -35,7 +35,7 @@ static uint32_t peak_in(live_set *set, uint32_t block) {
             set->block[reg] = PTXI_NONE;
         }
         PTXI_EACH_USE (use, flow, step)
-            if (flow->values.items[use->value].kind != PTX_VALUE_UNDEFINED)
+            if (flow->values.items[use->value].kind != PTX_SSA_UNDEFINED)
                 insert(set, block, use->reg);
         peak = set->total > peak ? set->total : peak;
     }

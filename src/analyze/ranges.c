@@ -70,7 +70,7 @@ static ptxi_number special_number(const ptxi_launch *launch, ptxi_named name) {
 
 static ptxi_number entry_number(const ptx_flow *flow, const ptxi_value *value) {
     ptxi_named name = ptxi_register_name(flow, value->reg);
-    if (value->kind == PTX_VALUE_UNDEFINED)
+    if (value->kind == PTX_SSA_UNDEFINED)
         return (ptxi_number){0};
     if (name.symbol->kind == PTX_SYMBOL_SPECIAL_REGISTER)
         return special_number(&flow->launch, name);
@@ -161,7 +161,7 @@ bool ptxi_find_numbers(ptx_flow *flow) {
         return false;
     for (size_t value = flow->steps[flow->step_count].first_value; value < flow->values.count;
          value++)
-        if (flow->values.items[value].kind != PTX_VALUE_MERGED)
+        if (flow->values.items[value].kind != PTX_SSA_MERGED)
             flow->numbers[value] = entry_number(flow, &flow->values.items[value]);
     for (s.sweep = 1; s.must_repeat && s.sweep <= MOST_SWEEPS; s.sweep++) {
         s.must_repeat = false;

@@ -60,7 +60,7 @@ static void add_definition(const collector *c, uint32_t reg, bool is_partial) {
         add_use(c, NULL, reg, PTXI_ROLE_KEPT);
     }
     (void)PTXI_ADD(&flow->work, &flow->values,
-                   (ptxi_value){reg, step->block, c->step, kept, PTX_VALUE_WRITTEN});
+                   (ptxi_value){reg, step->block, c->step, kept, PTX_SSA_WRITTEN});
 }
 
 static uint32_t number_of(ptx_flow *flow, const ptx_symbol *symbol, uint32_t index) {

@@ -11,7 +11,7 @@ static uint32_t latch_slot(const ptx_flow *flow, uint32_t header) {
 uint32_t ptxi_counter_source(const ptxi_slice *slice, uint32_t value, bool from_loop) {
     const ptx_flow *flow = slice->flow;
     const ptxi_value *merged = &flow->values.items[value];
-    uint32_t slot = merged->kind == PTX_VALUE_MERGED ? latch_slot(flow, merged->block) : PTXI_NONE;
+    uint32_t slot = merged->kind == PTX_SSA_MERGED ? latch_slot(flow, merged->block) : PTXI_NONE;
     if (slot == PTXI_NONE || !ptxi_is_in_loop(flow, slice->block, merged->block))
         return PTXI_NONE;
     return ptxi_sources(flow, value)[from_loop ? slot : !slot].value;

@@ -220,7 +220,7 @@ static void seed(tainter *t) {
             taint_results(t, step, own_taint(flow, step), PTXI_NONE);
     for (uint32_t value = flow->steps[flow->step_count].first_value; value < flow->values.count;
          value++)
-        if (flow->values.items[value].kind == PTX_VALUE_INPUT)
+        if (flow->values.items[value].kind == PTX_SSA_INPUT)
             taint_value(t, value, input_taint(flow, flow->values.items[value].reg), PTXI_NONE);
 }
 

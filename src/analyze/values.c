@@ -41,7 +41,7 @@ static bool add_merge(namer *n, uint32_t reg, uint32_t block) {
     ptx_flow *flow = n->flow;
     uint32_t value = (uint32_t)flow->values.count;
     uint32_t sources = ptxi_length(flow->graph.predecessors, block);
-    ptxi_value merged = {reg, block, PTXI_NONE, (uint32_t)flow->uses.count, PTX_VALUE_MERGED};
+    ptxi_value merged = {reg, block, PTXI_NONE, (uint32_t)flow->uses.count, PTX_SSA_MERGED};
     if (!ptxi_spend(&n->budget, 4 * (size_t)sources) ||
         !PTXI_ADD(&flow->work, &flow->values, merged) ||
         !PTXI_ADD(&flow->work, &n->merges, (ptxi_pair){block, value}) ||
@@ -104,8 +104,7 @@ static uint32_t current_value(namer *n, uint32_t *entry, uint32_t reg) {
     const ptx_symbol *symbol = ptxi_register_name(flow, reg).symbol;
     bool is_input = flow->parameter_of[reg] != PTXI_NONE ||
                     (symbol && symbol->kind == PTX_SYMBOL_SPECIAL_REGISTER);
-    ptxi_value value = {reg, 0, PTXI_NONE, PTXI_NONE,
-                        is_input ? PTX_VALUE_INPUT : PTX_VALUE_UNDEFINED};
+    ptxi_value value = {reg, 0, PTXI_NONE, PTXI_NONE, is_input ? PTX_SSA_INPUT : PTX_SSA_UNDEFINED};
     if (PTXI_ADD(&flow->work, &flow->values, value))
         entry[reg] = (uint32_t)flow->values.count - 1;
     return entry[reg];

@@ -139,11 +139,11 @@ static void work_out(ptxi_trials *t) {
     for (uint32_t i = 0; i < t->slice.count; i++) {
         uint32_t value = t->slice.values[i];
         const ptxi_value *about = &flow->values.items[value];
-        if (about->kind == PTX_VALUE_INPUT)
+        if (about->kind == PTX_SSA_INPUT)
             set_input(t, value);
-        else if (about->kind == PTX_VALUE_MERGED)
+        else if (about->kind == PTX_SSA_MERGED)
             set_merged(t, value, i);
-        else if (about->kind == PTX_VALUE_WRITTEN && ptxi_is_folded(&flow->steps[about->step]))
+        else if (about->kind == PTX_SSA_WRITTEN && ptxi_is_folded(&flow->steps[about->step]))
             set_folded(t, value, about->step);
         else
             set_unworked(t, value);

@@ -87,7 +87,7 @@ START_TEST(uses_lead_to_definitions_through_merges) {
     analyze(diamond);
     uint32_t merged = ptx_flow_use(flow, 6, 0);
     uint32_t reg = ptx_flow_value_register(flow, merged);
-    ck_assert_int_eq(ptx_flow_value_kind(flow, merged), PTX_VALUE_MERGED);
+    ck_assert_int_eq(ptx_flow_value_kind(flow, merged), PTX_SSA_MERGED);
     ck_assert_uint_eq(ptx_flow_value_block(flow, merged), 4);
     ck_assert_uint_eq(ptx_flow_value_instruction(flow, ptx_flow_value_source(flow, merged, 0)), 3);
     ck_assert_uint_eq(ptx_flow_value_source(flow, merged, 1), ptx_flow_definition(flow, 5, 0));
@@ -97,14 +97,14 @@ START_TEST(uses_lead_to_definitions_through_merges) {
     ck_assert_str_eq(ptx_symbol_name(ptx_flow_register_symbol(flow, reg)), "r");
     ck_assert_uint_eq(ptx_flow_register_index(flow, reg), 1999999999);
     ck_assert_uint_eq(ptx_flow_register_count(flow), 5);
-    ck_assert_int_eq(ptx_flow_value_kind(flow, ptx_flow_use(flow, 0, 0)), PTX_VALUE_INPUT);
+    ck_assert_int_eq(ptx_flow_value_kind(flow, ptx_flow_use(flow, 0, 0)), PTX_SSA_INPUT);
     ck_assert(is_live(4, reg) && !is_live(3, reg));
 }
 END_TEST
 
 START_TEST(a_guarded_write_uses_the_value_before_it) {
     analyze(KERNEL("mov.u32 r1, 0; @p mov.u32 r1, 1;"));
-    ck_assert_int_eq(ptx_flow_value_kind(flow, ptx_flow_use(flow, 1, 0)), PTX_VALUE_UNDEFINED);
+    ck_assert_int_eq(ptx_flow_value_kind(flow, ptx_flow_use(flow, 1, 0)), PTX_SSA_UNDEFINED);
     ck_assert_uint_eq(ptx_flow_use(flow, 1, 1), ptx_flow_definition(flow, 0, 0));
 }
 END_TEST
@@ -191,7 +191,7 @@ START_TEST(queries_refuse_what_is_not_there) {
     ck_assert_ptr_null(ptx_flow_instruction(flow, 0));
     ck_assert_uint_eq(ptx_flow_successors(flow, 2).count, 0);
     ck_assert(!ptx_flow_dominates(flow, 0, PTX_NO_INDEX));
-    ck_assert_int_eq(ptx_flow_value_kind(flow, PTX_NO_INDEX), PTX_VALUE_NONE);
+    ck_assert_int_eq(ptx_flow_value_kind(flow, PTX_NO_INDEX), PTX_SSA_NONE);
 }
 END_TEST
 

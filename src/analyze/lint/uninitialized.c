@@ -99,7 +99,7 @@ static void clear_users(tracer *t, uint32_t value) {
 static bool has_clean_source(const tracer *t, uint32_t value) {
     const ptx_flow *flow = t->flow;
     const ptxi_value *about = &flow->values.items[value];
-    uint32_t count = about->kind == PTX_VALUE_MERGED
+    uint32_t count = about->kind == PTX_SSA_MERGED
                          ? ptxi_length(flow->graph.predecessors, about->block)
                          : about->source != PTXI_NONE;
     for (uint32_t i = 0; i < count; i++)
@@ -197,7 +197,7 @@ static bool is_bound_to_follow(const ptx_flow *flow, const ptxi_use *use) {
     const ptxi_step *step = &flow->steps[use->user];
     if ((ptxi_guard(step->statement) && use->role != PTXI_ROLE_GUARD) || may_discard(step, use))
         return false;
-    if (value->kind != PTX_VALUE_MERGED || flow->blocks[value->block].loop != value->block)
+    if (value->kind != PTX_SSA_MERGED || flow->blocks[value->block].loop != value->block)
         return ptxi_dominates(&flow->post_dominators, step->block, value->block);
     ptx_indices from = ptxi_indices(flow->graph.predecessors, value->block);
     return from.count == 2 &&
@@ -241,7 +241,7 @@ static void trace_use(tracer *t, uint32_t index) {
 }
 
 static bool is_read(const ptx_flow *flow, uint32_t value) {
-    return flow->values.items[value].kind == PTX_VALUE_UNDEFINED && ptxi_length(flow->users, value);
+    return flow->values.items[value].kind == PTX_SSA_UNDEFINED && ptxi_length(flow->users, value);
 }
 
 void ptxi_lint_uninitialized(ptxi_linter *l) {
