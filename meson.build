@@ -34,3 +34,4 @@ if not get_option('tests').disabled()
   subdir('tests')
 endif
 subdir('fuzz')
+subdir('bench')

@@ -12,7 +12,7 @@
 typedef struct ptxi_mnemonic {
     ptx_mnemonic words;
     const ptxi_signature *signatures; /* The forms that it fits. NULL if it is illegal. */
-    const char *text;                 /* "ld.global.f32" */
+    const char *text;                 /* "ld.global.f32", padded to whole words by the arena. */
     uint32_t length;
     uint32_t id;   /* Counts from 0 in each module. */
     uint32_t bank; /* One more than N for ld.const[N], which ISA 2.2 removed. Otherwise 0. */

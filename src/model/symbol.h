@@ -14,7 +14,7 @@ typedef struct ptxi_name {
     /* What it means at the point being read. See read/scope.c. Zero between reads. */
     uint32_t bindings[4];
     uint32_t length;
-    char text[];
+    char text[]; /* At least eight bytes of it can be read, since the arena pads its blocks. */
 } ptxi_name;
 
 enum {

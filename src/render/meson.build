@@ -1,6 +1,7 @@
 sources += files(
   'declaration.c',
   'directive.c',
+  'instruction.c',
   'operand.c',
   'render.c',
 )

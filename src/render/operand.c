@@ -114,14 +114,6 @@ static void print_address(ptxi_printer *printer, const ptx_operand *address) {
     ptxi_put_char(&printer->out, ']');
 }
 
-void ptxi_print_operands(ptxi_printer *printer, const ptx_operand *operands, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (i)
-            ptxi_print_comma(printer);
-        ptxi_print_operand(printer, &operands[i]);
-    }
-}
-
 static void print_enclosed(ptxi_printer *printer, const ptx_operand *list, char open, char close) {
     ptxi_put_char(&printer->out, open);
     ptxi_print_operands(printer, list->items, list->count);

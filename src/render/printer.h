@@ -14,6 +14,17 @@ typedef struct ptxi_printer {
     ptxi_output out;
 } ptxi_printer;
 
+/* Where to write up to `size` bytes, which is less than the buffer holds. Then ptxi_fill_to. */
+static inline char *ptxi_room(ptxi_output *out, size_t size) {
+    if (PTXI_UNLIKELY(out->used > PTXI_OUTPUT_BUFFER - size))
+        ptxi_output_flush(out);
+    return out->buffer + out->used;
+}
+
+static inline void ptxi_fill_to(ptxi_output *out, const char *end) {
+    out->used = (size_t)(end - out->buffer);
+}
+
 /* A comma, and in the readable style a space. */
 static inline void ptxi_print_comma(ptxi_printer *printer) {
     ptxi_put_char(&printer->out, ',');
@@ -37,6 +48,7 @@ void ptxi_print_initializer(ptxi_printer *printer, const ptx_operand *value);
 /* For where the grammar takes a number with a sign, but no expression. */
 void ptxi_print_datum(ptxi_printer *printer, const ptx_operand *operand);
 
+void ptxi_print_instruction(ptxi_printer *printer, const ptx_statement *instruction);
 void ptxi_print_directive(ptxi_printer *printer, const ptx_statement *directive);
 void ptxi_print_comment(ptxi_printer *printer, const ptx_statement *comment);
 void ptxi_print_statements(ptxi_printer *printer, const ptxi_list *statements);

@@ -6,24 +6,32 @@
 enum {
     INDENT = 4,
     /* Deeper blocks are not indented further, which keeps the output linear in the input. */
-    DEEPEST_INDENT = 16
+    WIDEST_INDENT = 16 * INDENT
 };
 
-void ptxi_begin_line(ptxi_printer *printer, size_t depth) {
-    if (printer->has_line)
-        ptxi_put_char(&printer->out, '\n');
+static inline void begin_line(ptxi_printer *printer, size_t depth) {
+    char *at = ptxi_room(&printer->out, 1 + WIDEST_INDENT);
+    *at = '\n';
+    at += printer->has_line;
+    memset(at, ' ', WIDEST_INDENT);
+    if (printer->is_readable)
+        at += depth < WIDEST_INDENT / INDENT ? depth * INDENT : WIDEST_INDENT;
+    ptxi_fill_to(&printer->out, at);
     printer->has_line = true;
     printer->is_line_closed = false;
-    for (size_t i = 0; printer->is_readable && i < depth && i < DEEPEST_INDENT; i++)
-        ptxi_put_bytes(&printer->out, "    ", INDENT);
 }
 
-static void begin_statement(ptxi_printer *printer, const ptx_statement *statement, size_t depth) {
-    bool is_first = !statement->previous->kind || statement->previous->kind == PTX_STATEMENT_OPEN;
+void ptxi_begin_line(ptxi_printer *printer, size_t depth) {
+    begin_line(printer, depth);
+}
+
+static inline void begin_statement(ptxi_printer *printer, const ptx_statement *statement,
+                                   size_t depth) {
+    const ptx_statement *previous = statement->previous;
     if (statement->flags & PTXI_BLANK_BEFORE && printer->is_readable && printer->has_line &&
-        !is_first)
+        previous->kind && previous->kind != PTX_STATEMENT_OPEN)
         ptxi_put_char(&printer->out, '\n');
-    ptxi_begin_line(printer, depth);
+    begin_line(printer, depth);
 }
 
 void ptxi_print_comment(ptxi_printer *printer, const ptx_statement *comment) {
@@ -35,19 +43,6 @@ void ptxi_print_comment(ptxi_printer *printer, const ptx_statement *comment) {
         begin_statement(printer, comment, printer->depth);
     ptxi_put(&printer->out, comment->comment);
     printer->is_line_closed = comment->comment[1] == '/';
-}
-
-static void print_instruction(ptxi_printer *printer, const ptx_statement *instruction) {
-    if (ptxi_guard(instruction)) {
-        ptxi_put_char(&printer->out, '@');
-        ptxi_print_operand(printer, ptxi_guard(instruction));
-        ptxi_put_char(&printer->out, ' ');
-    }
-    ptxi_put_bytes(&printer->out, instruction->mnemonic->text, instruction->mnemonic->length);
-    if (instruction->operand_count)
-        ptxi_put_char(&printer->out, ' ');
-    ptxi_print_operands(printer, ptxi_operands(instruction), instruction->operand_count);
-    ptxi_put_char(&printer->out, ';');
 }
 
 /* Prints a variable and those that share its declaration, and returns the last of them. */
@@ -70,7 +65,7 @@ static const ptx_statement *print_statement(ptxi_printer *printer, const ptx_sta
     switch ((ptx_statement_kind)statement->kind) {
     case PTX_STATEMENT_INSTRUCTION:
         begin_statement(printer, statement, printer->depth);
-        print_instruction(printer, statement);
+        ptxi_print_instruction(printer, statement);
         break;
     case PTX_STATEMENT_LABEL:
         begin_statement(printer, statement, outer);

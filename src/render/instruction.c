@@ -1,0 +1,100 @@
+/* Instructions as text: the renderer's hot path. Registers, short integers and addresses made of
+ * them are written straight into the output buffer, a word at a time. */
+#include "render/printer.h"
+
+enum {
+    WORD = sizeof(uint64_t),
+    SHORT_LIMIT = 100000000, /* What has at most eight digits. */
+    OPERAND_ROOM = 5 * WORD  /* For [name, index, +-offset], a separator, and a word of overrun. */
+};
+
+/* Splits the number into halves, quarters and digits, in all lanes of one word at once. */
+static inline char *write_short(char *at, uint64_t value) {
+    uint64_t lanes = value / 10000 | value % 10000 << 32;
+    uint64_t high = (lanes * 10486 >> 20) & 0x0000007F0000007F;
+    lanes = high | (lanes - high * 100) << 16;
+    high = (lanes * 103 >> 10) & 0x000F000F000F000F;
+    lanes = high | (lanes - high * 10) << 8;
+    unsigned zeros = (unsigned)__builtin_ctzll(lanes | UINT64_C(1) << 56) / 8;
+    lanes = (lanes | 0x3030303030303030) >> 8 * zeros;
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    lanes = __builtin_bswap64(lanes);
+#endif
+    memcpy(at, &lanes, WORD);
+    return at + WORD - zeros;
+}
+
+/* Each of these returns the end of what it wrote, or NULL for what must go the long way. */
+
+static inline char *write_signed(char *at, uint64_t bits) {
+    bool is_negative = bits > INT64_MAX;
+    uint64_t magnitude = is_negative ? 0 - bits : bits;
+    *at = '-';
+    return magnitude < SHORT_LIMIT ? write_short(at + is_negative, magnitude) : NULL;
+}
+
+static inline char *write_name(char *at, const ptx_symbol *symbol, uint32_t index) {
+    if (!symbol || symbol->name->length > WORD || index >= SHORT_LIMIT)
+        return NULL;
+    memcpy(at, symbol->name->text, WORD);
+    at += symbol->name->length;
+    return index || ptxi_is_range(symbol) ? write_short(at, index) : at;
+}
+
+static inline char *write_address(char *at, const ptx_operand *address) {
+    const ptxi_detail *detail = address->flags ? address->detail : NULL;
+    *at = '[';
+    at = write_name(at + 1, ptxi_symbol_of(address), address->index);
+    if (at && detail) {
+        *at = '+';
+        bool is_plain = detail->has_offset && !detail->selector && !detail->offset_spelling;
+        at = is_plain ? write_signed(at + 1, detail->bits) : NULL;
+    }
+    if (!at)
+        return NULL;
+    *at = ']';
+    return at + 1;
+}
+
+static inline char *write_operand(char *at, const ptx_operand *operand) {
+    if (operand->kind == PTX_OPERAND_NAME && !operand->flags)
+        return write_name(at, operand->symbol, operand->index);
+    if (operand->kind == PTX_OPERAND_INTEGER && !operand->flags)
+        return write_signed(at, operand->bits);
+    if (operand->kind == PTX_OPERAND_ADDRESS && !(operand->flags & ~(unsigned)PTXI_FLAG_DETAIL))
+        return write_address(at, operand);
+    return NULL;
+}
+
+void ptxi_print_operands(ptxi_printer *printer, const ptx_operand *operands, size_t count) {
+    ptxi_output *out = &printer->out;
+    size_t separator = printer->is_readable ? 2 : 1;
+    for (size_t i = 0; i < count; i++) {
+        char *at = ptxi_room(out, OPERAND_ROOM);
+        at[0] = ',';
+        at[1] = ' ';
+        at += i ? separator : 0;
+        char *end = write_operand(at, &operands[i]);
+        ptxi_fill_to(out, end ? end : at);
+        if (PTXI_UNLIKELY(!end))
+            ptxi_print_operand(printer, &operands[i]);
+    }
+}
+
+void ptxi_print_instruction(ptxi_printer *printer, const ptx_statement *instruction) {
+    ptxi_output *out = &printer->out;
+    if (ptxi_guard(instruction)) {
+        ptxi_put_char(out, '@');
+        ptxi_print_operands(printer, ptxi_guard(instruction), 1);
+        ptxi_put_char(out, ' ');
+    }
+    const char *text = instruction->mnemonic->text;
+    size_t length = instruction->mnemonic->length;
+    char *at = ptxi_room(out, length + WORD);
+    for (size_t copied = 0; copied < length; copied += WORD)
+        memcpy(at + copied, text + copied, WORD);
+    at[length] = ' ';
+    ptxi_fill_to(out, at + length + (instruction->operand_count > 0));
+    ptxi_print_operands(printer, ptxi_operands(instruction), instruction->operand_count);
+    ptxi_put_char(out, ';');
+}
