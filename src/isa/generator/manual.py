@@ -14,7 +14,8 @@ from .pools import array, characters
 OPCODE = "\x01"
 # Attributes that only track what ptxas tolerates, and would not help a reader.
 FINE_PRINT = re.compile(
-    r" (?:bare|wide|indexed|mixed|exact|padded|absolute|pair_sink|(?:also|except)\([^)]*\))(?=[], ]|$)"
+    r" (?:bare|wide|indexed|mixed|exact|padded|absolute|pair_sink"
+    r"|(?:also|except)\([^)]*\))(?=[], ]|$)"
 )
 VARIATION = {
     "launch": "It is the same for every thread of a launch.",
