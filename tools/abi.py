@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from xml.etree import ElementTree
 
 ROOT = Path(__file__).resolve().parent.parent
 RECORD = ROOT / "abi/libptx.abi"
@@ -66,6 +67,30 @@ def list_typed_calls(build: Path) -> str:
     return "".join(f"{name} {count}\n" for name, count in calls)
 
 
+def sized_structs(abi: str) -> dict[str, tuple[int, dict[str, int]]]:
+    """Each struct that begins with `size`: its bits, and the offset of each member."""
+    structs = {}
+    for struct in ElementTree.fromstring(abi).iter("class-decl"):
+        offsets = {
+            member[0].attrib["name"]: int(member.attrib["layout-offset-in-bits"])
+            for member in struct.findall("data-member")
+        }
+        if offsets.get("size") == 0:
+            structs[struct.attrib["name"]] = (int(struct.attrib["size-in-bits"]), offsets)
+    return structs
+
+
+def members_in_padding(recorded: str, abi: str) -> list[str]:
+    """An older caller's `size` covers its padding, whose bytes would pass for such a member."""
+    now = sized_structs(abi)
+    return [
+        f"{name}.{member}"
+        for name, (bits, known) in sized_structs(recorded).items()
+        for member, offset in now.get(name, (0, {}))[1].items()
+        if member not in known and offset < bits
+    ]
+
+
 def is_compatible(abi: str, lists: dict[Path, str], scratch: Path) -> bool:
     lost = [
         line
@@ -74,10 +99,13 @@ def is_compatible(abi: str, lists: dict[Path, str], scratch: Path) -> bool:
     ]
     for line in lost:
         print(f"removed or changed: {line}")
+    misplaced = members_in_padding(RECORD.read_text(), abi)
+    for member in misplaced:
+        print(f"{member} lies in what was padding: begin it past the recorded size")
     (scratch / "now.abi").write_text(abi)
     options = ["--no-added-syms", "--suppressions", f"{ROOT}/abi/growing.suppr"]
     compared = subprocess.run(["abidiff", *options, RECORD, scratch / "now.abi"], check=False)
-    return not lost and compared.returncode == 0
+    return not lost and not misplaced and compared.returncode == 0
 
 
 def main() -> int:

@@ -106,7 +106,8 @@ ptxi_progress ptxi_progress_at(ptxi_follower *f, uint32_t step) {
     return ptxi_spend(&f->budget, 1) ? progress : 0;
 }
 
-bool ptxi_comes_first(const ptx_flow *flow, uint32_t first, uint32_t step) {
+/* Whether every path to a step passes another first. */
+static bool comes_first(const ptx_flow *flow, uint32_t first, uint32_t step) {
     uint32_t block = flow->steps[first].block;
     return block == flow->steps[step].block
                ? first < step
@@ -117,7 +118,7 @@ bool ptxi_is_pending(const ptxi_follower *f, uint32_t step, ptxi_progress progre
     if (!(progress & PTXI_PENDING))
         return false;
     return !(progress & PTXI_DONE) || (!ptxi_guard(ptxi_statement_at(f->flow, f->step)) &&
-                                       ptxi_comes_first(f->flow, f->step, step));
+                                       comes_first(f->flow, f->step, step));
 }
 
 void ptxi_advise_wait(ptxi_linter *l, uint32_t step, ptxi_progress progress) {

@@ -41,9 +41,6 @@ ptxi_progress ptxi_progress_at(ptxi_follower *f, uint32_t step);
  * Otherwise the condition that skips its wait may be the one that skipped the work. */
 bool ptxi_is_pending(const ptxi_follower *f, uint32_t step, ptxi_progress progress);
 
-/* Whether every path to a step passes another first. */
-bool ptxi_comes_first(const ptx_flow *flow, uint32_t first, uint32_t step);
-
 /* Adds the note and the help that say what the latest finding should wait for. */
 void ptxi_advise_wait(ptxi_linter *l, uint32_t step, ptxi_progress progress);
 
