@@ -90,6 +90,18 @@ static void check_function_name(ptxi_validator *v, ptxi_site site) {
                ptxi_name_of(symbol), ptxi_phrase_kind(symbol).text);
 }
 
+/* Each code block is three operands, of which the second is its file. */
+static void check_intermediate_source(ptxi_validator *v, const ptx_statement *section) {
+    ptxi_check_since(v, ptxi_statement_span(section), PTX_ISA(9, 4), 0, "%s",
+                     ptx_directive_name(section->directive));
+    for (size_t i = 1; i < section->operand_count && !v->module->has_syntax_errors; i += 3) {
+        ptxi_number_set file = key_of(section, i, 1);
+        if (!find(v->rules->files, &file))
+            PTXI_ERROR(v, ptxi_span_here(v, &ptxi_operands(section)[i]), DEBUG_INFO,
+                       "no earlier .file has the number %" PRIu32, file.key[0]);
+    }
+}
+
 /* ---- Sections ---- */
 
 void ptxi_validate_section_label(ptxi_validator *v, const ptx_symbol *label) {
@@ -149,6 +161,12 @@ void ptxi_validate_debug_directive(ptxi_validator *v) {
         if (statement->operand_count > LOC_INLINED_AT)
             check_inlining(v, statement);
         keep(v, &v->rules->unindexed_locations, NULL);
+        break;
+    case PTX_DIRECTIVE_LOC_INTERMEDIATE:
+        ptxi_check_since(v, span, PTX_ISA(9, 4), 0, ".loc_intermediate");
+        break;
+    case PTX_DIRECTIVE_INTERMEDIATE_SOURCE:
+        check_intermediate_source(v, statement);
         break;
     case PTX_DIRECTIVE_SECTION:
         v->rules->has_section = true;

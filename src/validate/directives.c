@@ -3,28 +3,37 @@
 
 #include <inttypes.h>
 
+enum {
+    ON_KERNELS = 1,
+    ON_FUNCS = 2 /* And on call prototypes. */
+};
+
 typedef struct directive_rule {
-    ptx_isa_version version; /* 0 for a directive that has no place there. */
+    ptx_isa_version version;
     unsigned sm;
-    bool is_for_kernels;
+    uint8_t places;
     bool is_positive;
     bool is_single;
     uint32_t most; /* 0 where there is no limit. */
 } directive_rule;
 
 static const directive_rule directive_rules[] = {
-    [PTX_DIRECTIVE_MAXNREG] = {PTX_ISA(1, 3), .is_for_kernels = true, .is_positive = true},
-    [PTX_DIRECTIVE_MAXNTID] = {PTX_ISA(1, 3), .is_for_kernels = true, .is_positive = true},
-    [PTX_DIRECTIVE_REQNTID] = {PTX_ISA(2, 1), .is_for_kernels = true, .is_positive = true},
-    [PTX_DIRECTIVE_MINNCTAPERSM] = {PTX_ISA(2, 0), .is_for_kernels = true, .is_positive = true},
-    [PTX_DIRECTIVE_MAXNCTAPERSM] = {PTX_ISA(1, 3), .is_for_kernels = true},
-    [PTX_DIRECTIVE_NORETURN] = {PTX_ISA(6, 4), 30, .is_single = true},
-    [PTX_DIRECTIVE_ABI_PRESERVE] = {PTX_ISA(9, 0), 80, .is_single = true, .most = 239},
-    [PTX_DIRECTIVE_ABI_PRESERVE_CONTROL] = {PTX_ISA(9, 0), 80, .is_single = true, .most = 11},
-    [PTX_DIRECTIVE_REQNCTAPERCLUSTER] = {PTX_ISA(7, 8), 90, .is_for_kernels = true},
-    [PTX_DIRECTIVE_EXPLICITCLUSTER] = {PTX_ISA(7, 8), 90, .is_for_kernels = true},
-    [PTX_DIRECTIVE_MAXCLUSTERRANK] = {PTX_ISA(7, 8), 90, .is_for_kernels = true},
-    [PTX_DIRECTIVE_BLOCKSARECLUSTERS] = {PTX_ISA(9, 0), 90, .is_for_kernels = true},
+    [PTX_DIRECTIVE_MAXNREG] = {PTX_ISA(1, 3), .places = ON_KERNELS, .is_positive = true},
+    [PTX_DIRECTIVE_MAXNTID] = {PTX_ISA(1, 3), .places = ON_KERNELS, .is_positive = true},
+    [PTX_DIRECTIVE_REQNTID] = {PTX_ISA(2, 1), .places = ON_KERNELS, .is_positive = true},
+    [PTX_DIRECTIVE_MINNCTAPERSM] = {PTX_ISA(2, 0), .places = ON_KERNELS, .is_positive = true},
+    [PTX_DIRECTIVE_MAXNCTAPERSM] = {PTX_ISA(1, 3), .places = ON_KERNELS},
+    [PTX_DIRECTIVE_NORETURN] = {PTX_ISA(6, 4), 30, .places = ON_FUNCS, .is_single = true},
+    [PTX_DIRECTIVE_ABI_PRESERVE] = {PTX_ISA(9, 0), 80, .places = ON_FUNCS, .is_single = true,
+                                    .most = 239},
+    [PTX_DIRECTIVE_ABI_PRESERVE_CONTROL] = {PTX_ISA(9, 0), 80, .places = ON_FUNCS,
+                                            .is_single = true, .most = 11},
+    [PTX_DIRECTIVE_REQNCTAPERCLUSTER] = {PTX_ISA(7, 8), 90, .places = ON_KERNELS},
+    [PTX_DIRECTIVE_EXPLICITCLUSTER] = {PTX_ISA(7, 8), 90, .places = ON_KERNELS},
+    [PTX_DIRECTIVE_MAXCLUSTERRANK] = {PTX_ISA(7, 8), 90, .places = ON_KERNELS},
+    [PTX_DIRECTIVE_BLOCKSARECLUSTERS] = {PTX_ISA(9, 0), 90, .places = ON_KERNELS},
+    [PTX_DIRECTIVE_MINPERCTAMEMORY] = {PTX_ISA(9, 4), 80, .places = ON_KERNELS},
+    [PTX_DIRECTIVE_LANGUAGE] = {PTX_ISA(9, 2), .places = ON_KERNELS | ON_FUNCS, .most = 10},
 };
 
 /* The latest of each directive of one function. */
@@ -32,13 +41,38 @@ typedef struct directive_set {
     const ptx_statement *latest[PTXI_COUNT(directive_rules)];
 } directive_set;
 
+/* `lower` has no capitals. The locale plays no part. */
+static bool equals_in_any_case(const char *text, const char *lower) {
+    for (; *lower; text++, lower++)
+        if ((*text >= 'A' && *text <= 'Z' ? *text - 'A' + 'a' : *text) != *lower)
+            return false;
+    return !*text;
+}
+
+static void check_language(ptxi_validator *v, ptxi_span span, const char *name) {
+    static const char languages[][16] = {"unknown",       "ptx",           "nvvm",
+                                         "cuda c++",      "cuda c++ tile", "tile ir",
+                                         "python-cutile", "fortran",       "optix"};
+    for (size_t i = 0; i < PTXI_COUNT(languages); i++)
+        if (equals_in_any_case(name, languages[i]))
+            return;
+    ptxi_phrase list = {0};
+    for (size_t i = 0; i < PTXI_COUNT(languages); i++)
+        ptxi_say(&list, "%s\"%s\"", ptxi_separator(i, PTXI_COUNT(languages)), languages[i]);
+    PTXI_ERROR(v, span, DIRECTIVE, "ptxas knows no language \"%s\"", name);
+    PTXI_HELP(v, "write %s", list.text);
+}
+
 static void check_values(ptxi_validator *v, const directive_rule *rule) {
     const ptx_statement *statement = v->report.statement;
     const char *name = ptx_directive_name(statement->directive);
     for (size_t i = 0; i < statement->operand_count; i++) {
-        uint64_t value = ptxi_number_at(statement, i);
-        ptxi_span span = ptxi_span_here(v, &ptxi_operands(statement)[i]);
-        if (rule->is_positive && !value)
+        const ptx_operand *operand = &ptxi_operands(statement)[i];
+        uint64_t value = ptx_operand_bits(operand);
+        ptxi_span span = ptxi_span_here(v, operand);
+        if (operand->kind == PTX_OPERAND_STRING)
+            check_language(v, span, operand->string);
+        else if (rule->is_positive && !value)
             PTXI_ERROR(v, span, DIRECTIVE, "a value of %s must be at least 1", name);
         else if (rule->most && value > rule->most)
             PTXI_ERROR(v, span, DIRECTIVE, "%s can be at most %u, not %" PRIu64, name, rule->most,
@@ -54,7 +88,7 @@ static void check_directive(ptxi_validator *v, const ptx_function *function, dir
     bool is_kernel = function->kind == PTX_FUNCTION_ENTRY;
     const directive_rule *rule =
         directive < PTXI_COUNT(directive_rules) ? &directive_rules[directive] : &directive_rules[0];
-    if (!rule->version || rule->is_for_kernels != is_kernel) {
+    if (!(rule->places & (is_kernel ? ON_KERNELS : ON_FUNCS))) {
         PTXI_ERROR(v, span, DIRECTIVE, "%s does not apply to %s", name,
                    ptxi_phrase_kind(function->symbol).text);
         return;
@@ -110,4 +144,6 @@ void ptxi_validate_function_directives(ptxi_validator *v, const ptx_function *fu
             check_directive(v, function, &set);
     }
     check_combination(v, &set);
+    if (set.latest[PTX_DIRECTIVE_MINPERCTAMEMORY])
+        v->rules->marks[function->symbol->id] |= PTXI_MARK_BLOCK_MEMORY;
 }

@@ -69,6 +69,9 @@ static void check_unsized(ptxi_validator *v, const ptx_symbol *parameter, bool i
     if (is_result || ptxi_next_parameter(parameter))
         PTXI_ERROR(v, span, ARRAY_SIZE, "%s needs a size: only the last input may go without",
                    ptxi_name_of(parameter));
+    else if (parameter->variable->space != PTX_PARAM)
+        PTXI_ERROR(v, span, ARRAY_SIZE, "%s needs a size, since it is not in .param",
+                   ptxi_name_of(parameter));
     else
         ptxi_check_since(v, span, PTX_ISA(6, 0), 30, "an array parameter without a size");
 }

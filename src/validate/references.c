@@ -6,7 +6,7 @@ uint32_t ptxi_reference_operands(const ptxi_signature *signature) {
     uint32_t operands = 0;
     for (unsigned i = 0; i < signature->count; i++) {
         const ptxi_operand_spec *spec = signature->operands[i].spec;
-        if (spec->shape == PTXI_SHAPE_ADDRESS || spec->attributes & PTXI_SYMBOL)
+        if (spec->shape == PTXI_SHAPE_ADDRESS || spec->attributes & (PTXI_SYMBOL | PTXI_SPECIAL))
             operands |= 1U << i;
     }
     return operands;
@@ -65,6 +65,18 @@ static void check_function_address(ptxi_validator *v, const ptx_operand *name) {
     ptxi_add_function_address(v, name);
 }
 
+static void check_block_memory(ptxi_validator *v, const ptx_operand *name,
+                               ptx_special_register special) {
+    const ptx_function *function = v->report.function;
+    if ((special != PTX_SREG_PERCTAMEMORYOFFSET && special != PTX_SREG_PERCTAMEMORYSIZE) ||
+        ptx_function_kind_of(function) != PTX_FUNCTION_ENTRY ||
+        v->rules->marks[function->symbol->id] & PTXI_MARK_BLOCK_MEMORY)
+        return;
+    PTXI_ERROR(v, ptxi_span_here(v, name), DIRECTIVE_CONFLICT,
+               "a kernel that reads %s needs .minperctamemory", ptxi_phrase_name(name).text);
+    PTXI_HELP(v, "add it after the kernel's parameters, with the bytes that each block needs");
+}
+
 static void check_named(ptxi_validator *v, const ptx_operand *operand, const ptx_operand *name,
                         const ptxi_expectation *expected) {
     const ptx_symbol *symbol = ptxi_symbol_of(name);
@@ -72,6 +84,8 @@ static void check_named(ptxi_validator *v, const ptx_operand *operand, const ptx
     bool is_access = expected->spec->shape == PTXI_SHAPE_ADDRESS;
     if (symbol->kind == PTX_SYMBOL_FUNCTION) {
         check_function_address(v, name);
+    } else if (symbol->kind == PTX_SYMBOL_SPECIAL_REGISTER) {
+        check_block_memory(v, name, symbol->special);
     } else if (space == PTX_PARAM && is_access) {
         check_parameter_access(v, name, expected);
     } else if (space == PTX_PARAM && operand == name && !ptxi_is_offset(name)) {

@@ -60,7 +60,8 @@ enum {
     PTXI_MARK_DECLARED = 1, /* The walk has passed its declaration. */
     PTXI_MARK_INPUT = 2,
     PTXI_MARK_RESULT = 4,
-    PTXI_MARK_REPORTED = 8
+    PTXI_MARK_REPORTED = 8,
+    PTXI_MARK_BLOCK_MEMORY = 16 /* A kernel with .minperctamemory. */
 };
 
 typedef enum ptxi_header_stage {
