@@ -27,18 +27,18 @@ static void pass_on(ptxi_output *out, const char *bytes, size_t length) {
         out->failed = !out->writer.write(out->writer.context, bytes, length);
 }
 
-static void flush(ptxi_output *out) {
+void ptxi_output_flush(ptxi_output *out) {
     pass_on(out, out->buffer, out->used);
     out->used = 0;
 }
 
 ptx_status ptxi_output_finish(ptxi_output *out) {
-    flush(out);
+    ptxi_output_flush(out);
     return out->failed ? PTX_ERROR_IO : PTX_OK;
 }
 
 void ptxi_put_long(ptxi_output *out, const char *bytes, size_t length) {
-    flush(out);
+    ptxi_output_flush(out);
     if (length > PTXI_OUTPUT_BUFFER) {
         pass_on(out, bytes, length);
         return;

@@ -19,6 +19,7 @@ typedef struct ptxi_output {
 } ptxi_output;
 
 void ptxi_output_init(ptxi_output *out, ptx_writer writer);
+void ptxi_output_flush(ptxi_output *out);
 
 /* Flushes, and gives PTX_OK or PTX_ERROR_IO. */
 ptx_status ptxi_output_finish(ptxi_output *out);
