@@ -71,6 +71,13 @@ static inline bool ptxi_is_present(const ptxi_operand_spec *spec, uint32_t prese
     return present >> spec->number & 1;
 }
 
+static inline size_t ptxi_count_present(ptxi_rows operands, uint32_t present) {
+    size_t count = 0;
+    PTXI_EACH_ROW (ptxi_operand_spec, spec, ptxi_operand_specs, operands)
+        count += ptxi_is_present(spec, present);
+    return count;
+}
+
 /* The ptx_effect bits of a candidate. */
 uint32_t ptxi_effects_of(const ptxi_candidate *candidate);
 

@@ -8,13 +8,6 @@ typedef struct resolver {
     const ptxi_signature **link; /* Where the next signature goes. */
 } resolver;
 
-static size_t count_present(ptxi_rows operands, uint32_t present) {
-    size_t count = 0;
-    PTXI_EACH_ROW (ptxi_operand_spec, spec, ptxi_operand_specs, operands)
-        count += ptxi_is_present(spec, present);
-    return count;
-}
-
 static void set_holders(ptxi_expectation *expected, const ptxi_binding *binding) {
     const ptxi_operand_spec *spec = expected->spec;
     uint32_t holders = spec->shape == PTXI_SHAPE_ADDRESS ? PTXI_HOLDS_ADDRESS : 0;
@@ -48,7 +41,7 @@ static bool expect_all(ptxi_arena *arena, ptxi_rows operands, const ptxi_binding
         } else if (spec->shape == PTXI_SHAPE_ADDRESS && spec->argument) {
             expected->space = (uint16_t)ptxi_evaluate(spec->argument, binding);
         } else if (spec->shape == PTXI_SHAPE_TUPLE) {
-            expected->length = (uint16_t)count_present(spec->items, binding->present);
+            expected->length = (uint16_t)ptxi_count_present(spec->items, binding->present);
             ptxi_expectation *items = ptxi_arena_take(arena, expected->length * sizeof *items);
             if (!items || !expect_all(arena, spec->items, binding, items))
                 return false;
@@ -65,7 +58,7 @@ static bool expect_all(ptxi_arena *arena, ptxi_rows operands, const ptxi_binding
 static bool add_signature(const ptxi_candidate *candidate, void *context) {
     resolver *state = context;
     const ptxi_form *form = candidate->form;
-    size_t count = count_present(form->operands, candidate->binding.present);
+    size_t count = ptxi_count_present(form->operands, candidate->binding.present);
     ptxi_signature *signature =
         ptxi_arena_take(state->arena, sizeof *signature + count * sizeof signature->operands[0]);
     if (!signature)

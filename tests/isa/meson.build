@@ -1,4 +1,4 @@
-foreach name : ['cases', 'queries', 'requirements']
+foreach name : ['cases', 'messages', 'queries', 'requirements']
   test(
     name,
     executable(

@@ -97,6 +97,8 @@ bool ptxi_check_gate_rules(ptxi_validator *v, const ptxi_signature *signature, p
 void ptxi_report_misfit(ptxi_validator *v, const ptxi_misfit *misfit);
 void ptxi_report_operand_count(ptxi_validator *v);
 void ptxi_report_modifiers(ptxi_validator *v);
+/* Names the modifiers under which it would have the right number of operands, if there are any. */
+bool ptxi_help_with_added_modifier(ptxi_validator *v);
 void ptxi_warn_of_ignored_modifier(ptxi_validator *v);
 
 #endif

@@ -335,6 +335,8 @@ void ptxi_report_operand_count(ptxi_validator *v) {
             : ptxi_mnemonic_span(v);
     ptxi_error(&v->report, span, PTXI_CODE_OPERAND_COUNT, "%s takes %s operand%s, not %zu",
                instruction->mnemonic->text, allowed.text, counts == 1U << 1 ? "" : "s", given);
+    if (!v->report.latest || (given > nearest->count && ptxi_help_with_added_modifier(v)))
+        return;
     ptxi_phrase operands = {0};
     for (size_t i = 0; i < nearest->count; i++)
         ptxi_say(&operands, "%s%s (%s)", i ? ", " : "", ptxi_text(nearest->operands[i].spec->name),

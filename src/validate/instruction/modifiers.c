@@ -22,14 +22,10 @@ static const ptxi_slot *slots_of(const ptxi_form *form) {
     return ptxi_slots + form->slots.first;
 }
 
-static void add_members(choices *set, const ptxi_slot *slot, ptx_modifier_class only_class) {
-    PTXI_EACH_ROW (uint16_t, member, ptxi_words, slot->members) {
-        if (set->has[*member] ||
-            (only_class && ptxi_modifiers[*member].modifier_class != only_class))
-            continue;
+static void add_members(choices *set, const ptxi_slot *slot) {
+    PTXI_EACH_ROW (uint16_t, member, ptxi_words, slot->members)
         set->has[*member] = true;
-        set->count++;
-    }
+    set->count = slot->members.count;
 }
 
 static ptxi_phrase list_choices(const choices *set) {
@@ -177,18 +173,40 @@ static void report_stray(ptxi_validator *v, const attempt *closest, size_t index
     help_with_stray(v, mnemonic->words, index);
 }
 
-/* Offers what any equally close form lacks in the same class. */
+static bool takes_count(const ptxi_candidate *candidate, void *count) {
+    return ptxi_count_present(candidate->form->operands, candidate->binding.present) ==
+           *(size_t *)count;
+}
+
+/* The modifiers that, added last, give a mnemonic that takes so many operands. */
+static choices additions(ptx_mnemonic words, size_t operand_count) {
+    ptx_modifier longer[PTXI_MAX_MODIFIERS + 1];
+    memcpy(longer, words.modifiers, words.modifier_count * sizeof longer[0]);
+    ptx_mnemonic extended = {words.opcode, longer, words.modifier_count + 1};
+    choices set = {0};
+    for (ptx_modifier m = 1; m < PTXI_MODIFIER_LIMIT; m++) {
+        longer[words.modifier_count] = m;
+        set.has[m] = ptxi_find_candidate(extended, takes_count, &operand_count);
+        set.count += set.has[m];
+    }
+    return set;
+}
+
+bool ptxi_help_with_added_modifier(ptxi_validator *v) {
+    size_t count = v->report.statement->operand_count;
+    choices set = additions(v->report.statement->mnemonic->words, count);
+    if (set.count)
+        ptxi_help(&v->report, "with %s, it would take %zu", list_choices(&set).text, count);
+    return set.count != 0;
+}
+
+/* Offers what would complete it, or else what the closest form lacks first. */
 static void report_missing(ptxi_validator *v, const attempt *closest) {
     const ptxi_mnemonic *mnemonic = v->report.statement->mnemonic;
     const ptxi_slot *slot = &slots_of(closest->form)[__builtin_ctz(closest->fit.missing)];
     ptx_modifier_class modifier_class = ptx_modifier_class_of(ptxi_words[slot->members.first]);
     choices set = {0};
-    add_members(&set, slot, PTX_CLASS_NONE);
-    PTXI_EACH_ROW (ptxi_form, form, ptxi_forms, ptxi_opcode_forms[mnemonic->words.opcode]) {
-        attempt other = try_form(form, mnemonic->words);
-        if (other.cost == closest->cost && !other.fit.strays)
-            add_members(&set, &slots_of(form)[__builtin_ctz(other.fit.missing)], modifier_class);
-    }
+    add_members(&set, slot);
     ptxi_phrase list = list_choices(&set);
     ptxi_phrase lacking = {0};
     if (set.count == 1 || modifier_class == PTX_CLASS_OTHER)
@@ -197,7 +215,11 @@ static void report_missing(ptxi_validator *v, const attempt *closest) {
         ptxi_say(&lacking, "a modifier for its %s", ptxi_text(ptxi_class_names[modifier_class]));
     ptxi_error(&v->report, ptxi_mnemonic_span(v), PTXI_CODE_MODIFIER_MISSING, "%s lacks %s",
                mnemonic->text, lacking.text);
-    ptxi_help(&v->report, "add %s", list.text);
+    if (!v->report.latest)
+        return;
+    choices completions = additions(mnemonic->words, v->report.statement->operand_count);
+    ptxi_help(&v->report, "add %s",
+              completions.count ? list_choices(&completions).text : list.text);
 }
 
 void ptxi_warn_of_ignored_modifier(ptxi_validator *v) {
