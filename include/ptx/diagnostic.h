@@ -24,7 +24,8 @@ typedef struct ptx_location {
 } ptx_location;
 
 /* One finding. Only the library makes these, so members may be added at the end. The list owns it
- * and all its strings: it outlives the module and the text. */
+ * and all its strings: it outlives the module and the text. The name of a function, a file or a tag
+ * is cut at 8,192 bytes. */
 typedef struct ptx_diagnostic {
     ptx_severity severity;
     const char *code;     /* Stable, such as "operand-type". A note has its parent's. */

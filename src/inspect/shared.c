@@ -6,6 +6,8 @@ typedef struct ptxi_reach_node {
     uint32_t walk;     /* The latest that came here. */
     uint32_t named_by; /* One more than the id of the latest symbol with an edge to this. */
     bool is_scanned;
+    bool is_passed; /* By the skip_chain that is under way. */
+    bool is_barren; /* It is known to lead to no .shared variable. */
 } node;
 
 uint64_t ptxi_lay_out(uint64_t *end, uint64_t bytes, uint32_t alignment) {
@@ -72,8 +74,33 @@ static bool scan(ptxi_reach *reach, const ptx_symbol *symbol) {
     return has_memory;
 }
 
-static bool visit(ptxi_reach *reach, const ptx_symbol *symbol) {
-    if (reach->nodes[symbol->id].walk == reach->walk)
+/* The end of a run of symbols that each name only the next, or NULL without memory. Each then leads
+ * straight there, so that many kernels over one deep chain of calls do not each walk it. */
+static const ptx_symbol *skip_chain(ptxi_reach *reach, const ptx_symbol *first) {
+    const ptx_symbol *last = first;
+    for (;;) {
+        node *link = &reach->nodes[last->id];
+        if (!scan(reach, last))
+            return NULL;
+        if (link->edge_count != 1 || link->is_passed || ptxi_space_of(last) == PTX_SHARED)
+            break;
+        link->is_passed = true;
+        last = reach->edges.items[link->first_edge];
+    }
+    for (node *link = &reach->nodes[first->id]; link->is_passed;) {
+        const ptx_symbol **next = &reach->edges.items[link->first_edge];
+        link->is_passed = false;
+        link = &reach->nodes[(*next)->id];
+        *next = last;
+    }
+    return last;
+}
+
+static bool visit(ptxi_reach *reach, const ptx_symbol *named) {
+    const ptx_symbol *symbol = skip_chain(reach, named);
+    if (!symbol)
+        return false;
+    if (reach->nodes[symbol->id].walk == reach->walk || reach->nodes[symbol->id].is_barren)
         return true;
     reach->nodes[symbol->id].walk = reach->walk;
     return PTXI_PUSH(allocator_of(reach), &reach->pending, symbol);
@@ -98,17 +125,20 @@ bool ptxi_measure_shared(ptxi_reach *reach, ptx_signature *kernel) {
     reach->pending.count = 0;
     if (!reach->nodes || !visit(reach, kernel->function->symbol))
         return false;
+    bool is_barren = true;
     for (size_t next = 0; next < reach->pending.count; next++) {
         const ptx_symbol *symbol = reach->pending.items[next];
-        if (ptxi_space_of(symbol) == PTX_SHARED)
+        if (ptxi_space_of(symbol) == PTX_SHARED) {
             count_variable(kernel, symbol->variable);
-        if (!scan(reach, symbol))
-            return false;
+            is_barren = false;
+        }
         const node *from = &reach->nodes[symbol->id];
         for (size_t i = 0; i < from->edge_count; i++)
             if (!visit(reach, reach->edges.items[from->first_edge + i]))
                 return false;
     }
+    for (size_t i = 0; is_barren && i < reach->pending.count; i++)
+        reach->nodes[reach->pending.items[i]->id].is_barren = true;
     return true;
 }
 

@@ -82,6 +82,24 @@ START_TEST(shared_memory_follows_calls_and_tables_and_counts_once) {
 }
 END_TEST
 
+START_TEST(earlier_kernels_do_not_change_what_a_later_one_reaches) {
+    const char *text = HEADER ".shared .b32 s;\n"
+                              ".func leaf() { st.shared.b32 [s], 0; }\n"
+                              ".func link() { call leaf; }\n"
+                              ".func pong();\n"
+                              ".func ping() { call pong; }\n"
+                              ".func pong() { call ping; }\n"
+                              ".entry circle() { call ping; }\n"
+                              ".entry chain() { call link; }\n"
+                              ".entry both() { call pong; call link; call leaf; }\n"
+                              ".entry again() { call pong; }\n";
+    ck_assert_uint_eq(signature_in(text, "circle")->shared_bytes, 0);
+    ck_assert_uint_eq(signature_in(text, "chain")->shared_bytes, 4);
+    ck_assert_uint_eq(signature_in(text, "both")->shared_bytes, 4);
+    ck_assert_uint_eq(signature_in(text, "again")->shared_bytes, 0);
+}
+END_TEST
+
 START_TEST(a_name_finds_the_definition) {
     ck_assert_uint_eq(signature_in(sharing, "deep")->first_line, 8);
     ck_assert(!ptx_listing_at(listing, 0)->is_defined);
@@ -128,6 +146,7 @@ const char *test_suite(TCase *tests) {
     tcase_add_test(tests, an_old_entry_has_its_parameters_in_its_body);
     tcase_add_test(tests, launch_bounds);
     tcase_add_test(tests, shared_memory_follows_calls_and_tables_and_counts_once);
+    tcase_add_test(tests, earlier_kernels_do_not_change_what_a_later_one_reaches);
     tcase_add_test(tests, a_name_finds_the_definition);
     tcase_add_test(tests, lines_are_those_of_the_text);
     tcase_add_test(tests, the_checksum_follows_the_code_alone);
