@@ -5,6 +5,7 @@
 #include <ptx/typed.h>
 
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     STEP_INSTRUCTIONS = 5,
@@ -13,7 +14,9 @@ enum {
 
 typedef struct kernel {
     int steps;
-    char *text; /* Room for snprintf, made once: it is given every advantage. */
+    bool sets_header; /* Otherwise libptx takes a pass to find the lowest version and target. */
+    char *text;       /* Both write here. */
+    size_t length;
 } kernel;
 
 /* Each result gets a fresh register, as in the output of a compiler. */
@@ -29,12 +32,22 @@ static void build_step(ptx_builder *b, int step, ptx_u64 data, ptx_u32 index) {
     ptx_st_f32(b, ptx_at(b, address, 32), result, PTX_GLOBAL);
 }
 
+static bool append(void *context, const char *bytes, size_t length) {
+    kernel *wanted = context;
+    memcpy(wanted->text + wanted->length, bytes, length);
+    wanted->length += length;
+    return true;
+}
+
 static bool build_with_libptx(void *context) {
-    const kernel *wanted = context;
+    kernel *wanted = context;
+    ptx_builder_options options = PTX_INIT(ptx_builder_options);
+    options.version = wanted->sets_header ? PTX_ISA(8, 0) : 0;
+    options.target = wanted->sets_header ? PTX_SM_80 : PTX_TARGET_NONE;
     ptx_module *module = NULL;
     ptx_builder *b = NULL;
     ptx_module_new(NULL, &module);
-    ptx_builder_new(module, NULL, NULL, &b);
+    ptx_builder_new(module, &options, NULL, &b);
     ptx_begin_entry(b, "kernel");
     ptx_u64 data = ptx_new_parameter_u64(b, "data");
     ptx_u32 index = ptx_new_parameter_u32(b, "index");
@@ -42,10 +55,9 @@ static bool build_with_libptx(void *context) {
         build_step(b, step, data, index);
     ptx_ret(b);
     ptx_end_function(b);
-    char *text = NULL;
+    wanted->length = 0;
     bool is_built = ptx_builder_finish(b) == PTX_OK &&
-                    ptx_render_string(module, PTX_STYLE_READABLE, NULL, &text) == PTX_OK;
-    ptx_string_free(text);
+                    ptx_render(module, PTX_STYLE_READABLE, (ptx_writer){append, wanted}) == PTX_OK;
     ptx_module_free(module);
     return is_built;
 }
@@ -71,15 +83,20 @@ static bool print_with_snprintf(void *context) {
 }
 
 static bool compare(int instructions) {
-    kernel wanted = {.steps = instructions / STEP_INSTRUCTIONS};
-    wanted.text = calloc((size_t)wanted.steps + 1, STEP_BYTES);
-    contender runners[] = {{build_with_libptx, &wanted, 0}, {print_with_snprintf, &wanted, 0}};
-    bool is_timed = wanted.text && race(runners, 2);
-    free(wanted.text);
+    int steps = instructions / STEP_INSTRUCTIONS;
+    char *text = calloc((size_t)steps + 2, STEP_BYTES);
+    kernel given = {steps, true, text, 0};
+    kernel found = {steps, false, text, 0};
+    contender runners[] = {{print_with_snprintf, &given, 0},
+                           {build_with_libptx, &given, 0},
+                           {build_with_libptx, &found, 0}};
+    bool is_timed = text && race(runners, 3);
+    free(text);
     if (is_timed)
-        printf("%6d instructions: libptx %.0f ns each, snprintf %.0f ns: %.2fx its time\n",
+        printf("%6d instructions: snprintf %.0f ns each; libptx %.2fx that, or %.2fx finding the "
+               "header\n",
                instructions, runners[0].seconds * 1e9 / instructions,
-               runners[1].seconds * 1e9 / instructions, runners[0].seconds / runners[1].seconds);
+               runners[1].seconds / runners[0].seconds, runners[2].seconds / runners[0].seconds);
     return is_timed;
 }
 

@@ -64,12 +64,44 @@ static const ptxi_mnemonic *find_mnemonic(ptx_builder *b, ptx_mnemonic given) {
     return cached->mnemonic;
 }
 
+/* [register+offset], which needs no more checking than a bare name does. */
+static bool set_plain_address(ptx_builder *b, ptx_operand *operand, ptx_value value) {
+    uint64_t as_name = value.opaque_handle ^ PTX_OPERAND_ADDRESS ^ PTX_OPERAND_NAME;
+    bool has_offset = as_name & PTXI_VALUE_HAS_OFFSET;
+    const ptx_operand *name =
+        ptxi_bare_name(b, (ptx_value){0, as_name & ~(uint64_t)PTXI_VALUE_HAS_OFFSET});
+    if (!name || name->flags || !name->symbol->register_bit)
+        return false;
+    if (!has_offset) {
+        *operand = (ptx_operand){
+            .symbol = name->symbol, .index = name->index, .kind = PTX_OPERAND_ADDRESS};
+        return true;
+    }
+    ptxi_detail *detail = ptxi_arena_take(&b->module->arena, sizeof *detail);
+    if (!ptxi_allocated(b, detail))
+        return false;
+    *detail = (ptxi_detail){.symbol = name->symbol, .bits = value.opaque_bits, .has_offset = true};
+    *operand = (ptx_operand){.detail = detail,
+                             .index = name->index,
+                             .kind = PTX_OPERAND_ADDRESS,
+                             .flags = PTXI_FLAG_DETAIL};
+    return true;
+}
+
 static bool set_operand(ptx_builder *b, ptx_statement *instruction, size_t index, ptx_value value) {
     ptx_operand *operand = ptxi_operands(instruction) + index;
     const ptx_operand *name = ptxi_bare_name(b, value);
     if (PTXI_LIKELY(name && !name->flags)) {
         *operand = *name;
         return true;
+    }
+    if (instruction->mnemonic->words.opcode != PTX_OP_CALL) {
+        if (value.opaque_handle == PTX_OPERAND_INTEGER) {
+            *operand = (ptx_operand){.bits = value.opaque_bits, .kind = PTX_OPERAND_INTEGER};
+            return true;
+        }
+        if (set_plain_address(b, operand, value))
+            return true;
     }
     return ptxi_operand_of(b, value, "operand", index + 1, operand) &&
            ptxi_require(b, ptxi_fits_instruction(instruction, index), ARGUMENT,

@@ -69,11 +69,13 @@ ptx_value ptx_not(ptx_value predicate) {
 
 /* ---- The table ---- */
 
-static ptx_value store(ptx_builder *b, ptx_operand operand, unsigned depth) {
+static inline ptx_value store(ptx_builder *b, ptx_operand operand, unsigned depth) {
     uint64_t index = b->stored.count;
-    ptxi_stored entry = {operand, depth};
-    if (!ptxi_allocated(b, index <= UINT32_MAX && PTXI_PUSH(&b->in_arena, &b->stored, entry)))
+    if (!ptxi_allocated(b, index <= UINT32_MAX && PTXI_RESERVE(&b->in_arena, &b->stored, 1)))
         return PTXI_NO_VALUE;
+    b->stored.count++;
+    b->stored.items[index].operand = operand;
+    b->stored.items[index].depth = depth;
     return (ptx_value){0, index << PTXI_VALUE_INDEX_AT | b->stamp | operand.kind};
 }
 

@@ -54,6 +54,8 @@ static inline void ptxi_store_packed(unsigned char *bytes, size_t width, size_t 
                                      uint64_t bits) {
     if (width == 1)
         bytes[index] = (unsigned char)bits;
+    else if (width == 4)
+        memcpy(bytes + index * 4, (char *)&bits + ptxi_low_bytes_at(4), 4);
     else
         memcpy(bytes + index * width, (char *)&bits + ptxi_low_bytes_at(width), width);
 }
@@ -78,6 +80,18 @@ struct ptx_operand {
     unsigned length : 8;
     unsigned at : 13;
 };
+
+/* Stores an operand that is about to be read again. Compilers store bit-fields byte by byte, and a
+ * processor that then loads them as one word must wait until each store is done. */
+static inline void ptxi_store_operand(ptx_operand *operand, ptx_operand value) {
+    size_t at = offsetof(ptx_operand, index) + sizeof value.index;
+    uint32_t fields = 0;
+    memcpy(&fields, (char *)&(ptx_operand){.kind = value.kind, .flags = value.flags} + at,
+           sizeof fields);
+    operand->bits = value.bits;
+    operand->index = value.index;
+    memcpy((char *)operand + at, &fields, sizeof fields);
+}
 
 static inline bool ptxi_kind_in(const ptx_operand *operand, uint32_t kinds) {
     return kinds >> operand->kind & 1;

@@ -1,23 +1,41 @@
 #include "isa/isa.h"
 #include "model/module.h"
 
+enum {
+    TEXT_PER_NAME = 512 /* Compilers' output has at least about this many bytes for each. */
+};
+
+/* Labels that count up go to neighbouring buckets, which the cache is likely to hold. */
+static unsigned hash_name(const char *text, size_t length) {
+    unsigned count = 0;
+    for (unsigned scale = 1;
+         scale <= 10 && length > 1 && (unsigned char)(text[length - 1] - '0') < 10; scale *= 10)
+        count += scale * (unsigned)(text[--length] - '0' + 1);
+    return ptxi_hash(text, length) + count;
+}
+
 ptxi_name *ptxi_find_name(const ptx_module *module, const char *text, size_t length) {
     ptxi_name *name = NULL;
-    HASH_FIND(hh, module->names, text, length, name);
+    unsigned hash = hash_name(text, length);
+    HASH_FIND_BYHASHVALUE(hh, module->names, text, length, hash, name);
     return name;
 }
 
-/* uthash lets a chain reach ten names before it grows, and each is a cache miss. */
-static bool keep_chains_short(ptxi_arena *table_arena, UT_hash_table *table) {
+/* uthash lets a chain reach ten names before it grows, and each is a cache miss. So is each name
+ * that growing moves, so the table grows at once to suit the text. */
+static bool keep_chains_short(ptx_module *module) {
+    ptxi_arena *table_arena = &module->arena;
+    UT_hash_table *table = module->names->hh.tbl;
     int failed = 0;
-    if (table->num_items > table->num_buckets)
+    while (!failed && (table->num_buckets < table->num_items ||
+                       table->num_buckets < module->source.length / TEXT_PER_NAME))
         HASH_EXPAND_BUCKETS(hh, table, failed);
     return !failed;
 }
 
 ptxi_name *ptxi_intern(ptx_module *module, const char *text, size_t length) {
     ptxi_arena *table_arena = &module->arena;
-    unsigned hash = ptxi_hash(text, length);
+    unsigned hash = hash_name(text, length);
     ptxi_name *name = NULL;
     HASH_FIND_BYHASHVALUE(hh, module->names, text, length, hash, name);
     if (name)
@@ -28,7 +46,7 @@ ptxi_name *ptxi_intern(ptx_module *module, const char *text, size_t length) {
     name->length = (uint32_t)length;
     memcpy(name->text, text, length);
     HASH_ADD_KEYPTR_BYHASHVALUE(hh, module->names, name->text, length, hash, name);
-    return PTXI_WAS_ADDED(name) && keep_chains_short(table_arena, name->hh.tbl) ? name : NULL;
+    return PTXI_WAS_ADDED(name) && keep_chains_short(module) ? name : NULL;
 }
 
 ptx_symbol *ptxi_symbol_new(ptx_module *module, ptx_symbol_kind kind, ptxi_name *name,

@@ -28,19 +28,28 @@ static bool new_slab(ptxi_reader *reader) {
 /* [%rd1] or [%rd1+8] */
 static inline const char *scan_short_address(ptxi_reader *reader, const char *at,
                                              ptx_operand *address) {
-    at = ptxi_scan_known_register(&reader->scopes, at + 1, address);
+    ptx_operand base;
+    at = ptxi_scan_known_register(&reader->scopes, at + 1, &base);
     if (!at)
         return NULL;
-    address->kind = PTX_OPERAND_ADDRESS;
-    if (*at == ']')
+    if (*at == ']') {
+        ptxi_store_operand(
+            address,
+            (ptx_operand){.symbol = base.symbol, .index = base.index, .kind = PTX_OPERAND_ADDRESS});
         return at + 1;
+    }
     uint64_t offset = 0;
     at = *at == '+' ? ptxi_scan_short_integer(at + 1, &offset) : NULL;
-    ptxi_detail *detail = at && *at == ']' ? ptxi_add_detail(reader, address) : NULL;
-    if (!detail)
+    if (!at || *at != ']')
         return NULL;
-    detail->bits = offset;
-    detail->has_offset = true;
+    ptxi_detail *detail = ptxi_arena_take(&reader->module->arena, sizeof *detail);
+    if (!ptxi_got(reader, detail))
+        return NULL;
+    *detail = (ptxi_detail){.symbol = base.symbol, .bits = offset, .has_offset = true};
+    ptxi_store_operand(address, (ptx_operand){.detail = detail,
+                                              .index = base.index,
+                                              .kind = PTX_OPERAND_ADDRESS,
+                                              .flags = PTXI_FLAG_DETAIL});
     return at + 1;
 }
 
@@ -61,20 +70,21 @@ static const char *scan_short_vector(ptxi_reader *reader, const char *at, ptx_op
         *at == '}' ? ptxi_arena_take(&reader->module->arena, count * sizeof *kept) : NULL;
     for (size_t i = 0; kept && i < count; i++)
         kept[i] = items[i];
-    *vector = (ptx_operand){.items = kept, .count = count, .kind = PTX_OPERAND_VECTOR};
+    ptxi_store_operand(vector,
+                       (ptx_operand){.items = kept, .count = count, .kind = PTX_OPERAND_VECTOR});
     if (*at == '}' && !ptxi_got(reader, kept))
         return NULL;
     return kept ? at + 1 : NULL;
 }
 
 static inline const char *scan_short_literal(const char *at, ptx_operand *literal) {
-    *literal = (ptx_operand){.kind = PTX_OPERAND_INTEGER};
+    ptxi_store_operand(literal, (ptx_operand){.kind = PTX_OPERAND_INTEGER});
     const char *after = ptxi_scan_short_integer(at, &literal->bits);
     if (after && !ptxi_is_letter(*after))
         return after;
     ptxi_number number = {0};
     after = ptxi_scan_plain_number(at, at + LOOKAHEAD - 2, &number);
-    *literal = ptxi_literal_of(number);
+    ptxi_store_operand(literal, ptxi_literal_of(number));
     return after;
 }
 
@@ -98,12 +108,10 @@ static inline bool read_short_operands(ptxi_reader *reader, ptx_operand *operand
     const char *comma = NULL;
     size_t taken = *count;
     while (reader->end - at > LOOKAHEAD && taken < MOST_OPERANDS) {
-        ptx_operand operand;
-        const char *after = scan_short_operand(reader, at, &operand);
+        const char *after = scan_short_operand(reader, at, &operands[taken]);
         if (!after || (*after != ',' && *after != ';'))
             break;
-        ptxi_set_extent(&operand, (size_t)(at - reader->anchor), (size_t)(after - at));
-        operands[taken++] = operand;
+        ptxi_set_extent(&operands[taken++], (size_t)(at - reader->anchor), (size_t)(after - at));
         if (*after == ';') {
             *count = taken;
             ptxi_advance(reader, after + 1);

@@ -20,14 +20,16 @@ const char *ptxi_scan_number(const char *at, const char *end, ptxi_number *numbe
 /* Only one that is spelled as the renderer would spell it, and so needs no spelling kept. */
 const char *ptxi_scan_plain_number(const char *at, const char *end, ptxi_number *number);
 
-/* Likewise, and only an integer of up to eight digits. Seventeen bytes must be readable. */
+/* Likewise, and only an integer of up to fifteen digits. Seventeen bytes must be readable. */
 static inline const char *ptxi_scan_short_integer(const char *at, uint64_t *bits) {
     bool is_negative = *at == '-';
     at += is_negative;
     unsigned count = ptxi_run_of(ptxi_lane_bits(ptxi_are_digits(ptxi_load_lanes(at))));
-    if (count - 1 >= 8 || (*at == '0' && count + is_negative > 1))
+    if (count - 1 >= PTXI_LANES - 1 || (*at == '0' && count + is_negative > 1))
         return NULL;
-    uint64_t value = ptxi_decimal_word(ptxi_load_word(at), count);
+    uint64_t value = ptxi_decimal_word(ptxi_load_word(at), count > 8 ? count - 8 : count);
+    if (count > 8)
+        value = value * 100000000 + ptxi_decimal_word(ptxi_load_word(at + count - 8), 8);
     *bits = is_negative ? 0 - value : value;
     return at + count;
 }

@@ -42,7 +42,8 @@ static bool read_reference(ptxi_reader *reader, ptx_operand *operand) {
         if (!ptxi_look_up(reader, word, ptxi_place_of(reader, from), operand))
             return false;
         after = from + word.length;
-        if (operand->kind == PTX_OPERAND_NAME && ptxi_symbol_of(operand)->flags & PTXI_BROKEN)
+        if (reader->report.error_count && operand->kind == PTX_OPERAND_NAME &&
+            ptxi_symbol_of(operand)->flags & PTXI_BROKEN)
             reader->broken_name_end = after;
     }
     ptxi_advance(reader, after);

@@ -289,8 +289,9 @@ static bool find_in_range(ptxi_reader *reader, ptxi_word word, ptx_operand *oper
     } else if (key && index == stem->bindings[RANGE]) {
         reader->scopes.stems[ptxi_stem_slot(key)] = (ptxi_stem){key, range->symbol, range->number};
     }
-    *operand =
-        (ptx_operand){.symbol = range->symbol, .index = parts.number, .kind = PTX_OPERAND_NAME};
+    ptxi_store_operand(
+        operand,
+        (ptx_operand){.symbol = range->symbol, .index = parts.number, .kind = PTX_OPERAND_NAME});
     return true;
 }
 
@@ -315,7 +316,7 @@ bool ptxi_look_up(ptxi_reader *reader, ptxi_word word, ptxi_place place, ptx_ope
         return true;
     ptx_symbol *symbol =
         plain ? binding_at(reader, plain)->symbol : find_outside(reader, name, place);
-    *operand = (ptx_operand){.symbol = symbol, .kind = PTX_OPERAND_NAME};
+    ptxi_store_operand(operand, (ptx_operand){.symbol = symbol, .kind = PTX_OPERAND_NAME});
     return ptxi_got(reader, symbol);
 }
 

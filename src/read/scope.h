@@ -66,7 +66,8 @@ static inline const char *ptxi_scan_known_register(const ptxi_scopes *scopes, co
     uint32_t index = ptxi_decimal_word(ptxi_load_word(at), count);
     if (index >= stem->count)
         return NULL;
-    *name = (ptx_operand){.symbol = stem->symbol, .index = index, .kind = PTX_OPERAND_NAME};
+    ptxi_store_operand(
+        name, (ptx_operand){.symbol = stem->symbol, .index = index, .kind = PTX_OPERAND_NAME});
     return at + count;
 }
 

@@ -9,12 +9,14 @@ enum {
 };
 
 /* Splits the number into halves, quarters and digits, in all lanes of one word at once. */
-static inline char *write_short(char *at, uint64_t value) {
-    uint64_t lanes = value / 10000 | value % 10000 << 32;
+static inline char *write_short(char *at, uint32_t value) {
+    uint64_t lanes = (uint64_t)value << 32;
+    if (PTXI_UNLIKELY(value >= 10000))
+        lanes = value / 10000 | (uint64_t)(value % 10000) << 32;
     uint64_t high = (lanes * 10486 >> 20) & 0x0000007F0000007F;
-    lanes = high | (lanes - high * 100) << 16;
+    lanes = (lanes << 16) - high * ((100 << 16) - 1);
     high = (lanes * 103 >> 10) & 0x000F000F000F000F;
-    lanes = high | (lanes - high * 10) << 8;
+    lanes = (lanes << 8) - high * ((10 << 8) - 1);
     unsigned zeros = (unsigned)__builtin_ctzll(lanes | UINT64_C(1) << 56) / 8;
     lanes = (lanes | 0x3030303030303030) >> 8 * zeros;
 #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
@@ -30,7 +32,7 @@ static inline char *write_signed(char *at, uint64_t bits) {
     bool is_negative = bits > INT64_MAX;
     uint64_t magnitude = is_negative ? 0 - bits : bits;
     *at = '-';
-    return magnitude < SHORT_LIMIT ? write_short(at + is_negative, magnitude) : NULL;
+    return magnitude < SHORT_LIMIT ? write_short(at + is_negative, (uint32_t)magnitude) : NULL;
 }
 
 static inline char *write_name(char *at, const ptx_symbol *symbol, uint32_t index) {
@@ -69,16 +71,22 @@ static inline char *write_operand(char *at, const ptx_operand *operand) {
 void ptxi_print_operands(ptxi_printer *printer, const ptx_operand *operands, size_t count) {
     ptxi_output *out = &printer->out;
     size_t separator = printer->is_readable ? 2 : 1;
+    char *at = out->buffer + out->used;
     for (size_t i = 0; i < count; i++) {
-        char *at = ptxi_room(out, OPERAND_ROOM);
-        at[0] = ',';
-        at[1] = ' ';
-        at += i ? separator : 0;
-        char *end = write_operand(at, &operands[i]);
-        ptxi_fill_to(out, end ? end : at);
-        if (PTXI_UNLIKELY(!end))
-            ptxi_print_operand(printer, &operands[i]);
+        const ptx_operand *operand = &operands[i];
+        char *end = at < out->buffer + PTXI_OUTPUT_BUFFER - OPERAND_ROOM
+                        ? write_operand(at, operand)
+                        : NULL;
+        if (PTXI_UNLIKELY(!end)) {
+            ptxi_fill_to(out, at);
+            ptxi_print_operand(printer, operand);
+            end = ptxi_room(out, 2);
+        }
+        end[0] = ',';
+        end[1] = ' ';
+        at = end + separator;
     }
+    ptxi_fill_to(out, count ? at - separator : at);
 }
 
 void ptxi_print_instruction(ptxi_printer *printer, const ptx_statement *instruction) {
