@@ -1,6 +1,8 @@
 /* The one walk over a module. */
 #include "validate/rules.h"
 
+#include "support/misuse.h"
+
 static void walk_function(ptxi_validator *v, const ptx_function *function);
 
 static void visit_instruction(ptxi_validator *v, const ptx_statement *instruction) {
@@ -150,10 +152,11 @@ void ptxi_apply_rules(ptxi_validator *v) {
 ptx_status ptx_validate(const ptx_module *module, const ptx_validate_options *options,
                         ptx_diagnostics *diagnostics) {
     ptxi_validator v = {.report = {.module = module, .list = diagnostics}, .module = module};
-    if (!module || !ptxi_copy_sized(&v.options, sizeof v.options, options))
+    if (!module || !PTXI_TAKE_OPTIONS(diagnostics, ptx_validate_options, &v.options, options))
         return PTX_ERROR_ARGUMENT;
     if (v.options.arch && !ptx_target_name(v.options.arch))
-        return PTX_ERROR_ARGUMENT;
+        return ptxi_misuse(diagnostics, "the arch is %d, not a ptx_target such as PTX_SM_80",
+                           (int)v.options.arch);
     if (module->is_abandoned)
         return PTX_ERROR_INVALID;
     ptxi_arena_init(&v.scratch, &module->arena.allocator);
