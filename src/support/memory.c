@@ -3,7 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Chunks double, so that a small module takes one and a large one wastes little. */
+/* Chunks quadruple, so that a small module takes one. If they only doubled, freeing a module would
+ * reach the threshold at which glibc gives memory back, and the next would fault it in again. */
 enum {
     FIRST_CHUNK = 16 * 1024,
     LARGEST_CHUNK = 4 * 1024 * 1024,
@@ -80,7 +81,7 @@ void ptxi_arena_free(ptxi_arena *arena) {
 static size_t next_chunk_size(const ptxi_arena *arena) {
     if (!arena->chunks)
         return FIRST_CHUNK;
-    return arena->chunks->size < LARGEST_CHUNK / 2 ? arena->chunks->size * 2 : LARGEST_CHUNK;
+    return arena->chunks->size < LARGEST_CHUNK / 4 ? arena->chunks->size * 4 : LARGEST_CHUNK;
 }
 
 void *ptxi_arena_grow(ptxi_arena *arena, size_t size) {

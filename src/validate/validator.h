@@ -58,7 +58,7 @@ void ptxi_record_demand(ptxi_validator *v, ptxi_needs needs, bool is_removal);
 
 /* ---- instruction/ ---- */
 
-/* The text of report.statement's mnemonic, after any guard. */
+/* The text of report.statement's mnemonic, or its first word if there are spaces in it. */
 ptxi_span ptxi_mnemonic_span(const ptxi_validator *v);
 
 /* Checks report.statement against the ISA description: guard, modifiers, operands, gates and the
