@@ -22,6 +22,7 @@ static const struct {
     {KERNEL("cvt.rn.f64.f32 d, f;"), 1, "cvt.f64.f32"},
     {KERNEL("shfl.down.b32 r, r, 1, 31, -1;"), 28, "with .sync"},
     {KERNEL("add.f32 f, f, 2;"), 15, "write 2.0"},
+    {KERNEL("mov.f32 f, 0x3f800000;"), 12, "write 0f3F800000"},
     {KERNEL("add.u32 r, r, d;"), 15, "declare it .b32"},
     {KERNEL("ld.global.u32 r, d;"), 18, "write [d]"},
     {KERNEL("ld.global.u32 r, [cell];"), 18, ".shared"},

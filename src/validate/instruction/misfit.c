@@ -113,6 +113,17 @@ static void wrong_type(const complaint *c) {
                   list_types(holders).text, ptx_type_bits(found));
 }
 
+/* A float holds each integer up to 2^24, so a larger one is more likely meant as its bits. */
+static void help_with_integer_for_float(const complaint *c) {
+    long long value = (long long)ptxi_bits_of(c->misfit->operand);
+    bool is_double = c->expected->type == PTX_F64;
+    if (value > 1 << 24 && (is_double || value <= UINT32_MAX))
+        ptxi_help(c->report, "write 0%c%0*llX for those bits, or %lld.0 for that number",
+                  is_double ? 'd' : 'f', is_double ? 16 : 8, (unsigned long long)value, value);
+    else
+        ptxi_help(c->report, "write %lld.0", value);
+}
+
 static void wrong_literal(const complaint *c) {
     uint32_t literals = c->expected->holders & PTXI_HOLDS_LITERAL;
     if (!literals) {
@@ -121,7 +132,7 @@ static void wrong_literal(const complaint *c) {
     } else if (c->misfit->operand->kind == PTX_OPERAND_INTEGER) {
         COMPLAIN(c, OPERAND_TYPE, "must be .%s, but this constant is an integer",
                  type_name(c->expected->type));
-        ptxi_help(c->report, "write %lld.0", (long long)ptxi_bits_of(c->misfit->operand));
+        help_with_integer_for_float(c);
     } else {
         COMPLAIN(c, OPERAND_TYPE, "must be .%s, but this constant is a %d-bit float",
                  type_name(c->expected->type),
