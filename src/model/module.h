@@ -16,6 +16,8 @@ struct ptx_module {
     bool has_syntax_errors;
     bool is_abandoned; /* Reading stopped early, and said why. The rest is not worth judging. */
     bool has_byte_order_mark;
+    bool
+        is_being_built; /* A builder has started, and not completed it. It has_syntax_errors too. */
 };
 
 /* An empty module, or NULL without memory. */

@@ -8,6 +8,10 @@ enum {
     EXCERPT_AFTER = 140
 };
 
+enum {
+    LONGEST_NAME = 8192 /* Of a function, a file or a tag, since each diagnostic repeats it. */
+};
+
 static const char *keep(ptxi_report *report, const char *text, size_t length) {
     const char *copy = ptxi_arena_string(&report->list->arena, text, length);
     report->out_of_memory |= !copy;
@@ -15,7 +19,7 @@ static const char *keep(ptxi_report *report, const char *text, size_t length) {
 }
 
 static const char *keep_string(ptxi_report *report, const char *text) {
-    return text ? keep(report, text, strlen(text)) : NULL;
+    return text ? keep(report, text, strnlen(text, LONGEST_NAME)) : NULL;
 }
 
 static void set_text(ptxi_report *report, const char **field, const char *format, va_list arguments)

@@ -101,8 +101,13 @@ ptx_symbol *ptxi_special_symbol(ptx_module *module, ptx_special_register special
     return symbol;
 }
 
+/* Whether a symbol that was one of several declarations of a name still is. */
+static bool is_still_linked(const ptxi_name *name, const ptx_symbol *symbol) {
+    return name->global && symbol && symbol->name == name && (symbol->earlier || symbol->later);
+}
+
 ptx_symbol *ptxi_latest_global(const ptxi_name *name) {
-    ptx_symbol *latest = name->global;
+    ptx_symbol *latest = is_still_linked(name, name->latest) ? name->latest : name->global;
     while (latest && latest->later)
         latest = latest->later;
     return latest;
@@ -111,6 +116,8 @@ ptx_symbol *ptxi_latest_global(const ptxi_name *name) {
 void ptxi_declare_global(ptx_symbol *symbol) {
     symbol->earlier = ptxi_latest_global(symbol->name);
     *(symbol->earlier ? &symbol->earlier->later : &symbol->name->global) = symbol;
+    symbol->name->latest = symbol;
+    symbol->name->definition = NULL;
 }
 
 const char *ptxi_linkage_name(ptx_linkage linkage) {
@@ -151,10 +158,17 @@ const ptx_symbol *ptx_symbol_definition(const ptx_symbol *symbol) {
     if (!symbol || symbol->owner || !symbol->name->global || !(symbol->earlier || symbol->later) ||
         symbol->kind == PTX_SYMBOL_LABEL || ptxi_is_range(symbol))
         return symbol;
+    if (is_still_linked(symbol->name, symbol->name->definition))
+        return symbol->name->definition;
     for (const ptx_symbol *other = symbol->name->global; other; other = other->later)
         if (is_definition(other))
             return other;
     return symbol->name->global;
+}
+
+void ptxi_remember_definitions(ptx_module *module) {
+    for (ptxi_name *name = module->names; name; name = name->hh.next)
+        name->definition = ptx_symbol_definition(name->global);
 }
 
 const ptx_variable *ptx_symbol_variable(const ptx_symbol *symbol) {

@@ -9,8 +9,10 @@
 typedef struct ptxi_name {
     UT_hash_handle hh;
     ptx_symbol *global; /* Its first declaration at module scope. */
-    ptx_symbol *latest; /* Its last one, while the module is read. Editing does not keep this. */
-    ptx_symbol *debug;  /* What debug directives mean by it: these have a scope of their own. */
+    /* Short cuts along those declarations. Editing does not keep them, so each use checks. */
+    const ptx_symbol *definition;
+    ptx_symbol *latest;
+    ptx_symbol *debug; /* What debug directives mean by it: these have a scope of their own. */
     /* What it means at the point being read. See read/scope.c. Zero between reads. */
     uint32_t bindings[4];
     uint32_t length;
@@ -96,5 +98,8 @@ ptx_symbol *ptxi_special_symbol(ptx_module *module, ptx_special_register special
 /* Records a module-scope declaration under its name, after any earlier ones. */
 void ptxi_declare_global(ptx_symbol *symbol);
 ptx_symbol *ptxi_latest_global(const ptxi_name *name);
+
+/* Makes ptx_symbol_definition quick for each name, until that is declared again. */
+void ptxi_remember_definitions(ptx_module *module);
 
 #endif

@@ -33,6 +33,16 @@ static void check_comment(ptxi_reader *reader, const char *end) {
     }
 }
 
+static void check_line_ends(ptxi_reader *reader, const char *end) {
+    const char *stray = memchr(reader->at, '\r', (size_t)(end - reader->at));
+    if (!stray)
+        return;
+    ptxi_warning(&reader->report, ptxi_word_span(reader, (ptxi_word){stray, 1}),
+                 PTXI_CODE_BAD_CHARACTER,
+                 "a carriage return alone does not end a line, so this comment runs on");
+    ptxi_help(&reader->report, "save the file with LF or CRLF line ends");
+}
+
 static void drop_carriage_returns(char *text) {
     char *kept = text;
     for (const char *at = text; *at; at++) {
@@ -47,6 +57,8 @@ static void keep_comment(ptxi_reader *reader, const char *end) {
     check_comment(reader, end);
     while (ptxi_is_space(end[-1]))
         end--;
+    if (reader->at[1] == '/')
+        check_line_ends(reader, end);
     char *text = ptxi_arena_string(&reader->module->arena, reader->at, (size_t)(end - reader->at));
     ptx_statement *aside =
         ptxi_got(reader, text) ? add_aside(reader, PTX_STATEMENT_COMMENT, 0) : NULL;

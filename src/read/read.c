@@ -1,5 +1,6 @@
 /* The ways in: text in memory, a file, and a snippet for the builder. */
 #include "read/grammar.h"
+#include "support/misuse.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -20,6 +21,8 @@ static void read_statements(ptxi_reader *reader) {
     if (reader->at == reader->end && !reader->report.error_count)
         ptxi_refuse_empty(reader);
     ptxi_read_module_statements(reader);
+    if (reader->scopes.has_long_chains)
+        ptxi_remember_definitions(reader->module);
 }
 
 /* `text` lives as long as the module, unless it is over the limit. */
@@ -66,7 +69,8 @@ ptx_status ptx_read(const char *text, size_t length, const ptx_read_options *opt
     ptx_read_options given;
     if (module)
         *module = NULL;
-    if (!module || (!text && length) || !ptxi_copy_sized(&given, sizeof given, options))
+    if (!module || (!text && length) ||
+        !PTXI_TAKE_OPTIONS(diagnostics, ptx_read_options, &given, options))
         return PTX_ERROR_ARGUMENT;
     bool fits = length <= PTX_MAX_INPUT_BYTES;
     if (fits && length && !text[length - 1] && !given.exact_length)
@@ -121,7 +125,7 @@ ptx_status ptx_read_file(const char *path, const ptx_read_options *options,
     ptx_read_options given;
     if (module)
         *module = NULL;
-    if (!module || !path || !ptxi_copy_sized(&given, sizeof given, options))
+    if (!module || !path || !PTXI_TAKE_OPTIONS(diagnostics, ptx_read_options, &given, options))
         return PTX_ERROR_ARGUMENT;
     ptx_status status = new_module(&given, path, module);
     return hand_over(status == PTX_OK ? read_path(*module, path, diagnostics) : status, module);

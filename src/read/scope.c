@@ -151,13 +151,9 @@ static bool is_global(const ptxi_reader *reader, const ptx_symbol *symbol) {
            (!reader->function || symbol->kind == PTX_SYMBOL_FUNCTION);
 }
 
-static void declare_global(ptx_symbol *symbol, const ptxi_binding *twin) {
-    ptxi_name *name = symbol->name;
-    if (name->latest)
-        link_duplicate(name->latest, symbol);
-    else
-        name->global = symbol;
-    name->latest = symbol;
+static void declare_global(ptxi_reader *reader, ptx_symbol *symbol, const ptxi_binding *twin) {
+    ptxi_declare_global(symbol);
+    reader->scopes.has_long_chains |= symbol->earlier && symbol->earlier->earlier;
     if (!symbol->earlier && is_sound(twin))
         symbol->earlier = twin->symbol;
 }
@@ -167,7 +163,7 @@ bool ptxi_declare(ptxi_reader *reader, ptx_symbol *symbol) {
         return declare_range(reader, symbol, symbol->variable->range);
     const ptxi_binding *twin = in_this_block(reader, symbol->name, PLAIN);
     if (is_global(reader, symbol))
-        declare_global(symbol, twin);
+        declare_global(reader, symbol, twin);
     else if (is_sound(twin) && twin->symbol->owner)
         link_duplicate(twin->symbol, symbol);
     return bind(reader, symbol->name, PLAIN, symbol, 0) && declare_numbered(reader, symbol);
@@ -297,7 +293,7 @@ static bool find_in_range(ptxi_reader *reader, ptxi_word word, ptx_operand *oper
 
 static ptx_symbol *find_outside(ptxi_reader *reader, ptxi_name *name, ptxi_place place) {
     if (name->global)
-        return reader->snippet ? ptxi_latest_global(name) : name->latest;
+        return ptxi_latest_global(name);
     ptx_special_register special =
         *name->text == '%' ? ptxi_find_special(name->text, name->length) : 0;
     return special ? ptxi_special_symbol(reader->module, special) : await(reader, name, place);

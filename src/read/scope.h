@@ -42,6 +42,7 @@ typedef struct ptxi_scopes {
     PTXI_ARRAY(ptxi_block) outer;
     ptxi_block block;
     bool has_merged_forwards;
+    bool has_long_chains;  /* Some name is declared more than twice at module scope. */
     uint64_t stem_lengths; /* A bit for the length of each range's stem, modulo 64. */
     ptxi_stem stems[PTXI_STEM_SLOTS];
 } ptxi_scopes;

@@ -1,6 +1,7 @@
 /* Syntax errors: each fault gets one error, at its place, even after validation. */
 #include "reading.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const struct {
@@ -105,6 +106,15 @@ START_TEST(line_markers_renumber_errors) {
 }
 END_TEST
 
+START_TEST(an_enormous_function_name_is_cut_short) {
+    char *text = nested_text(HEADER ".entry ", "k", "() { bogus; }", "", "", 100000);
+    reading result = read_string(text);
+    ck_assert_uint_eq(strlen(only_error(&result)->function), 8192);
+    free_reading(&result);
+    free(text);
+}
+END_TEST
+
 static void check_survives(const char *bytes, size_t length) {
     reading result = read_bytes(bytes, length);
     size_t errors = ptx_diagnostics_total(result.diagnostics, PTX_SEVERITY_ERROR);
@@ -136,6 +146,7 @@ const char *test_suite(TCase *tests) {
     tcase_add_loop_test(tests, a_fault_gets_one_error, 0, COUNT(faults));
     tcase_add_test(tests, one_run_reports_every_error_and_keeps_the_rest);
     tcase_add_test(tests, line_markers_renumber_errors);
+    tcase_add_test(tests, an_enormous_function_name_is_cut_short);
     tcase_add_test(tests, the_text_may_end_anywhere);
     tcase_add_test(tests, any_byte_may_be_wrong);
     return "errors";

@@ -32,6 +32,15 @@ START_TEST(comments_need_not_be_ascii) {
 }
 END_TEST
 
+START_TEST(a_comment_that_runs_past_a_carriage_return_gets_a_warning) {
+    reading result = read_string(HEADER "// note\r.global .u32 hidden;\r");
+    ck_assert_ptr_null(ptx_module_find_symbol(result.module, "hidden"));
+    ck_assert_int_eq(find_diagnostic(result.diagnostics, "bad-character")->severity,
+                     PTX_SEVERITY_WARNING);
+    free_reading(&result);
+}
+END_TEST
+
 START_TEST(a_length_may_include_the_terminator_unless_it_is_exact) {
     ptx_module *module = NULL;
     ck_assert_int_eq(ptx_read(HEADER, sizeof HEADER, NULL, NULL, &module), PTX_OK);
@@ -198,6 +207,7 @@ END_TEST
 const char *test_suite(TCase *tests) {
     tcase_add_loop_test(tests, any_way_of_saving_reads_alike, 0, COUNT(savings));
     tcase_add_test(tests, comments_need_not_be_ascii);
+    tcase_add_test(tests, a_comment_that_runs_past_a_carriage_return_gets_a_warning);
     tcase_add_test(tests, a_length_may_include_the_terminator_unless_it_is_exact);
     tcase_add_loop_test(tests, other_files_get_one_message_that_names_them, 0, COUNT(strangers));
     tcase_add_loop_test(tests, nesting_is_limited_and_needs_little_stack, 0, COUNT(nestings));
