@@ -56,7 +56,7 @@ ptx_status ptx_builder_new(ptx_module *module, const ptx_builder_options *option
     b->report = (ptxi_report){.module = module, .list = diagnostics};
     b->options = chosen;
     b->validation = validation;
-    module->has_syntax_errors = true;
+    module->has_syntax_errors = module->is_being_built = true;
     *builder = b;
     return PTX_OK;
 }
@@ -100,7 +100,7 @@ ptx_status ptx_builder_finish(ptx_builder *b) {
 
     b->module->has_syntax_errors = false;
     ptx_status status = ptxi_complete_header(b);
-    b->module->has_syntax_errors = status != PTX_OK;
+    b->module->has_syntax_errors = b->module->is_being_built = status != PTX_OK;
     if (status == PTX_OK && !b->options.skip_validation)
         status = ptx_validate(b->module, &b->validation, b->report.list);
     b->stopped = true;

@@ -157,6 +157,11 @@ ptx_status ptx_validate(const ptx_module *module, const ptx_validate_options *op
     if (v.options.arch && !ptx_target_name(v.options.arch))
         return ptxi_misuse(diagnostics, "the arch is %d, not a ptx_target such as PTX_SM_80",
                            (int)v.options.arch);
+    if (module->is_being_built) {
+        (void)ptxi_misuse(diagnostics,
+                          "the module is incomplete until ptx_builder_finish completes it");
+        return PTX_ERROR_INVALID;
+    }
     if (module->is_abandoned)
         return PTX_ERROR_INVALID;
     ptxi_arena_init(&v.scratch, &module->arena.allocator);

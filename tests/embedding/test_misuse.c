@@ -32,6 +32,11 @@ START_TEST(options_need_their_size) {
     ptx_device *device = NULL;
     assert_refused(ptx_builder_new(module, &(ptx_builder_options){0}, found, &builder),
                    "PTX_INIT(ptx_builder_options)");
+    ptx_module *read = NULL;
+    assert_refused(ptx_read("", 0, &(ptx_read_options){0}, found, &read),
+                   "PTX_INIT(ptx_read_options)");
+    assert_refused(ptx_validate(module, &(ptx_validate_options){0}, found),
+                   "PTX_INIT(ptx_validate_options)");
     assert_refused(ptx_lint(module, &(ptx_lint_options){0}, found), "PTX_INIT(ptx_lint_options)");
     assert_refused(ptx_device_open(&(ptx_device_options){0}, found, &device),
                    "PTX_INIT(ptx_device_options)");
@@ -66,11 +71,19 @@ START_TEST(a_module_takes_one_builder_at_a_time) {
                 "another builder");
 }
 
+START_TEST(a_forgotten_finish_is_named) {
+    ck_assert_int_eq(ptx_builder_new(module, NULL, found, &builder), PTX_OK);
+    assert_said(ptx_validate(module, NULL, found), PTX_ERROR_INVALID, "ptx_builder_finish");
+    ck_assert_int_eq(ptx_builder_finish(builder), PTX_OK);
+    ck_assert_int_eq(ptx_validate(module, NULL, found), PTX_OK);
+}
+
 const char *test_suite(TCase *tests) {
     tcase_add_checked_fixture(tests, start, stop);
     tcase_add_test(tests, options_need_their_size);
     tcase_add_test(tests, a_number_is_no_target_or_version);
     tcase_add_test(tests, an_unknown_rule_is_named);
     tcase_add_test(tests, a_module_takes_one_builder_at_a_time);
+    tcase_add_test(tests, a_forgotten_finish_is_named);
     return "misuse";
 }
