@@ -53,7 +53,6 @@ typedef struct ptxi_target_info {
 typedef struct ptxi_slot {
     uint64_t filter; /* Bit (modifier % 64) for each member. */
     ptxi_rows members;
-    bool is_optional;
 } ptxi_slot;
 
 typedef struct ptxi_value_span {

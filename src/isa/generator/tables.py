@@ -160,10 +160,7 @@ class Tables:
             {operand.name: at for at, operand in enumerate(form.all_operands)},
         )
         members = [[self.modifier_ids[m] for m in slot.members] for slot in form.slots]
-        slots = [
-            row(bit_set(m % 64 for m in ids), self.words.add(ids), int(slot.optional))
-            for slot, ids in zip(form.slots, members, strict=True)
-        ]
+        slots = [row(bit_set(m % 64 for m in ids), self.words.add(ids)) for ids in members]
         rules = [
             [self._rule(rule, terms) for rule in form.rules if _rule_stage(rule) == stage]
             for stage in ("modifiers", "effects", "gates", "operands")
