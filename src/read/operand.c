@@ -38,8 +38,8 @@ static bool read_reference(ptxi_reader *reader, ptx_operand *operand) {
     if (!after || ptxi_is_name_byte(*after)) {
         ptxi_word word = ptxi_peek_name(reader);
         if (!word.length)
-            return ptxi_expected(reader, "a name");
-        if (!ptxi_look_up(reader, word, ptxi_place_of(reader, from), operand))
+            ptxi_expected(reader, "a name");
+        if (!word.length || !ptxi_look_up(reader, word, ptxi_place_of(reader, from), operand))
             return false;
         after = from + word.length;
         if (reader->report.error_count && operand->kind == PTX_OPERAND_NAME &&

@@ -133,7 +133,7 @@ static inline bool ptxi_end_operand(const ptxi_reader *reader, ptx_operand *oper
 
 /* The byte at `at`, or NUL past the end. */
 static inline char ptxi_byte(const ptxi_reader *reader, const char *at, size_t ahead) {
-    return (size_t)(reader->end - at) > ahead ? at[ahead] : '\0';
+    return (char)((size_t)(reader->end - at) > ahead ? at[ahead] : '\0');
 }
 
 static inline char ptxi_peek(const ptxi_reader *reader) {

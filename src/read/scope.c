@@ -57,9 +57,40 @@ static ptxi_name *find_range_stem(const ptxi_reader *reader, const char *text, s
     return may_exist ? ptxi_find_name(reader->module, text, length) : NULL;
 }
 
-static bool bind(ptxi_reader *reader, ptxi_name *name, int role, ptx_symbol *symbol,
-                 uint32_t number) {
-    ptxi_binding binding = {name, symbol, name->bindings[role], number, (uint8_t)role};
+/* The first range that holds a number, of that at `index` and those that it hides. 0 if none. */
+static uint32_t first_holding(const ptxi_reader *reader, uint32_t index, uint32_t number) {
+    while (index && binding_at(reader, index)->number <= number) {
+        const ptxi_binding *range = binding_at(reader, index);
+        index = range->skip && binding_at(reader, range->skip)->number <= number ? range->skip
+                                                                                 : range->wider;
+    }
+    return index;
+}
+
+static ptxi_binding range_or_none(const ptxi_reader *reader, uint32_t index) {
+    return index ? *binding_at(reader, index) : (ptxi_binding){0};
+}
+
+/* Two equal skips in a row make one of twice the length, as in a skew-binary list. */
+static void link_to_wider(const ptxi_reader *reader, ptxi_binding *range) {
+    range->wider = first_holding(reader, range->hidden, range->number);
+    ptxi_binding wider = range_or_none(reader, range->wider);
+    ptxi_binding next = range_or_none(reader, wider.skip);
+    bool are_equal = wider.rank - next.rank == next.rank - range_or_none(reader, next.skip).rank;
+    range->skip = are_equal ? next.skip : range->wider;
+    range->rank = wider.rank + 1;
+}
+
+static bool add_binding(ptxi_reader *reader, ptxi_name *name, int role, ptx_symbol *symbol,
+                        uint32_t number) {
+    ptxi_binding binding = {.name = name,
+                            .symbol = symbol,
+                            .hidden = name->bindings[role],
+                            .number = number,
+                            .role = (uint8_t)role};
+    if (role == RANGE)
+        link_to_wider(reader, &binding);
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an array with room has items.
     if (!PTXI_READER_PUSH(reader, &reader->scopes.bindings, binding))
         return false;
     name->bindings[role] = (uint32_t)reader->scopes.bindings.count;
@@ -114,10 +145,11 @@ static bool declare_range(ptxi_reader *reader, ptx_symbol *symbol, uint32_t coun
     else if (member && member->number < count)
         symbol->earlier = member->symbol;
     if (!twin)
-        return bind(reader, symbol->name, RANGE, symbol, count);
+        return add_binding(reader, symbol->name, RANGE, symbol, count);
     /* The duplicate is reported, so the uses of either need not be. */
     twin->symbol = symbol;
     twin->number = count > twin->number ? count : twin->number;
+    link_to_wider(reader, twin);
     forget_stem(reader, symbol->name);
     return true;
 }
@@ -141,8 +173,9 @@ static bool declare_numbered(ptxi_reader *reader, ptx_symbol *symbol) {
     uint32_t number = can_collide && !is_padded ? parts.number : UINT32_MAX;
     const ptxi_binding *lowest = in_this_block(reader, stem, NUMBERED);
     if (!lowest || number < lowest->number)
-        return bind(reader, stem, NUMBERED, symbol, number);
-    return !range || lowest > range || bind(reader, stem, NUMBERED, lowest->symbol, lowest->number);
+        return add_binding(reader, stem, NUMBERED, symbol, number);
+    return !range || lowest > range ||
+           add_binding(reader, stem, NUMBERED, lowest->symbol, lowest->number);
 }
 
 /* A func that is declared in a body belongs to the module all the same. */
@@ -166,7 +199,7 @@ bool ptxi_declare(ptxi_reader *reader, ptx_symbol *symbol) {
         declare_global(reader, symbol, twin);
     else if (is_sound(twin) && twin->symbol->owner)
         link_duplicate(twin->symbol, symbol);
-    return bind(reader, symbol->name, PLAIN, symbol, 0) && declare_numbered(reader, symbol);
+    return add_binding(reader, symbol->name, PLAIN, symbol, 0) && declare_numbered(reader, symbol);
 }
 
 static ptx_symbol *new_symbol(ptxi_reader *reader, ptxi_name *name, ptxi_place place) {
@@ -185,7 +218,7 @@ void ptxi_declare_broken(ptxi_reader *reader, ptxi_word word, bool is_range) {
         return;
     symbol->flags = PTXI_BROKEN;
     if (is_range)
-        bind(reader, name, RANGE, symbol, UINT32_MAX);
+        add_binding(reader, name, RANGE, symbol, UINT32_MAX);
     else
         ptxi_declare(reader, symbol);
 }
@@ -202,7 +235,8 @@ static ptx_symbol *await(ptxi_reader *reader, ptxi_name *name, ptxi_place place)
     if (awaited(reader, name))
         return awaited(reader, name)->symbol;
     ptx_symbol *symbol = new_symbol(reader, name, place);
-    ptxi_binding forward = {name, symbol, name->bindings[FORWARD], 0, FORWARD};
+    ptxi_binding forward = {.name = name, .symbol = symbol, .hidden = name->bindings[FORWARD]};
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an array with room has items.
     if (!symbol || !PTXI_READER_PUSH(reader, &reader->scopes.forwards, forward))
         return NULL;
     name->bindings[FORWARD] = (uint32_t)reader->scopes.forwards.count;
@@ -271,9 +305,7 @@ static bool find_in_range(ptxi_reader *reader, ptxi_word word, ptx_operand *oper
     const ptxi_name *stem = parts.stem_length < word.length
                                 ? find_range_stem(reader, word.text, parts.stem_length)
                                 : NULL;
-    uint32_t index = stem ? stem->bindings[RANGE] : 0;
-    while (index && parts.number >= binding_at(reader, index)->number)
-        index = binding_at(reader, index)->hidden;
+    uint32_t index = stem ? first_holding(reader, stem->bindings[RANGE], parts.number) : 0;
     if (!index)
         return false;
     const ptxi_binding *range = binding_at(reader, index);

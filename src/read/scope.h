@@ -28,6 +28,11 @@ typedef struct ptxi_binding {
     uint32_t hidden; /* The binding of the name that this one hides, from 1. */
     uint32_t number; /* The size of a range, or the suffix of a numbered name. */
     uint8_t role;
+    /* Of a range: the nearest larger one that it hides, one further along that chain, and the
+     * chain's length. Skipping makes a search logarithmic in the depth of blocks. */
+    uint32_t wider;
+    uint32_t skip;
+    uint32_t rank;
 } ptxi_binding;
 
 /* How many bindings and forward references there were when a block began. */

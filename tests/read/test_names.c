@@ -1,6 +1,8 @@
 /* Which declaration a name means. */
 #include "reading.h"
 
+#include <string.h>
+
 /* Far enough from the end of the text that registers take the reader's short way. */
 #define PADDED(statements) KERNEL(statements "\n// ---------------------------------------------")
 
@@ -85,6 +87,35 @@ START_TEST(collisions_are_left_for_the_validator) {
 }
 END_TEST
 
+START_TEST(a_register_is_found_among_many_ranges_that_hide_each_other) {
+    enum {
+        DEPTH = 200
+    };
+    static char text[DEPTH * 64];
+    int sizes[DEPTH];
+    char *at = stpcpy(text, KERNEL_START);
+    for (int i = 0; i < DEPTH; i++) {
+        sizes[i] = DEPTH - i + i * 7 % 5;
+        at += snprintf(at, 32, "{ .reg .b32 t<%d>;\n", sizes[i]);
+    }
+    for (int i = 0; i < DEPTH; i++)
+        at += snprintf(at, 32, "mov.b32 t%d, 0;", i);
+    memset(at, '}', DEPTH + 1);
+    ptx_module *module = read_text(text);
+    for (int i = 0; i < DEPTH; i++) {
+        int innermost = DEPTH - 1;
+        while (sizes[innermost] <= i)
+            innermost--;
+        const ptx_operand *name =
+            ptx_statement_operand(nth_in_body(module, PTX_STATEMENT_INSTRUCTION, i), 0);
+        ck_assert_int_eq(
+            ptx_statement_location(module, ptx_symbol_statement(ptx_operand_symbol(name))).line,
+            9 + innermost);
+    }
+    ptx_module_free(module);
+}
+END_TEST
+
 START_TEST(a_range_of_branch_targets_is_spelled_out) {
     ptx_module *module = read_text(KERNEL("ways: .branchtargets L<2>; L0: L1: ret;"));
     const ptx_statement *table = nth_in_body(module, PTX_STATEMENT_DIRECTIVE, 0);
@@ -117,6 +148,7 @@ END_TEST
 const char *test_suite(TCase *tests) {
     tcase_add_loop_test(tests, a_name_means_its_innermost_declaration, 0, COUNT(uses));
     tcase_add_loop_test(tests, collisions_are_left_for_the_validator, 0, COUNT(pairs));
+    tcase_add_test(tests, a_register_is_found_among_many_ranges_that_hide_each_other);
     tcase_add_test(tests, a_range_of_branch_targets_is_spelled_out);
     tcase_add_test(tests, sections_can_name_any_declaration);
     return "names";
