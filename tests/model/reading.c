@@ -5,7 +5,8 @@
 
 reading read_bytes(const char *bytes, size_t length) {
     reading result = {.diagnostics = new_diagnostics(), .text = malloc(length ? length : 1)};
-    ck_assert_ptr_nonnull(result.text);
+    if (!result.text)
+        abort();
     ptx_read_options options = PTX_INIT(ptx_read_options);
     options.borrow_text = true;
     options.exact_length = true;
