@@ -36,7 +36,8 @@ static inline bool fits(const ptxi_validator *v, const ptxi_signature *signature
 static bool visit_names(ptxi_validator *v, const ptx_operand *operands, size_t count,
                         bool (*visit)(ptxi_validator *v, const ptx_operand *name)) {
     bool any = false;
-    for (const ptx_operand *operand = operands; operand < operands + count; operand++) {
+    for (size_t i = 0; i < count; i++) {
+        const ptx_operand *operand = &operands[i];
         if (ptxi_has_items(operand))
             any |= visit_names(v, operand->items, operand->count, visit);
         else if (ptxi_has_symbol(operand) && ptxi_symbol_of(operand))
