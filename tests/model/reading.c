@@ -4,15 +4,17 @@
 #include <string.h>
 
 reading read_bytes(const char *bytes, size_t length) {
-    reading result = {.diagnostics = new_diagnostics(), .text = malloc(length ? length : 1)};
-    if (!result.text)
+    char *text = malloc(length ? length : 1);
+    if (!text)
         abort();
+    memcpy(text, bytes, length);
     ptx_read_options options = PTX_INIT(ptx_read_options);
     options.borrow_text = true;
     options.exact_length = true;
-    memcpy(result.text, bytes, length);
-    result.status = ptx_read(result.text, length, &options, result.diagnostics, &result.module);
-    return result;
+    ptx_diagnostics *list = new_diagnostics();
+    ptx_module *module = NULL;
+    ptx_status status = ptx_read(text, length, &options, list, &module);
+    return (reading){status, module, list, text};
 }
 
 reading read_string(const char *text) {
