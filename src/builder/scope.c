@@ -100,7 +100,8 @@ static void check_name(checker *c, const ptx_statement *statement, ptx_operand *
 
 static void check_operands(checker *c, const ptx_statement *statement, ptx_operand *operands,
                            size_t count) {
-    for (ptx_operand *operand = operands; operand < operands + count; operand++) {
+    for (size_t i = 0; i < count; i++) {
+        ptx_operand *operand = &operands[i];
         if (ptxi_has_symbol(operand)) {
             const ptx_symbol *symbol = ptxi_symbol_of(operand);
             if (symbol && !ptxi_is_unhidden_range(&c->bindings, symbol))
@@ -137,7 +138,8 @@ static void stop_waiting(checker *c) {
 
 static void check_debug_names(checker *c, const ptx_statement *statement,
                               const ptx_operand *operands, size_t count) {
-    for (const ptx_operand *operand = operands; operand < operands + count; operand++) {
+    for (size_t i = 0; i < count; i++) {
+        const ptx_operand *operand = &operands[i];
         const ptx_symbol *symbol = ptx_operand_symbol(operand);
         if (ptxi_has_items(operand))
             check_debug_names(c, statement, operand->items, operand->count);

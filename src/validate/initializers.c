@@ -266,7 +266,7 @@ static void check_values(const initializer *in) {
             continue;
         }
         const ptx_operand *value = lists[level].next++;
-        if (enter(in, value, level))
+        if (enter(in, value, level) && value->count)
             lists[++level] = (open_list){value->items, value->items + value->count};
     }
 }
