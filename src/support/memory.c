@@ -7,7 +7,7 @@
  * reach the threshold at which glibc gives memory back, and the next would fault it in again. */
 enum {
     FIRST_CHUNK = 16 * 1024,
-    LARGEST_CHUNK = 4 * 1024 * 1024,
+    LARGEST_CHUNK = 16 * 1024 * 1024,
     FIRST_CAPACITY = 16
 };
 
