@@ -2,6 +2,7 @@
  * look-up is one hash and closing a block undoes only what it declared. */
 #include "isa/isa.h"
 #include "read/reader.h"
+#include "support/phrase.h"
 
 /* Indexes into ptxi_name.bindings. */
 enum {
@@ -299,6 +300,20 @@ void ptxi_settle_forwards(ptxi_reader *reader, const ptxi_list *statements) {
 
 /* ---- Uses ---- */
 
+/* %r01 is kept as member 1 of its range, and so would be rendered as a name that is hidden here. */
+static void refuse_if_only_zeros_differ(ptxi_reader *reader, ptxi_word word, const ptxi_name *stem,
+                                        uint32_t number, uint32_t range_index) {
+    if (word.text[stem->length] != '0')
+        return;
+    ptxi_phrase usual = {0};
+    ptxi_say(&usual, "%s%u", stem->text, number);
+    const ptxi_name *plain = ptxi_find_name(reader->module, usual.text, strlen(usual.text));
+    if (plain && plain->bindings[PLAIN] > range_index)
+        (void)PTXI_REFUSE(reader, word, PTXI_CODE_SYNTAX,
+                          "this is another spelling of %s, which a declaration here hides",
+                          usual.text);
+}
+
 /* Finds the innermost range that holds a name, unless a plain declaration hides it. */
 static bool find_in_range(ptxi_reader *reader, ptxi_word word, ptx_operand *operand) {
     numbered parts = split_number(word.text, word.length);
@@ -314,6 +329,7 @@ static bool find_in_range(ptxi_reader *reader, ptxi_word word, ptx_operand *oper
         const ptxi_name *plain = ptxi_find_name(reader->module, word.text, word.length);
         if (plain && plain->bindings[PLAIN] > index)
             return false;
+        refuse_if_only_zeros_differ(reader, word, stem, parts.number, index);
     } else if (key && index == stem->bindings[RANGE]) {
         reader->scopes.stems[ptxi_stem_slot(key)] = (ptxi_stem){key, range->symbol, range->number};
     }

@@ -22,6 +22,7 @@ static const struct {
     {KERNEL("mov.u32 %r1, %tid.q;"), "syntax", 9, 18, NULL},
     {KERNEL("mov.b32 %r1, -0f3F800000;"), "syntax", 9, 15, "0fBF800000"},
     {KERNEL("add.s32 %r1, _, 1;"), "syntax", 9, 14, "result"},
+    {KERNEL("{ .reg .f32 %r1; mov.b32 %r01, 0; }"), "syntax", 9, 26, NULL},
     {KERNEL("ret;;"), "syntax", 9, 5, "remove"},
     {KERNEL("@%p1 { ret; }"), "syntax", 9, 6, NULL},
     {KERNEL("a.b: ret;\nbra a.b;"), "syntax", 9, 1, "a_b"},
