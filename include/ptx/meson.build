@@ -10,7 +10,7 @@ generated_headers = [
   custom_target(
     output: 'typed_calls.h',
     depfile: 'typed_calls.d',
-    command: [python, files('../../src/isa/generate_typed.py'), '@OUTPUT@', '@DEPFILE@'],
+    command: [python, generator, '--depfile', '@DEPFILE@', '@OUTPUT@'],
     install: true,
     install_dir: get_option('includedir') / 'ptx',
   ),

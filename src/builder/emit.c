@@ -2,7 +2,6 @@
 #include "builder/value.h"
 
 enum {
-    MAX_OPERANDS = 32,
     KEY_BITS = 12,
     KEY_MODIFIERS = 4
 };
@@ -113,8 +112,8 @@ void ptx_emit(ptx_builder *b, ptx_opcode opcode, const ptx_modifier *modifiers,
               size_t modifier_count, const ptx_value *operands, size_t operand_count) {
     if (!ptxi_require(b, (modifiers || !modifier_count) && (operands || !operand_count), ARGUMENT,
                       "the modifiers or the operands are NULL") ||
-        !ptxi_require(b, operand_count <= MAX_OPERANDS, ARGUMENT,
-                      "an instruction has at most %d operands", MAX_OPERANDS) ||
+        !ptxi_require(b, operand_count <= PTXI_MAX_INSTRUCTION_OPERANDS, ARGUMENT,
+                      "an instruction has at most %d operands", PTXI_MAX_INSTRUCTION_OPERANDS) ||
         (PTXI_UNLIKELY(!b->cursor.function) && !ptxi_in_function(b, "an instruction")))
         return;
     const ptxi_mnemonic *mnemonic =

@@ -13,6 +13,7 @@ from generator.lines import DescriptionError
 from generator.manual import manual_source
 from generator.parse import FOLDER, description_files, load
 from generator.tables import Tables
+from generator.typed import typed_header
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -43,6 +44,7 @@ def run(arguments: argparse.Namespace) -> None:
     tables = functools.cache(lambda: Tables(description, ids))
     writers: dict[str, Callable[[], str]] = {
         "enums.h": lambda: enums_header(ids),
+        "typed_calls.h": lambda: typed_header(description, tables()),
         "counts.h": lambda: counts_header(description, ids),
         "tables.c": lambda: tables().source(),
         "expressions.inc": lambda: tables().cases(),

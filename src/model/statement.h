@@ -41,7 +41,8 @@ struct ptx_statement {
 };
 
 enum {
-    PTXI_MAX_OPERANDS = (1 << 22) - 1
+    PTXI_MAX_OPERANDS = (1 << 22) - 1,
+    PTXI_MAX_INSTRUCTION_OPERANDS = 32 /* Several times what any instruction takes. */
 };
 
 /* Operands follow their statement in memory. */

@@ -207,7 +207,8 @@ static bool is_self_contained(ptxi_word word) {
     return true;
 }
 
-bool ptxi_keep_spelling(ptxi_reader *reader, ptx_operand *literal, const char *from) {
+/* Has a literal remember that it was written as what has been read since `from`. */
+static bool keep_spelling(ptxi_reader *reader, ptx_operand *literal, const char *from) {
     ptxi_word word = ptxi_since(reader, from);
     ptxi_number plain;
     ptxi_end_operand(reader, literal, from);
@@ -230,7 +231,7 @@ bool ptxi_read_constant(ptxi_reader *reader, ptx_operand *literal) {
             return false;
     } while (reader->operators.count);
     *literal = ptxi_literal_of(value);
-    return ptxi_keep_spelling(reader, literal, from);
+    return keep_spelling(reader, literal, from);
 }
 
 static bool refuse_float(ptxi_reader *reader, const char *from) {
@@ -261,7 +262,7 @@ bool ptxi_read_integer(ptxi_reader *reader, uint64_t most, ptx_operand *literal)
     if (!read_bounded(reader, most, &value))
         return false;
     *literal = ptxi_literal_of(value);
-    return ptxi_keep_spelling(reader, literal, from);
+    return keep_spelling(reader, literal, from);
 }
 
 bool ptxi_push_integer(ptxi_reader *reader, uint64_t most) {

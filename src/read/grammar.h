@@ -15,9 +15,6 @@ bool ptxi_read_integer(ptxi_reader *reader, uint64_t most, ptx_operand *literal)
 bool ptxi_push_integer(ptxi_reader *reader, uint64_t most);
 bool ptxi_read_count(ptxi_reader *reader, uint32_t *count);
 
-/* Has a literal remember that it was written as what has been read since `from`. */
-bool ptxi_keep_spelling(ptxi_reader *reader, ptx_operand *literal, const char *from);
-
 /* ---- operand.c ---- */
 
 /* Gives a name, address or literal a detail of its own to change, or returns NULL. */

@@ -5,8 +5,7 @@
 #include "read/number.h"
 
 enum {
-    MOST_OPERANDS = 32, /* Several times what any instruction takes. */
-    ROOM = sizeof(ptx_statement) + (MOST_OPERANDS + 1) * sizeof(ptx_operand),
+    ROOM = sizeof(ptx_statement) + (PTXI_MAX_INSTRUCTION_OPERANDS + 1) * sizeof(ptx_operand),
     MOST_SHORT_ITEMS = 8,
     LARGEST_SLAB = 64 * 1024,
     BYTES_PER_CHARACTER = 3,
@@ -107,7 +106,7 @@ static inline bool read_short_operands(ptxi_reader *reader, ptx_operand *operand
     const char *at = reader->at;
     const char *comma = NULL;
     size_t taken = *count;
-    while (reader->end - at > LOOKAHEAD && taken < MOST_OPERANDS) {
+    while (reader->end - at > LOOKAHEAD && taken < PTXI_MAX_INSTRUCTION_OPERANDS) {
         const char *after = scan_short_operand(reader, at, &operands[taken]);
         if (!after || (*after != ',' && *after != ';'))
             break;
@@ -141,7 +140,7 @@ static bool read_operands(ptxi_reader *reader, bool is_call, ptx_operand *operan
     do {
         if (!is_call && read_short_operands(reader, operands, count))
             return true;
-        if (*count == MOST_OPERANDS)
+        if (*count == PTXI_MAX_INSTRUCTION_OPERANDS)
             return ptxi_expected(reader, "';' after so many operands");
         bool is_read = is_call ? ptxi_read_call_operand(reader, &operands[*count])
                                : ptxi_read_operand(reader, *count == 0, &operands[*count]);

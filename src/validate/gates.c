@@ -2,8 +2,6 @@
 #include "support/phrase.h"
 #include "validate/validator.h"
 
-#define VERSION_ARGUMENTS(version) PTX_ISA_MAJOR(version), PTX_ISA_MINOR(version)
-
 static bool has_target(ptxi_targets targets, ptx_target target) {
     return targets >> target & 1;
 }
@@ -58,7 +56,7 @@ static void report_target(ptxi_validator *v, ptxi_span span, ptxi_needs needs,
         ptxi_help(&v->report, "later targets do not inherit it: write .target %s, or do without it",
                   ptx_target_name(advised));
     else if (v->version && version > v->version)
-        ptxi_help(&v->report, "write .version %u.%u and .target %s", VERSION_ARGUMENTS(version),
+        ptxi_help(&v->report, "write .version %u.%u and .target %s", PTXI_VERSION_PARTS(version),
                   ptx_target_name(advised));
     else
         ptxi_help(&v->report, "write .target %s", ptx_target_name(advised));
@@ -83,9 +81,9 @@ static bool check_needs(ptxi_validator *v, ptxi_span span, ptxi_needs needs, con
     }
     ptxi_error(&v->report, span, PTXI_CODE_NEEDS_VERSION,
                "%s needs .version %u.%u or later, but the version is %u.%u", subject.text,
-               VERSION_ARGUMENTS(first), VERSION_ARGUMENTS(v->version));
+               PTXI_VERSION_PARTS(first), PTXI_VERSION_PARTS(v->version));
     note_directive(v, v->version_directive, "version");
-    ptxi_help(&v->report, "write .version %u.%u", VERSION_ARGUMENTS(first));
+    ptxi_help(&v->report, "write .version %u.%u", PTXI_VERSION_PARTS(first));
     return false;
 }
 
@@ -126,7 +124,7 @@ bool ptxi_check_removed(ptxi_validator *v, ptxi_span span, ptxi_gate gate, const
     if (gate.targets != ptxi_targets_from(0))
         ptxi_say(&message, " on %s", list_targets(gate.targets).text);
     if (gate.version)
-        ptxi_say(&message, " from .version %u.%u on", VERSION_ARGUMENTS(gate.version));
+        ptxi_say(&message, " from .version %u.%u on", PTXI_VERSION_PARTS(gate.version));
     ptxi_error(&v->report, span, PTXI_CODE_REMOVED, "%s", message.text);
     if (advice && *advice)
         ptxi_help(&v->report, "%s", advice);

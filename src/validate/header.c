@@ -3,8 +3,6 @@
 
 #include <inttypes.h>
 
-#define VERSION_PARTS(version) PTX_ISA_MAJOR(version), PTX_ISA_MINOR(version)
-
 /* ---- Order ---- */
 
 static void report_missing(ptxi_validator *v, ptx_directive directive, const char *rule,
@@ -87,14 +85,14 @@ static void advise_version(ptxi_validator *v, ptx_isa_version newest) {
         return;
     if (needed.version <= newest) {
         PTXI_HELP(v, "nothing in this module needs more than %u.%u, so that version would do",
-                  VERSION_PARTS(needed.version));
+                  PTXI_VERSION_PARTS(needed.version));
         return;
     }
     if (needed.version_cause)
         PTXI_NOTE(v, ptxi_statement_span(needed.version_cause), "this needs version %u.%u",
-                  VERSION_PARTS(needed.version));
+                  PTXI_VERSION_PARTS(needed.version));
     PTXI_HELP(v, "the module needs version %u.%u, so upgrade the toolkit and the driver",
-              VERSION_PARTS(needed.version));
+              PTXI_VERSION_PARTS(needed.version));
 }
 
 /* ptxas looks a version up as ten times the major plus the minor, so 7.10 exists because 8.0 does.
@@ -121,7 +119,7 @@ void ptxi_validate_version(ptxi_validator *v) {
     ptxi_span span = ptxi_statement_span(directive);
     if (carried(version) > newest) {
         PTXI_ERROR(v, span, UNKNOWN_VERSION, "version %u.%u is newer than %u.%u, the newest %s",
-                   VERSION_PARTS(version), VERSION_PARTS(newest),
+                   PTXI_VERSION_PARTS(version), PTXI_VERSION_PARTS(newest),
                    newest == allowed ? "that the driver takes" : "that libptx knows");
         advise_version(v, newest);
     } else if (!major || !ptxi_version_exists(carried(version))) {
@@ -152,11 +150,11 @@ static void report_target_too_new(ptxi_validator *v, ptxi_span span, ptx_target 
     ptx_isa_version first = ptx_target_version(target);
     PTXI_ERROR(v, span, TARGET_VERSION,
                "%s first appears in PTX %u.%u, but the module declares %u.%u",
-               ptx_target_name(target), VERSION_PARTS(first), VERSION_PARTS(v->version));
+               ptx_target_name(target), PTXI_VERSION_PARTS(first), PTXI_VERSION_PARTS(v->version));
     PTXI_NOTE(v, ptxi_statement_span(v->version_directive), "the version is declared here");
     ptx_target older = newest_target(v->version, ptx_target_number(target));
     if (older)
-        PTXI_HELP(v, "declare .version %u.%u, or target %s", VERSION_PARTS(first),
+        PTXI_HELP(v, "declare .version %u.%u, or target %s", PTXI_VERSION_PARTS(first),
                   ptx_target_name(older));
 }
 

@@ -7,6 +7,9 @@
 
 #include <ptx/validate.h>
 
+/* The two arguments of "%u.%u". */
+#define PTXI_VERSION_PARTS(version) PTX_ISA_MAJOR(version), PTX_ISA_MINOR(version)
+
 typedef struct ptxi_validator {
     ptxi_report report; /* Its function and statement follow the walk. */
     const ptx_module *module;

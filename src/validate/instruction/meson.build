@@ -1,8 +1,11 @@
-sources += files('../gates.c', '../requirements.c')
 sources += files('instruction.c', 'misfit.c', 'modifiers.c', 'operand.c', 'rules.c', 'span.c', 'vector.c')
 
-foreach family : ['arith', 'memory', 'matrix']
-  if import('fs').exists(family / 'meson.build')
-    subdir(family)
-  endif
-endforeach
+# Named checks of the ISA description that need only the instruction itself.
+sources += files(
+  'checks/fraction.c',
+  'checks/fragments.c',
+  'checks/lone_scope.c',
+  'checks/scale_selectors.c',
+  'checks/stray_sampler.c',
+  'checks/variable_space.c',
+)

@@ -1,1 +1,0 @@
-sources += files('variable_space.c')

@@ -1,1 +1,0 @@
-sources += files('fragments.c', 'scale_selectors.c')

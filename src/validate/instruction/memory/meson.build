@@ -1,1 +1,0 @@
-sources += files('fraction.c', 'lone_scope.c', 'stray_sampler.c')
