@@ -1,7 +1,7 @@
 sources = []
 private_headers = []
 library_dependencies = []
-foreach part : ['support', 'isa', 'model', 'read', 'render', 'validate', 'builder', 'analyze', 'jit', 'inspect']
+foreach part : ['support', 'isa', 'model', 'sema', 'read', 'render', 'validate', 'builder', 'analyze', 'jit', 'inspect']
   subdir(part)
 endforeach
 

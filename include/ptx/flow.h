@@ -30,6 +30,16 @@ PTX_API void ptx_flow_free(ptx_flow *flow);
  * analysis would not take near-linear time. Edges may then be missing, and it has no values. */
 PTX_API bool ptx_flow_is_complete(const ptx_flow *flow);
 
+/* Why a flow is not complete. */
+typedef enum ptx_flow_gap {
+    PTX_FLOW_GAP_NONE = 0,
+    PTX_FLOW_GAP_INVALID_CODE = 1,   /* Edges may be missing. */
+    PTX_FLOW_GAP_TOO_MANY_EDGES = 2, /* Edges are missing. */
+    PTX_FLOW_GAP_TOO_MANY_VALUES = 3 /* Blocks, edges and dominators are all right. */
+} ptx_flow_gap;
+
+PTX_API ptx_flow_gap ptx_flow_gap_of(const ptx_flow *flow);
+
 /* ---- Instructions, in their written order ---- */
 
 PTX_API uint32_t ptx_flow_instruction_count(const ptx_flow *flow);

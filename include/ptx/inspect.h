@@ -43,8 +43,9 @@ typedef struct ptx_signature {
     const ptx_parameter *const *parameters, *const *results;
     uint64_t parameter_bytes;
 
-    /* The .shared variables that an entry declares or reaches, through calls too, each at its
-     * alignment. The assembler may drop or reorder them: ptx_kernel has its figure. */
+    /* The .shared variables that an entry declares or reaches, through calls, aliases and function
+     * pointers too, as ptxas lays them out. An optimizer may drop some: ptx_kernel has its figure.
+     */
     uint64_t shared_bytes;
     bool uses_dynamic_shared;
 
@@ -56,6 +57,10 @@ typedef struct ptx_signature {
     uint32_t max_registers;      /* .maxnreg */
     bool needs_cluster;          /* .explicitcluster */
     bool blocks_are_clusters;    /* .blocksareclusters */
+
+    /* The listing gave up on shared_bytes and uses_dynamic_shared, which takes thousands of kernels
+     * that each reach thousands of .shared variables. */
+    bool shared_is_unknown;
 } ptx_signature;
 
 /* The signatures of a module. It owns them and their strings, and outlives the module. */

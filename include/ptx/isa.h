@@ -41,6 +41,26 @@ PTX_API ptx_modifier_class ptx_modifier_class_of(ptx_modifier modifier);
 /* The width of a type: 32 for PTX_F16X2, 1 for PTX_PRED, 0 for what is not a type. */
 PTX_API unsigned ptx_type_bits(ptx_modifier type);
 
+/* What the values of a type are. For a packed type such as PTX_F16X2, what each lane is. */
+typedef enum ptx_type_kind {
+    PTX_TYPE_NONE = 0, /* The modifier is not a type. */
+    PTX_TYPE_PREDICATE = 1,
+    PTX_TYPE_BITS = 2, /* Untyped, as PTX_B32 is. */
+    PTX_TYPE_INTEGER = 3,
+    PTX_TYPE_FLOAT = 4,
+    PTX_TYPE_FIXED_POINT = 5,
+    PTX_TYPE_OPAQUE = 6 /* A texture, a sampler or a surface. */
+} ptx_type_kind;
+
+/* The kind of a type. */
+PTX_API ptx_type_kind ptx_type_kind_of(ptx_modifier type);
+
+/* Whether a type has negative values: PTX_S32 and PTX_F32 do; PTX_B32 and PTX_UE8M0 do not. */
+PTX_API bool ptx_type_is_signed(ptx_modifier type);
+
+/* How many values a type packs: 2 for PTX_F16X2, 1 for PTX_F32, 0 for what is not a type. */
+PTX_API unsigned ptx_type_lanes(ptx_modifier type);
+
 /* The number in a target's name: 90 for sm_90a. */
 PTX_API unsigned ptx_target_number(ptx_target target);
 
@@ -57,6 +77,9 @@ typedef struct ptx_mnemonic {
     size_t modifier_count;
 } ptx_mnemonic;
 
+/* The most modifiers that a mnemonic can have. */
+#define PTX_MAX_MODIFIERS 24
+
 /* Whether some operands make the mnemonic legal at that version and target. 0 stands for any. */
 PTX_API bool ptx_mnemonic_is_legal(ptx_mnemonic mnemonic, ptx_isa_version version,
                                    ptx_target target);
@@ -68,6 +91,17 @@ typedef enum ptx_access {
     PTX_ACCESS_LOAD = 4,  /* Reads the memory that it addresses. */
     PTX_ACCESS_STORE = 8  /* Writes the memory that it addresses. */
 } ptx_access;
+
+/* What lies behind an operand that addresses memory. */
+typedef enum ptx_memory_kind {
+    PTX_MEMORY_NONE = 0,
+    PTX_MEMORY_DATA = 1,          /* Ordinary bytes. */
+    PTX_MEMORY_MBARRIER = 2,      /* An mbarrier object. */
+    PTX_MEMORY_TENSOR = 3,        /* A box of a tensor, which a tensor map describes. */
+    PTX_MEMORY_TENSOR_MEMORY = 4, /* The tensor memory of tcgen05, which is in no state space. */
+    PTX_MEMORY_IMAGE = 5,         /* A texture or a surface. */
+    PTX_MEMORY_FABRIC = 6         /* Memory at an endpoint of the fabric. */
+} ptx_memory_kind;
 
 /* The ptx_access bits of operand `index`, when the mnemonic is given `operand_count` operands.
  * 0 where no form takes that many. */

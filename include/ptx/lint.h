@@ -24,8 +24,9 @@ typedef struct ptx_kernel_summary {
     uint32_t coalesced_accesses;
     uint32_t uncoalesced_accesses;
     uint32_t register_pressure; /* As ptx_flow_peak_pressure gives it. */
-    uint64_t shared_bytes;      /* Static, with that of the funcs that it calls. */
+    uint64_t shared_bytes;      /* Static, as in ptx_signature. */
     bool uses_dynamic_shared;
+    bool shared_is_unknown; /* As in ptx_signature. */
 } ptx_kernel_summary;
 
 typedef struct ptx_lint_options {

@@ -18,6 +18,12 @@ typedef struct ptx_statement ptx_statement;
 /* Frees the module and everything in it. */
 PTX_API void ptx_module_free(ptx_module *module);
 
+/* Makes a copy that shares nothing with the module, in memory from `allocator`. It has the same
+ * text, places, symbol ids and faults, and none of what edits have removed. The caller frees *clone
+ * with ptx_module_free. PTX_ERROR_ARGUMENT while a builder has the module unfinished. */
+PTX_API ptx_status ptx_module_clone(const ptx_module *module, const ptx_allocator *allocator,
+                                    ptx_module **clone);
+
 /* What its header declares, or 0 where it is silent. */
 PTX_API ptx_isa_version ptx_module_version(const ptx_module *module);
 PTX_API ptx_target ptx_module_target(const ptx_module *module);
@@ -205,10 +211,6 @@ PTX_API const ptx_statement *ptx_statement_previous(const ptx_statement *stateme
 
 PTX_API ptx_statement_kind ptx_statement_kind_of(const ptx_statement *statement);
 
-/* Where it begins. The strings belong to the module. */
-PTX_API ptx_location ptx_statement_location(const ptx_module *module,
-                                            const ptx_statement *statement);
-
 /* The symbol that it declares. */
 PTX_API const ptx_symbol *ptx_statement_symbol(const ptx_statement *statement);
 
@@ -236,9 +238,56 @@ PTX_API bool ptx_instruction_has(const ptx_statement *instruction, ptx_modifier 
 /* The predicate after `@`, or NULL. */
 PTX_API const ptx_operand *ptx_instruction_guard(const ptx_statement *instruction);
 
-/* Its ptx_effect bits, and the ptx_access bits of an operand. 0 where no form fits. */
+/* Its ptx_effect bits, and the ptx_access bits of an operand. For invalid operands they are those
+ * of the closest form, and 0 where no form takes that many. */
 PTX_API unsigned ptx_instruction_effects(const ptx_statement *instruction);
 PTX_API unsigned ptx_instruction_access(const ptx_statement *instruction, size_t index);
+
+/* The memory that an operand addresses. */
+typedef struct ptx_memory_operand {
+    size_t size;
+    ptx_memory_kind kind;
+    /* As the instruction names it: PTX_GLOBAL, PTX_SHARED_CTA ... 0 for a generic address, and for
+     * the kinds of memory that are in no state space. */
+    ptx_modifier space;
+    /* PTX_ACCESS_LOAD, PTX_ACCESS_STORE or both; neither for a hint such as prefetch. */
+    unsigned access;
+    /* What the address must be a multiple of, or 0 if that is not known. */
+    uint32_t alignment;
+    /* How many bytes one thread addresses, or 0 if the instruction's text does not say. */
+    uint64_t bytes;
+    /* The operand that gives the bytes, as that of a copy does, or NULL. It may be a register. */
+    const ptx_operand *size_operand;
+    /* Whether other operands may leave some of those bytes untouched. */
+    bool is_masked;
+} ptx_memory_operand;
+
+/* Fills *memory, which starts as PTX_INIT(ptx_memory_operand), for operand `index`. False, with
+ * nothing filled, if that operand addresses no memory. */
+PTX_API bool ptx_instruction_memory(const ptx_statement *instruction, size_t index,
+                                    ptx_memory_operand *memory);
+
+/* ---- Places. Their strings belong to the module. What was built has only the caller's file, line
+ * and tag. ---- */
+
+/* The first word of a statement, which for a guarded instruction is its mnemonic. */
+PTX_API ptx_location ptx_statement_location(const ptx_module *module,
+                                            const ptx_statement *statement);
+
+/* All its text: from any guard to its semicolon, or to the closing brace of a function. Of
+ * `.reg .b32 a, b;` the first statement ends at `a`, and the second is `b;`. */
+PTX_API ptx_location ptx_statement_extent(const ptx_module *module, const ptx_statement *statement);
+
+/* The text of an operand of a statement, of its guard or of its initializer, however nested. */
+PTX_API ptx_location ptx_operand_location(const ptx_module *module, const ptx_statement *statement,
+                                          const ptx_operand *operand);
+
+/* A symbol's name where it is declared, or where it is first used if it is undeclared. A special
+ * register has no line. */
+PTX_API ptx_location ptx_symbol_location(const ptx_module *module, const ptx_symbol *symbol);
+
+/* The line and column of an offset in the text that was read, such as the end of an extent. */
+PTX_API ptx_location ptx_module_location_at(const ptx_module *module, uint32_t offset);
 
 PTX_END_DECLS
 #endif

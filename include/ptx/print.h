@@ -15,5 +15,9 @@ PTX_API ptx_status ptx_print_sarif(const ptx_diagnostics *const *lists, size_t c
  * members of its own. Bytes that are not UTF-8 become U+FFFD. */
 PTX_API ptx_status ptx_print_json_string(const char *text, ptx_writer writer);
 
+/* Writes text, such as a file's name, so that it cannot steer a terminal: a control character
+ * becomes <U+001B>, and a byte that is not UTF-8 becomes <FF>, as in diagnostics. */
+PTX_API ptx_status ptx_print_escaped(const char *text, ptx_writer writer);
+
 PTX_END_DECLS
 #endif

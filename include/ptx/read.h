@@ -34,5 +34,12 @@ PTX_API ptx_status ptx_read(const char *text, size_t length, const ptx_read_opti
 PTX_API ptx_status ptx_read_file(const char *path, const ptx_read_options *options,
                                  ptx_diagnostics *diagnostics, ptx_module **module);
 
+/* Reads a mnemonic such as "mad.lo.s64" into *mnemonic, whose modifiers go in the caller's array.
+ * PTX_MAX_MODIFIERS of them are always enough. PTX_ERROR_INVALID, with a diagnostic that names the
+ * word, if the text is not an opcode and modifiers. ptx_mnemonic_is_legal says if they go together.
+ */
+PTX_API ptx_status ptx_read_mnemonic(const char *text, ptx_modifier *modifiers, size_t capacity,
+                                     ptx_diagnostics *diagnostics, ptx_mnemonic *mnemonic);
+
 PTX_END_DECLS
 #endif

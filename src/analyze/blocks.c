@@ -1,6 +1,9 @@
 /* Cuts a function into basic blocks, and finds the edges and the dominators. */
 #include "analyze/flow.h"
 
+#include "sema/call.h"
+#include "sema/form/form.h"
+
 enum {
     ENDS_BLOCK = PTX_EFFECT_BRANCH | PTX_EFFECT_RETURN | PTX_EFFECT_EXIT
 };
@@ -14,30 +17,21 @@ typedef struct cutter {
     int64_t budget;
 } cutter;
 
-const ptx_function *ptxi_called_function(const ptx_statement *call) {
-    for (size_t i = 0; i < call->operand_count; i++) {
-        const ptx_operand *operand = &ptxi_operands(call)[i];
-        if (operand->kind == PTX_OPERAND_NAME)
-            return ptx_symbol_function(ptx_symbol_definition(ptxi_symbol_of(operand)));
-    }
-    return NULL;
-}
-
-const ptxi_callee *ptxi_callee_of(const ptx_flow *flow, uint32_t step) {
-    if (!flow->callees || !(flow->steps[step].effects & PTX_EFFECT_CALL))
+const ptxi_callee *ptxi_callee_of(const ptx_flow *flow, uint32_t instruction) {
+    if (!flow->callees || !(flow->instructions[instruction].effects & PTX_EFFECT_CALL))
         return NULL;
-    const ptx_function *function = ptxi_called_function(flow->steps[step].statement);
+    const ptx_function *function = ptxi_called_function(flow->instructions[instruction].statement);
     return function ? flow->callees[function->symbol->id] : NULL;
 }
 
-static ptxi_step step_for(const ptx_statement *statement) {
-    ptxi_step step = {.statement = statement, .signature = ptxi_signature_of(statement)};
-    step.effects = step.signature ? step.signature->effects : 0;
+static ptxi_instruction instruction_for(const ptx_statement *statement) {
+    ptxi_instruction instruction = {.statement = statement, .signature = ptxi_form_of(statement)};
+    instruction.effects = instruction.signature ? instruction.signature->effects : 0;
     const ptx_function *callee =
-        step.effects & PTX_EFFECT_CALL ? ptxi_called_function(statement) : NULL;
+        instruction.effects & PTX_EFFECT_CALL ? ptxi_called_function(statement) : NULL;
     if (callee && ptxi_first_directive(&callee->directives, PTX_DIRECTIVE_NORETURN))
-        step.effects |= PTX_EFFECT_EXIT;
-    return step;
+        instruction.effects |= PTX_EFFECT_EXIT;
+    return instruction;
 }
 
 /* The operands that name the labels of a branch: its last, or those of the table that it names. */
@@ -58,31 +52,32 @@ static void number_targets(cutter *c, const ptx_statement *branch) {
         return;
     for (size_t i = 0; i < count; i++)
         ptxi_give_number(&c->flow->work, &c->targets,
-                         (ptxi_named){ptx_operand_symbol(labels + i), 0});
+                         (ptxi_symbol_item){ptx_operand_symbol(labels + i), 0});
 }
 
-static bool list_steps(cutter *c, uint32_t *block_limit) {
+static bool list_instructions(cutter *c, uint32_t *block_limit) {
     ptx_flow *flow = c->flow;
     size_t statements = 0;
     PTXI_EACH_STATEMENT (statement, &flow->function->body) {
-        flow->step_count += statement->kind == PTX_STATEMENT_INSTRUCTION;
+        flow->instruction_count += statement->kind == PTX_STATEMENT_INSTRUCTION;
         statements += statement->kind == PTX_STATEMENT_DIRECTIVE ? statement->operand_count : 0;
     }
     c->budget = ptxi_budget(flow) + (int64_t)statements;
-    ptxi_step *step = flow->steps = PTXI_TAKE(&flow->work, flow->step_count + 1, ptxi_step);
-    if (!step)
+    ptxi_instruction *instruction = flow->instructions =
+        PTXI_TAKE(&flow->work, flow->instruction_count + 1, ptxi_instruction);
+    if (!instruction)
         return false;
     *block_limit = 3;
     PTXI_EACH_STATEMENT (statement, &flow->function->body) {
         if (statement->kind != PTX_STATEMENT_INSTRUCTION)
             continue;
-        *step = step_for(statement);
-        flow->is_valid &= step->signature != NULL;
-        flow->effects |= step->effects;
-        *block_limit += (step->effects & ENDS_BLOCK) != 0;
-        if (step->effects & PTX_EFFECT_BRANCH)
+        *instruction = instruction_for(statement);
+        flow->is_valid &= instruction->signature != NULL;
+        flow->effects |= instruction->effects;
+        *block_limit += (instruction->effects & ENDS_BLOCK) != 0;
+        if (instruction->effects & PTX_EFFECT_BRANCH)
             number_targets(c, statement);
-        step++;
+        instruction++;
     }
     *block_limit += (uint32_t)c->targets.names.count;
     return !flow->work.failed;
@@ -91,26 +86,27 @@ static bool list_steps(cutter *c, uint32_t *block_limit) {
 static void cut(cutter *c) {
     ptx_flow *flow = c->flow;
     uint32_t block = 0;
-    uint32_t step = 0;
+    uint32_t instruction = 0;
     bool has_ended = true;
     PTXI_EACH_STATEMENT (statement, &flow->function->body) {
-        uint32_t target = statement->kind == PTX_STATEMENT_LABEL
-                              ? ptxi_find_number(&c->targets, (ptxi_named){statement->symbol, 0})
-                              : PTXI_NONE;
+        uint32_t target =
+            statement->kind == PTX_STATEMENT_LABEL
+                ? ptxi_find_number(&c->targets, (ptxi_symbol_item){statement->symbol, 0})
+                : PTXI_NONE;
         if (target == PTXI_NONE && statement->kind != PTX_STATEMENT_INSTRUCTION)
             continue;
-        if (has_ended || (target != PTXI_NONE && flow->blocks[block].first != step))
-            flow->blocks[++block].first = step;
-        has_ended = target == PTXI_NONE && flow->steps[step].effects & ENDS_BLOCK;
+        if (has_ended || (target != PTXI_NONE && flow->blocks[block].first != instruction))
+            flow->blocks[++block].first = instruction;
+        has_ended = target == PTXI_NONE && flow->instructions[instruction].effects & ENDS_BLOCK;
         if (target == PTXI_NONE) {
-            flow->steps[step++].block = block;
+            flow->instructions[instruction++].block = block;
             continue;
         }
         c->block_of[target] = block;
         if (!flow->blocks[block].label)
             flow->blocks[block].label = statement->symbol;
     }
-    flow->blocks[block + 1].first = flow->blocks[block + 2].first = step;
+    flow->blocks[block + 1].first = flow->blocks[block + 2].first = instruction;
     flow->graph.count = block + 2;
 }
 
@@ -124,7 +120,7 @@ static void add_branch_edges(cutter *c, uint32_t block, const ptx_statement *bra
     size_t count = 0;
     const ptx_operand *labels = labels_of(branch, &count);
     for (size_t i = 0; i < count && c->budget >= 0; i++) {
-        ptxi_named label = {ptx_operand_symbol(labels + i), 0};
+        ptxi_symbol_item label = {ptx_operand_symbol(labels + i), 0};
         uint32_t to = c->block_of[ptxi_find_number(&c->targets, label)];
         if (to == PTXI_NONE)
             c->flow->is_valid = false;
@@ -134,21 +130,21 @@ static void add_branch_edges(cutter *c, uint32_t block, const ptx_statement *bra
 }
 
 static void add_edges(cutter *c, uint32_t block) {
-    uint32_t last = ptxi_last_step(c->flow, block);
-    const ptxi_step *step = last == PTXI_NONE ? NULL : &c->flow->steps[last];
-    bool jumps = step && step->effects & ENDS_BLOCK;
-    if (jumps && step->effects & PTX_EFFECT_BRANCH)
-        add_branch_edges(c, block, step->statement);
+    uint32_t last = ptxi_last_instruction(c->flow, block);
+    const ptxi_instruction *instruction = last == PTXI_NONE ? NULL : &c->flow->instructions[last];
+    bool jumps = instruction && instruction->effects & ENDS_BLOCK;
+    if (jumps && instruction->effects & PTX_EFFECT_BRANCH)
+        add_branch_edges(c, block, instruction->statement);
     else if (jumps)
         add_edge(c, block, ptxi_exit_block(c->flow));
-    if (!jumps || ptxi_guard(step->statement))
+    if (!jumps || ptxi_guard(instruction->statement))
         add_edge(c, block, block + 1);
 }
 
 /* Predecessors are listed twice: the second time without those found to be unreachable. */
 static bool link_blocks(cutter *c) {
     ptx_flow *flow = c->flow;
-    ptxi_graph *graph = &flow->graph;
+    ptxi_digraph *graph = &flow->graph;
     for (uint32_t block = 0; block < ptxi_exit_block(flow); block++)
         add_edges(c, block);
     if (!ptxi_group(&flow->work, &c->edges, graph->count, &graph->successors))
@@ -172,7 +168,7 @@ static void mark_exits(ptx_flow *flow) {
     flow->blocks[ptxi_exit_block(flow)].only_exits = flow->function->kind == PTX_FUNCTION_ENTRY;
     for (uint32_t i = flow->dominators.reached; i-- > 0;) {
         uint32_t block = flow->dominators.order[i];
-        const ptxi_step *first = &flow->steps[flow->blocks[block].first];
+        const ptxi_instruction *first = &flow->instructions[flow->blocks[block].first];
         uint32_t length = flow->blocks[block + 1].first - flow->blocks[block].first;
         if (ptxi_length(flow->graph.successors, block) != 1 ||
             (length && !(first->effects & ENDS_BLOCK)) ||
@@ -188,7 +184,7 @@ bool ptxi_find_blocks(ptx_flow *flow) {
     cutter c = {.flow = flow};
     uint32_t block_limit = 0;
     flow->is_valid = !flow->function->is_damaged;
-    if (!list_steps(&c, &block_limit))
+    if (!list_instructions(&c, &block_limit))
         return false;
     flow->blocks = PTXI_TAKE(&flow->work, block_limit + 1, ptxi_block);
     c.block_of = ptxi_take_indices(&flow->work, c.targets.names.count);
@@ -196,7 +192,7 @@ bool ptxi_find_blocks(ptx_flow *flow) {
     if (flow->work.failed)
         return false;
     cut(&c);
-    if (!link_blocks(&c) || !ptxi_find_meetings(flow, NULL, &flow->post_dominators))
+    if (!link_blocks(&c) || !ptxi_find_reconvergence(flow, NULL, &flow->post_dominators))
         return false;
     mark_exits(flow);
     flow->has_every_edge = c.budget >= 0;

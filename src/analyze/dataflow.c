@@ -35,7 +35,7 @@ uint32_t ptx_flow_value_block(const ptx_flow *flow, uint32_t value) {
 }
 
 uint32_t ptx_flow_value_instruction(const ptx_flow *flow, uint32_t value) {
-    return value_at(flow, value)->step;
+    return value_at(flow, value)->instruction;
 }
 
 uint32_t ptx_flow_value_source(const ptx_flow *flow, uint32_t value, size_t nth) {
@@ -45,26 +45,27 @@ uint32_t ptx_flow_value_source(const ptx_flow *flow, uint32_t value, size_t nth)
     return ptxi_sources(flow, value)[nth].value;
 }
 
-static const ptxi_step *step_at(const ptx_flow *flow, uint32_t instruction) {
-    return ptx_flow_is_complete(flow) && instruction < flow->step_count ? &flow->steps[instruction]
-                                                                        : NULL;
+static const ptxi_instruction *instruction_at(const ptx_flow *flow, uint32_t instruction) {
+    return ptx_flow_is_complete(flow) && instruction < flow->instruction_count
+               ? &flow->instructions[instruction]
+               : NULL;
 }
 
 uint32_t ptx_flow_definition(const ptx_flow *flow, uint32_t instruction, size_t nth) {
-    const ptxi_step *step = step_at(flow, instruction);
-    if (!step || nth >= step[1].first_value - step->first_value)
+    const ptxi_instruction *at = instruction_at(flow, instruction);
+    if (!at || nth >= at[1].first_value - at->first_value)
         return PTX_NO_INDEX;
-    return step->first_value + (uint32_t)nth;
+    return at->first_value + (uint32_t)nth;
 }
 
 uint32_t ptx_flow_use(const ptx_flow *flow, uint32_t instruction, size_t nth) {
-    const ptxi_step *step = step_at(flow, instruction);
-    if (!step || nth >= step[1].first_use - step->first_use)
+    const ptxi_instruction *at = instruction_at(flow, instruction);
+    if (!at || nth >= at[1].first_use - at->first_use)
         return PTX_NO_INDEX;
-    return flow->uses.items[step->first_use + nth].value;
+    return flow->uses.items[at->first_use + nth].value;
 }
 
-/* The uses of steps come before those of merges. */
+/* The uses of instructions come before those of merges. */
 uint32_t ptx_flow_reader(const ptx_flow *flow, uint32_t value, size_t nth) {
     if (value >= ptx_flow_value_count(flow) || nth >= ptxi_length(flow->users, value))
         return PTX_NO_INDEX;

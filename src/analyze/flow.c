@@ -3,9 +3,10 @@
 
 bool ptxi_analyze(ptx_flow *flow, const ptx_module *module, const ptx_function *function,
                   const ptxi_callee *const *callees) {
+    ptxi_bound block = ptxi_block_bound(function);
     *flow = (ptx_flow){.function = function,
                        .callees = callees,
-                       .launch = ptxi_launch_of(function),
+                       .block = block.product ? block : (ptxi_bound){0},
                        .address_bits = ptx_module_address_size(module) == 64 ? 64 : 32};
     ptxi_work_init(&flow->work, &module->arena.allocator);
     flow->is_complete = ptxi_find_blocks(flow) && ptxi_find_loops(flow) &&
@@ -41,17 +42,26 @@ bool ptx_flow_is_complete(const ptx_flow *flow) {
     return flow && flow->is_complete;
 }
 
+ptx_flow_gap ptx_flow_gap_of(const ptx_flow *flow) {
+    if (!flow || flow->is_complete)
+        return PTX_FLOW_GAP_NONE;
+    if (!flow->has_every_edge)
+        return PTX_FLOW_GAP_TOO_MANY_EDGES;
+    return flow->is_valid ? PTX_FLOW_GAP_TOO_MANY_VALUES : PTX_FLOW_GAP_INVALID_CODE;
+}
+
 uint32_t ptx_flow_instruction_count(const ptx_flow *flow) {
-    return flow ? flow->step_count : 0;
+    return flow ? flow->instruction_count : 0;
 }
 
 const ptx_statement *ptx_flow_instruction(const ptx_flow *flow, uint32_t instruction) {
-    return instruction < ptx_flow_instruction_count(flow) ? flow->steps[instruction].statement
-                                                          : NULL;
+    return instruction < ptx_flow_instruction_count(flow)
+               ? flow->instructions[instruction].statement
+               : NULL;
 }
 
 uint32_t ptx_flow_instruction_block(const ptx_flow *flow, uint32_t instruction) {
-    return instruction < ptx_flow_instruction_count(flow) ? flow->steps[instruction].block
+    return instruction < ptx_flow_instruction_count(flow) ? flow->instructions[instruction].block
                                                           : PTX_NO_INDEX;
 }
 
@@ -92,11 +102,11 @@ ptx_edge_kind ptx_flow_edge_kind(const ptx_flow *flow, uint32_t block, size_t nt
     ptx_indices successors = ptx_flow_successors(flow, block);
     if (nth >= successors.count)
         return PTX_EDGE_NONE;
-    uint32_t last = ptxi_last_step(flow, block);
+    uint32_t last = ptxi_last_instruction(flow, block);
     if (last == PTXI_NONE ||
-        (ptxi_guard(flow->steps[last].statement) && successors.items[nth] == block + 1))
+        (ptxi_guard(flow->instructions[last].statement) && successors.items[nth] == block + 1))
         return PTX_EDGE_NEXT;
-    uint32_t effects = flow->steps[last].effects;
+    uint32_t effects = flow->instructions[last].effects;
     return effects & PTX_EFFECT_BRANCH   ? PTX_EDGE_BRANCH
            : effects & PTX_EFFECT_RETURN ? PTX_EDGE_RETURN
            : effects & PTX_EFFECT_EXIT   ? PTX_EDGE_EXIT

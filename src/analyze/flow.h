@@ -5,21 +5,21 @@
 
 #include "analyze/number.h"
 #include "analyze/tree.h"
-#include "model/module.h"
+#include "sema/layout.h"
 
 #include <ptx/dataflow.h>
 
-/* An instruction. Its uses and its definitions end where those of the next step begin. */
-typedef struct ptxi_step {
+/* Its uses and its definitions end where those of the next instruction begin. */
+typedef struct ptxi_instruction {
     const ptx_statement *statement;
     const ptxi_signature *signature;
     uint32_t effects;
     uint32_t block;
     uint32_t first_use;
     uint32_t first_value;
-} ptxi_step;
+} ptxi_instruction;
 
-/* Its steps end where those of the next block begin. */
+/* Its instructions end where those of the next block begin. */
 typedef struct ptxi_block {
     const ptx_symbol *label;
     uint32_t first;
@@ -41,7 +41,7 @@ typedef struct ptxi_use {
     const ptx_operand *operand; /* NULL if no operand names it. */
     uint32_t reg;
     uint32_t value; /* PTXI_NONE in unreachable code. */
-    uint32_t user;  /* The step, or for PTXI_ROLE_MERGED the value. */
+    uint32_t user;  /* The instruction, or for PTXI_ROLE_MERGED the value. */
     uint16_t nth;   /* Which argument of a call. */
     uint8_t role;
 } ptxi_use;
@@ -49,7 +49,7 @@ typedef struct ptxi_use {
 typedef struct ptxi_value {
     uint32_t reg;
     uint32_t block;
-    uint32_t step;   /* PTXI_NONE unless it is written. */
+    uint32_t instruction; /* PTXI_NONE unless it is written. */
     uint32_t source; /* A use: the first that is merged, or the one that is kept, or PTXI_NONE. */
     uint8_t kind;
 } ptxi_value;
@@ -81,35 +81,27 @@ typedef struct ptxi_callee {
     PTXI_ARRAY(struct ptxi_parameter_access) accesses;
 } ptxi_callee;
 
-/* The shape of a kernel's thread block. All 0 where it declares none. */
-typedef struct ptxi_launch {
-    const ptx_statement *directive;
-    uint64_t extent[3];
-    uint64_t threads;
-    bool is_exact; /* .reqntid, not .maxntid */
-} ptxi_launch;
-
 struct ptx_flow {
     ptxi_work work;
     const ptx_function *function;
     const ptxi_callee *const *callees; /* By the id of a definition's symbol. May be NULL. */
-    ptxi_launch launch;
+    ptxi_bound block; /* All 0 unless a kernel declares the shape of its thread block. */
     unsigned address_bits;
     bool is_valid;
     bool has_every_edge;
     bool is_complete;
 
-    ptxi_step *steps; /* A sentinel follows them, and the blocks. */
-    uint32_t step_count;
-    uint32_t effects; /* Of all the steps. */
+    ptxi_instruction *instructions; /* A sentinel follows them, and the blocks. */
+    uint32_t instruction_count;
+    uint32_t effects; /* Of all the instructions. */
     ptxi_block *blocks;
-    ptxi_graph graph;
+    ptxi_digraph graph;
     ptxi_tree dominators;
     ptxi_tree post_dominators;
 
     ptxi_numbering registers;
-    PTXI_ARRAY(ptxi_use) uses;     /* Those of steps, then those of merged values. */
-    PTXI_ARRAY(ptxi_value) values; /* Those of steps, then the others. */
+    PTXI_ARRAY(ptxi_use) uses;     /* Those of instructions, then those of merged values. */
+    PTXI_ARRAY(ptxi_value) values; /* Those of instructions, then the others. */
     uint32_t *parameter_of;        /* By register: which parameter it is, or PTXI_NONE. */
     ptxi_lists writing_blocks;     /* By register. */
     ptxi_lists live_blocks;        /* By register: those at whose start it is live. */
@@ -141,15 +133,15 @@ bool ptxi_find_taints(ptx_flow *flow);
 
 /* What one pass may spend on a function: several times what real code needs. */
 static inline int64_t ptxi_budget(const ptx_flow *flow) {
-    int64_t steps = flow->step_count;
-    return 32 * steps + 512 * (steps < 16384 ? steps : 16384) + 4096;
+    int64_t instructions = flow->instruction_count;
+    return 32 * instructions + 512 * (instructions < 16384 ? instructions : 16384) + 4096;
 }
 
 /* ---- Blocks ---- */
 
-#define PTXI_EACH_STEP(step, flow, block)                                                          \
-    for (uint32_t step = (flow)->blocks[block].first; (step) < (flow)->blocks[(block) + 1].first;  \
-         (step)++)
+#define PTXI_EACH_IN_BLOCK(instruction, flow, block)                                               \
+    for (uint32_t instruction = (flow)->blocks[block].first;                                       \
+         (instruction) < (flow)->blocks[(block) + 1].first; (instruction)++)
 
 static inline uint32_t ptxi_exit_block(const ptx_flow *flow) {
     return flow->graph.count - 1;
@@ -167,8 +159,8 @@ static inline bool ptxi_forks(const ptx_flow *flow, uint32_t block) {
     return ptxi_length(flow->graph.successors, block) > 1;
 }
 
-/* The last step of a block, or PTXI_NONE if it is empty. */
-static inline uint32_t ptxi_last_step(const ptx_flow *flow, uint32_t block) {
+/* The last instruction of a block, or PTXI_NONE if it is empty. */
+static inline uint32_t ptxi_last_instruction(const ptx_flow *flow, uint32_t block) {
     uint32_t end = flow->blocks[block + 1].first;
     return end > flow->blocks[block].first ? end - 1 : PTXI_NONE;
 }
@@ -176,17 +168,13 @@ static inline uint32_t ptxi_last_step(const ptx_flow *flow, uint32_t block) {
 /* Whether the loop with that header holds the block. Very deep nests are taken not to. */
 bool ptxi_is_in_loop(const ptx_flow *flow, uint32_t block, uint32_t header);
 
-/* The function that a call names, defined if it ever is, or NULL. */
-const ptx_function *ptxi_called_function(const ptx_statement *call);
+/* What is known of the function that an instruction calls, or NULL. */
+const ptxi_callee *ptxi_callee_of(const ptx_flow *flow, uint32_t instruction);
 
-/* What is known of the function that a step calls, or NULL. */
-const ptxi_callee *ptxi_callee_of(const ptx_flow *flow, uint32_t step);
+/* ---- Reconvergence ---- */
 
-ptxi_launch ptxi_launch_of(const ptx_function *function);
-
-/* ---- Where paths meet ---- */
-
-/* How readily an edge counts. One that is spare counts only if its block has no other way out. */
+/* Whether an edge counts towards reconvergence. A spare edge counts only if its block has no other
+ * path to the exit; the first spares are tried before the last. */
 typedef enum ptxi_edge_weight {
     PTXI_EDGE_KEPT,
     PTXI_EDGE_FIRST_SPARE,
@@ -196,13 +184,13 @@ typedef enum ptxi_edge_weight {
 
 /* Post-dominators over the edges that count. `weights` is laid out as graph.successors.items; NULL
  * keeps them all. Spare edges that came to count are changed to kept. False without memory. */
-bool ptxi_find_meetings(ptx_flow *flow, uint8_t *weights, ptxi_tree *tree);
+bool ptxi_find_reconvergence(ptx_flow *flow, uint8_t *weights, ptxi_tree *tree);
 
-/* The blocks between a fork and the place where its paths meet. */
+/* The blocks between a fork and its reconvergence point. */
 typedef struct ptxi_region {
     const uint8_t *weights; /* If set, only kept edges are followed. */
     uint8_t *sides;         /* By block: 1 if the first successor reaches it, 2 if another does. */
-    uint32_t *blocks;       /* Those with a side, which may include the fork and the meeting. */
+    uint32_t *blocks;       /* Those with a side, which may include both ends. */
     uint32_t count;
 } ptxi_region;
 
@@ -211,43 +199,45 @@ enum {
 };
 
 bool ptxi_region_init(ptx_flow *flow, ptxi_region *region);
-void ptxi_find_region(const ptx_flow *flow, uint32_t fork, uint32_t meeting, ptxi_region *region,
+void ptxi_find_region(const ptx_flow *flow, uint32_t fork, uint32_t join, ptxi_region *region,
                       int64_t *budget);
 
 /* ---- Uses and values ---- */
 
-#define PTXI_EACH_USE(use, flow, step)                                                             \
-    for (ptxi_use * (use) = (flow)->uses.items + (flow)->steps[step].first_use,                    \
-                    *const use##_end = (flow)->uses.items + (flow)->steps[(step) + 1].first_use;   \
+#define PTXI_EACH_USE(use, flow, instruction)                                                      \
+    for (ptxi_use * (use) = (flow)->uses.items + (flow)->instructions[instruction].first_use,      \
+                    *const use##_end =                                                             \
+                        (flow)->uses.items + (flow)->instructions[(instruction) + 1].first_use;    \
          (use) < use##_end; (use)++)
 
-#define PTXI_EACH_DEFINITION(value, flow, step)                                                    \
-    for (uint32_t value = (flow)->steps[step].first_value;                                         \
-         (value) < (flow)->steps[(step) + 1].first_value; (value)++)
+#define PTXI_EACH_DEFINITION(value, flow, instruction)                                             \
+    for (uint32_t value = (flow)->instructions[instruction].first_value;                           \
+         (value) < (flow)->instructions[(instruction) + 1].first_value; (value)++)
 
-static inline ptxi_named ptxi_register_name(const ptx_flow *flow, uint32_t reg) {
+static inline ptxi_symbol_item ptxi_register_name(const ptx_flow *flow, uint32_t reg) {
     return flow->registers.names.items[reg];
 }
 
-/* The value that an operand of a step reads, which for an array element is its index, or
+/* The value that an operand of an instruction reads, which for an array element is its index, or
  * PTXI_NONE. */
-static inline uint32_t ptxi_value_read(const ptx_flow *flow, uint32_t step,
+static inline uint32_t ptxi_value_read(const ptx_flow *flow, uint32_t instruction,
                                        const ptx_operand *operand) {
     if (operand && operand->kind == PTX_OPERAND_ELEMENT)
         operand = &operand->items[1];
-    PTXI_EACH_USE (use, flow, step)
+    PTXI_EACH_USE (use, flow, instruction)
         if (operand && use->operand == operand)
             return use->value;
     return PTXI_NONE;
 }
 
-static inline uint32_t ptxi_guard_value(const ptx_flow *flow, uint32_t step) {
-    return ptxi_value_read(flow, step, ptxi_guard(flow->steps[step].statement));
+static inline uint32_t ptxi_guard_value(const ptx_flow *flow, uint32_t instruction) {
+    return ptxi_value_read(flow, instruction,
+                           ptxi_guard(flow->instructions[instruction].statement));
 }
 
 static inline uint32_t ptxi_block_of_use(const ptx_flow *flow, const ptxi_use *use) {
     return use->role == PTXI_ROLE_MERGED ? flow->values.items[use->user].block
-                                         : flow->steps[use->user].block;
+                                         : flow->instructions[use->user].block;
 }
 
 /* The sources of a merged value, one for each predecessor of its block. */
@@ -256,25 +246,22 @@ static inline const ptxi_use *ptxi_sources(const ptx_flow *flow, uint32_t value)
 }
 
 /* Whether a load or store covers all of a .param variable that it names. */
-bool ptxi_covers_parameter(const ptxi_step *step, const ptx_operand *address);
-
-/* The bytes that a step's type and vector modifiers describe, or 0. */
-uint32_t ptxi_data_bytes(const ptxi_step *step);
+bool ptxi_covers_parameter(const ptxi_instruction *instruction, const ptx_operand *address);
 
 /* ---- Numbers ---- */
 
-/* Whether a step is arithmetic that ptxi_fold understands. */
-bool ptxi_is_folded(const ptxi_step *step);
+/* Whether an instruction is arithmetic that ptxi_fold understands. */
+bool ptxi_is_folded(const ptxi_instruction *instruction);
 
-/* Whether a step only moves a value from one register or parameter to another. */
-bool ptxi_is_copy(const ptxi_step *step);
+/* Whether an instruction only moves a value from one register or parameter to another. */
+bool ptxi_is_copy(const ptxi_instruction *instruction);
 
-/* What a step writes if it runs, given what `numbers` says of the values that it reads. */
-ptxi_number ptxi_fold(const ptx_flow *flow, const ptxi_number *numbers, uint32_t step);
+/* What an instruction writes if it runs, given what `numbers` says of the values that it reads. */
+ptxi_number ptxi_fold(const ptx_flow *flow, const ptxi_number *numbers, uint32_t instruction);
 
-/* The number that an operand of a step stands for. That of an address is the address. */
-ptxi_number ptxi_operand_number(const ptx_flow *flow, const ptxi_number *numbers, uint32_t step,
-                                const ptx_operand *operand);
+/* The number that an operand of an instruction stands for. That of an address is the address. */
+ptxi_number ptxi_operand_number(const ptx_flow *flow, const ptxi_number *numbers,
+                                uint32_t instruction, const ptx_operand *operand);
 
 /* What a parameter, or the pointer in a kernel's parameter, is known to be. */
 ptxi_number ptxi_parameter_number(const ptx_flow *flow, const ptx_symbol *parameter);

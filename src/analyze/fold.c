@@ -9,7 +9,7 @@ typedef struct folder {
     const ptx_flow *flow;
     const ptxi_number *numbers;
     uint32_t index;
-    const ptxi_step *step;
+    const ptxi_instruction *instruction;
 } folder;
 
 ptxi_number ptxi_parameter_number(const ptx_flow *flow, const ptx_symbol *parameter) {
@@ -27,28 +27,29 @@ ptxi_number ptxi_parameter_number(const ptx_flow *flow, const ptx_symbol *parame
 }
 
 /* Where a func's parameter lies depends on the ABI, so it gets no space. */
-static ptxi_number address_of(const ptx_flow *flow, const ptx_symbol *symbol, uint32_t step) {
+static ptxi_number address_of(const ptx_flow *flow, const ptx_symbol *symbol,
+                              uint32_t instruction) {
     if (symbol->kind != PTX_SYMBOL_VARIABLE || symbol->variable->is_range)
         return ptxi_unknown(0);
     ptxi_number address = ptxi_constant(0);
     address.base = symbol->owner ? symbol : ptx_symbol_definition(symbol);
     if (address.base->kind != PTX_SYMBOL_VARIABLE)
         return ptxi_unknown(0);
-    address.origin = step;
+    address.origin = instruction;
     if (ptxi_space_of(symbol) != PTX_PARAM || flow->function->kind == PTX_FUNCTION_ENTRY)
         address.space = (uint16_t)ptxi_base_space(ptxi_space_of(symbol));
     return address;
 }
 
-static ptxi_number name_number(const ptx_flow *flow, const ptxi_number *numbers, uint32_t step,
-                               const ptx_operand *operand) {
+static ptxi_number name_number(const ptx_flow *flow, const ptxi_number *numbers,
+                               uint32_t instruction, const ptx_operand *operand) {
     const ptx_symbol *symbol = ptxi_symbol_of(operand);
     if (!symbol)
         return ptxi_constant(0);
     bool is_special = symbol->kind == PTX_SYMBOL_SPECIAL_REGISTER;
     if (!is_special && ptxi_space_of(symbol) != PTX_REG)
-        return address_of(flow, symbol, step);
-    uint32_t value = ptxi_value_read(flow, step, operand);
+        return address_of(flow, symbol, instruction);
+    uint32_t value = ptxi_value_read(flow, instruction, operand);
     if (value == PTXI_NONE || !numbers[value].flags)
         return ptxi_unknown(PTXI_NO_STRIDE);
     if (operand->flags & PTX_FLAG_NOT)
@@ -58,46 +59,46 @@ static ptxi_number name_number(const ptx_flow *flow, const ptxi_number *numbers,
     return numbers[value];
 }
 
-static ptxi_number simple_number(const ptx_flow *flow, const ptxi_number *numbers, uint32_t step,
-                                 const ptx_operand *operand) {
+static ptxi_number simple_number(const ptx_flow *flow, const ptxi_number *numbers,
+                                 uint32_t instruction, const ptx_operand *operand) {
     if (operand->kind == PTX_OPERAND_INTEGER)
         return ptxi_constant((int64_t)ptxi_bits_of(operand));
     if (!ptxi_has_symbol(operand))
         return ptxi_unknown(ptxi_is_literal(operand) ? 0 : PTXI_NO_STRIDE);
-    ptxi_number number = name_number(flow, numbers, step, operand);
+    ptxi_number number = name_number(flow, numbers, instruction, operand);
     int64_t offset = ptxi_offset_of(operand);
     return offset ? ptxi_add(number, ptxi_constant(offset)) : number;
 }
 
-ptxi_number ptxi_operand_number(const ptx_flow *flow, const ptxi_number *numbers, uint32_t step,
-                                const ptx_operand *operand) {
+ptxi_number ptxi_operand_number(const ptx_flow *flow, const ptxi_number *numbers,
+                                uint32_t instruction, const ptx_operand *operand) {
     if (operand->kind != PTX_OPERAND_ELEMENT)
-        return simple_number(flow, numbers, step, operand);
+        return simple_number(flow, numbers, instruction, operand);
     const ptx_variable *array = ptx_symbol_variable(ptx_operand_symbol(&operand->items[0]));
     if (!array || array->rank != 1 || array->vector)
         return ptxi_unknown(PTXI_NO_STRIDE);
-    ptxi_number index = ptxi_as_type(simple_number(flow, numbers, step, &operand->items[1]),
+    ptxi_number index = ptxi_as_type(simple_number(flow, numbers, instruction, &operand->items[1]),
                                      ptxi_integer_type_of(PTX_S32));
-    return ptxi_add(simple_number(flow, numbers, step, &operand->items[0]),
+    return ptxi_add(simple_number(flow, numbers, instruction, &operand->items[0]),
                     ptxi_multiply(index, ptxi_constant(ptx_type_bits(array->type) / 8)));
 }
 
-static ptxi_integer_type type_of(const ptxi_step *step, size_t operand) {
-    return ptxi_integer_type_of(step->signature->operands[operand].type);
+static ptxi_integer_type type_of(const ptxi_instruction *instruction, size_t operand) {
+    return ptxi_integer_type_of(instruction->signature->operands[operand].type);
 }
 
 static ptxi_number source(const folder *f, size_t operand) {
-    if (operand >= f->step->signature->count)
+    if (operand >= f->instruction->signature->count)
         return ptxi_unknown(PTXI_NO_STRIDE);
-    const ptx_operand *written = &ptxi_operands(f->step->statement)[operand];
-    ptxi_integer_type type = type_of(f->step, operand);
+    const ptx_operand *written = &ptxi_operands(f->instruction->statement)[operand];
+    ptxi_integer_type type = type_of(f->instruction, operand);
     if (type.bits == 1 && written->kind == PTX_OPERAND_INTEGER)
         return ptxi_constant(ptxi_bits_of(written) != 0);
     return ptxi_as_type(ptxi_operand_number(f->flow, f->numbers, f->index, written), type);
 }
 
 static ptx_modifier modifier_of(const folder *f, ptx_modifier_class modifier_class) {
-    return ptx_instruction_modifier(f->step->statement, modifier_class, 0);
+    return ptx_instruction_modifier(f->instruction->statement, modifier_class, 0);
 }
 
 static ptxi_number convert_address(const folder *f, bool to_generic) {
@@ -115,8 +116,9 @@ static ptxi_number convert_address(const folder *f, bool to_generic) {
 }
 
 static ptxi_number set_predicate(const folder *f) {
-    ptxi_number result = ptxi_compare(source(f, 1), source(f, 2),
-                                      modifier_of(f, PTX_CLASS_COMPARISON), type_of(f->step, 1));
+    ptxi_number result =
+        ptxi_compare(source(f, 1), source(f, 2), modifier_of(f, PTX_CLASS_COMPARISON),
+                     type_of(f->instruction, 1));
     switch (modifier_of(f, PTX_CLASS_OPERATION)) {
     case PTX_AND:
         return ptxi_and(result, source(f, 3));
@@ -140,7 +142,7 @@ static ptxi_number choose(const folder *f) {
 }
 
 static ptxi_number load_parameter(const folder *f) {
-    const ptx_operand *address = &ptxi_operands(f->step->statement)[1];
+    const ptx_operand *address = &ptxi_operands(f->instruction->statement)[1];
     uint32_t value = ptxi_value_read(f->flow, f->index, address);
     if (value != PTXI_NONE)
         return f->numbers[value].flags ? f->numbers[value] : ptxi_unknown(PTXI_NO_STRIDE);
@@ -151,8 +153,8 @@ static ptxi_number load_parameter(const folder *f) {
 }
 
 static ptxi_number compute(const folder *f) {
-    ptxi_integer_type type = type_of(f->step, 1);
-    ptx_opcode opcode = f->step->statement->mnemonic->words.opcode;
+    ptxi_integer_type type = type_of(f->instruction, 1);
+    ptx_opcode opcode = f->instruction->statement->mnemonic->words.opcode;
     switch (opcode) {
     case PTX_OP_LD:
         return load_parameter(f);
@@ -199,9 +201,9 @@ static ptxi_number compute(const folder *f) {
     }
 }
 
-ptxi_number ptxi_fold(const ptx_flow *flow, const ptxi_number *numbers, uint32_t step) {
-    folder f = {flow, numbers, step, &flow->steps[step]};
-    return ptxi_as_type(compute(&f), type_of(f.step, 0));
+ptxi_number ptxi_fold(const ptx_flow *flow, const ptxi_number *numbers, uint32_t instruction) {
+    folder f = {flow, numbers, instruction, &flow->instructions[instruction]};
+    return ptxi_as_type(compute(&f), type_of(f.instruction, 0));
 }
 
 static bool is_whole_register(const ptx_operand *operand) {
@@ -210,40 +212,41 @@ static bool is_whole_register(const ptx_operand *operand) {
            !ptxi_symbol_of(operand)->variable->vector;
 }
 
-bool ptxi_is_copy(const ptxi_step *step) {
-    const ptx_operand *operands = ptxi_operands(step->statement);
-    if (step->signature->count != 2)
+bool ptxi_is_copy(const ptxi_instruction *instruction) {
+    const ptx_operand *operands = ptxi_operands(instruction->statement);
+    if (instruction->signature->count != 2)
         return false;
-    switch (step->statement->mnemonic->words.opcode) {
+    switch (instruction->statement->mnemonic->words.opcode) {
     case PTX_OP_MOV:
         return is_whole_register(&operands[0]) && operands[1].kind != PTX_OPERAND_VECTOR;
     case PTX_OP_LD:
-        return is_whole_register(&operands[0]) && ptxi_covers_parameter(step, &operands[1]);
+        return is_whole_register(&operands[0]) && ptxi_covers_parameter(instruction, &operands[1]);
     case PTX_OP_ST:
-        return ptxi_covers_parameter(step, &operands[0]) && !ptxi_has_items(&operands[1]);
+        return ptxi_covers_parameter(instruction, &operands[0]) && !ptxi_has_items(&operands[1]);
     default:
         return false;
     }
 }
 
 /* Modifiers such as .sat and .cc change the meaning, so only types may be there. */
-static bool is_plain_arithmetic(const ptxi_step *step) {
-    ptx_mnemonic words = step->statement->mnemonic->words;
+static bool is_plain_arithmetic(const ptxi_instruction *instruction) {
+    ptx_mnemonic words = instruction->statement->mnemonic->words;
     for (size_t i = 0; i < words.modifier_count; i++)
         if (!ptxi_integer_type_of(words.modifiers[i]).bits)
             return false;
     return true;
 }
 
-bool ptxi_is_folded(const ptxi_step *step) {
-    if (step->signature->count < 2 || !is_whole_register(ptxi_operands(step->statement)))
-        return ptxi_is_copy(step);
-    switch (step->statement->mnemonic->words.opcode) {
+bool ptxi_is_folded(const ptxi_instruction *instruction) {
+    if (instruction->signature->count < 2 ||
+        !is_whole_register(ptxi_operands(instruction->statement)))
+        return ptxi_is_copy(instruction);
+    switch (instruction->statement->mnemonic->words.opcode) {
     case PTX_OP_CVTA:
     case PTX_OP_CVTA_TO:
         return true;
     case PTX_OP_SETP:
-        return type_of(step, 1).bits;
+        return type_of(instruction, 1).bits;
     case PTX_OP_CVT:
     case PTX_OP_ADD:
     case PTX_OP_SUB:
@@ -263,8 +266,8 @@ bool ptxi_is_folded(const ptxi_step *step) {
     case PTX_OP_MIN:
     case PTX_OP_MAX:
     case PTX_OP_SELP:
-        return is_plain_arithmetic(step);
+        return is_plain_arithmetic(instruction);
     default:
-        return ptxi_is_copy(step);
+        return ptxi_is_copy(instruction);
     }
 }

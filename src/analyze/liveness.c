@@ -20,14 +20,14 @@ static bool find_reads_and_writes(walker *w) {
     ptxi_pairs writes = {0};
     if (!written_in || !PTXI_RESERVE(&flow->work.growing, &writes, flow->values.count))
         return false;
-    for (uint32_t step = 0; step < flow->step_count; step++) {
-        uint32_t block = flow->steps[step].block;
+    for (uint32_t instruction = 0; instruction < flow->instruction_count; instruction++) {
+        uint32_t block = flow->instructions[instruction].block;
         if (!ptxi_is_reachable(flow, block))
             continue;
-        PTXI_EACH_USE (use, flow, step)
+        PTXI_EACH_USE (use, flow, instruction)
             if (written_in[use->reg] != block)
                 (void)PTXI_ADD(&flow->work, &reads, (ptxi_pair){use->reg, block});
-        PTXI_EACH_DEFINITION (value, flow, step) {
+        PTXI_EACH_DEFINITION (value, flow, instruction) {
             uint32_t reg = flow->values.items[value].reg;
             if (written_in[reg] != block)
                 writes.items[writes.count++] = (ptxi_pair){reg, block};
@@ -54,8 +54,9 @@ static void find_earliest(walker *w, uint32_t *stack) {
     }
 }
 
-/* The least rank of a block that can begin after a write. Stopping there keeps the registers that
- * compilers leave undefined from being live all the way up to the entry. */
+/* Marks the blocks that write a register, and returns the least rank of a block that can follow
+ * one. Liveness stops there, or a register that is undefined on some path would be live from the
+ * entry. */
 static uint32_t mark_writes(walker *w, uint32_t reg) {
     const ptx_flow *flow = w->flow;
     uint32_t horizon = flow->parameter_of[reg] == PTXI_NONE ? PTXI_NONE : 0;

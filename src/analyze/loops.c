@@ -15,7 +15,7 @@ static uint32_t outermost(uint32_t *joined, uint32_t block) {
     return block;
 }
 
-/* Walks back from the header, stepping over each inner loop at once. */
+/* Walks back from the header, skipping each inner loop at once. */
 static void gather_loop(ptx_flow *flow, uint32_t header, uint32_t *joined, uint32_t *stack) {
     uint32_t depth = 0;
     stack[depth++] = header;

@@ -1,6 +1,6 @@
 #include "analyze/number.h"
 
-#include "model/symbol.h"
+#include "sema/types.h"
 
 static int64_t least(int64_t a, int64_t b) {
     return a < b ? a : b;
@@ -52,25 +52,9 @@ static void take_base(ptxi_number *to, const ptxi_number *from) {
 }
 
 ptxi_integer_type ptxi_integer_type_of(ptx_modifier type) {
-    switch (type) {
-    case PTX_S8:
-    case PTX_S16:
-    case PTX_S32:
-    case PTX_S64:
-        return (ptxi_integer_type){(uint8_t)ptx_type_bits(type), true};
-    case PTX_U8:
-    case PTX_U16:
-    case PTX_U32:
-    case PTX_U64:
-    case PTX_B8:
-    case PTX_B16:
-    case PTX_B32:
-    case PTX_B64:
-    case PTX_PRED:
-        return (ptxi_integer_type){(uint8_t)ptx_type_bits(type), false};
-    default:
+    if (type != PTX_PRED && !ptxi_as_integer(type))
         return (ptxi_integer_type){0, false};
-    }
+    return (ptxi_integer_type){(uint8_t)ptx_type_bits(type), ptx_type_is_signed(type)};
 }
 
 uint32_t ptxi_base_alignment(const ptxi_number *n) {
@@ -212,7 +196,8 @@ ptxi_number ptxi_shift_left(ptxi_number a, ptxi_number b, ptxi_integer_type type
     return result;
 }
 
-/* A warp is taken to begin at a multiple of 32 in whatever counts its threads one by one. */
+/* Whether n / divisor is the same in a whole warp. A number with a stride of 1 is taken to be a
+ * multiple of 32 in lane 0. */
 static bool is_one_per_warp(const ptxi_number *n, int64_t divisor) {
     return n->stride == 1 && divisor % PTXI_WARP_SIZE == 0;
 }

@@ -12,7 +12,7 @@ enum {
 };
 
 enum {
-    PTXI_NUMBER_SET = 1,     /* Without this it is nothing yet, and gives way to any other. */
+    PTXI_NUMBER_SET = 1,     /* Without this it is the lattice's top: not yet computed. */
     PTXI_NUMBER_POINTEE = 2, /* The base is what the parameter holds, not where it lies. */
     PTXI_NUMBER_GENERIC = 4, /* A generic address, of something in `space`. */
     PTXI_NUMBER_OPAQUE = 8   /* It depends on more than constants, counters and thread indices. */
@@ -24,7 +24,7 @@ typedef struct ptxi_number {
     int64_t high;
     const ptx_symbol *base;
     int32_t stride;   /* From one thread of a warp to the next. */
-    uint32_t origin;  /* The step that gave it its space. */
+    uint32_t origin;  /* The instruction that gave it its space. */
     uint16_t space;   /* 0 unless it is known to be an address. */
     uint16_t residue; /* The offset's lowest `known` bits. */
     uint8_t known;

@@ -28,13 +28,14 @@ static uint32_t peak_in(live_set *set, uint32_t block) {
         PTXI_EACH_ITEM (reg, flow->live_in, *next)
             insert(set, block, *reg);
     uint32_t peak = set->total;
-    for (uint32_t step = flow->blocks[block + 1].first; step-- > flow->blocks[block].first;) {
-        PTXI_EACH_DEFINITION (value, flow, step) {
+    for (uint32_t instruction = flow->blocks[block + 1].first;
+         instruction-- > flow->blocks[block].first;) {
+        PTXI_EACH_DEFINITION (value, flow, instruction) {
             uint32_t reg = flow->values.items[value].reg;
             set->total -= set->block[reg] == block ? set->words[reg] : 0;
             set->block[reg] = PTXI_NONE;
         }
-        PTXI_EACH_USE (use, flow, step)
+        PTXI_EACH_USE (use, flow, instruction)
             if (flow->values.items[use->value].kind != PTX_SSA_UNDEFINED)
                 insert(set, block, use->reg);
         peak = set->total > peak ? set->total : peak;

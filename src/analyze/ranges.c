@@ -1,4 +1,4 @@
-/* The number of every value: sweeps in reverse postorder, from hopeful beginnings, until loops
+/* The number of every value: sweeps in reverse postorder, from optimistic assumptions, until loops
  * change nothing more. */
 #include "analyze/flow.h"
 
@@ -16,43 +16,28 @@ typedef struct sweeper {
     bool must_repeat;
 } sweeper;
 
-ptxi_launch ptxi_launch_of(const ptx_function *function) {
-    ptxi_launch launch = {.extent = {1, 1, 1}, .threads = 1};
-    launch.directive = ptxi_first_directive(&function->directives, PTX_DIRECTIVE_REQNTID);
-    launch.is_exact = launch.directive != NULL;
-    if (!launch.is_exact)
-        launch.directive = ptxi_first_directive(&function->directives, PTX_DIRECTIVE_MAXNTID);
-    for (size_t axis = 0; axis < 3 && axis < ptx_statement_operand_count(launch.directive);
-         axis++) {
-        launch.extent[axis] = ptx_operand_bits(ptx_statement_operand(launch.directive, axis));
-        if (__builtin_mul_overflow(launch.threads, launch.extent[axis], &launch.threads))
-            launch.threads = UINT64_MAX;
-    }
-    return launch.directive && launch.threads ? launch : (ptxi_launch){0};
-}
-
 /* .maxntid limits only the product of the extents. */
-static int64_t largest_extent(const ptxi_launch *launch, uint32_t axis) {
-    uint64_t extent = launch->is_exact && axis < 3 ? launch->extent[axis] : launch->threads;
+static int64_t largest_extent(const ptxi_bound *shape, uint32_t axis) {
+    uint64_t extent = ptxi_is_exact(shape) && axis < 3 ? shape->extent[axis] : shape->product;
     return extent && extent < MOST_THREADS ? (int64_t)extent : MOST_THREADS;
 }
 
 /* Where the block's shape is not declared, a warp is taken to lie along x. */
-static ptxi_number thread_index(const ptxi_launch *launch, uint32_t axis) {
-    bool warps_fold = launch->is_exact && launch->extent[0] < PTXI_WARP_SIZE &&
-                      launch->extent[0] != launch->threads;
-    return ptxi_between(0, largest_extent(launch, axis) - 1,
+static ptxi_number thread_index(const ptxi_bound *shape, uint32_t axis) {
+    bool warps_fold = ptxi_is_exact(shape) && shape->extent[0] < PTXI_WARP_SIZE &&
+                      shape->extent[0] != shape->product;
+    return ptxi_between(0, largest_extent(shape, axis) - 1,
                         warps_fold ? PTXI_NO_STRIDE : axis == 0);
 }
 
-static ptxi_number special_number(const ptxi_launch *launch, ptxi_named name) {
+static ptxi_number special_number(const ptxi_bound *shape, ptxi_symbol_item name) {
     const ptxi_special_info *info = ptxi_special_info_of(name.symbol->special);
-    int64_t extent = largest_extent(launch, name.index);
+    int64_t extent = largest_extent(shape, name.index);
     switch (name.symbol->special) {
     case PTX_SREG_TID:
-        return thread_index(launch, name.index);
+        return thread_index(shape, name.index);
     case PTX_SREG_NTID:
-        return ptxi_between(launch->is_exact ? extent : 1, extent, 0);
+        return ptxi_between(ptxi_is_exact(shape) ? extent : 1, extent, 0);
     case PTX_SREG_CTAID:
         return ptxi_between(0, INT32_MAX, 0);
     case PTX_SREG_LANEID:
@@ -69,11 +54,11 @@ static ptxi_number special_number(const ptxi_launch *launch, ptxi_named name) {
 }
 
 static ptxi_number entry_number(const ptx_flow *flow, const ptxi_value *value) {
-    ptxi_named name = ptxi_register_name(flow, value->reg);
+    ptxi_symbol_item name = ptxi_register_name(flow, value->reg);
     if (value->kind == PTX_SSA_UNDEFINED)
         return (ptxi_number){0};
     if (name.symbol->kind == PTX_SYMBOL_SPECIAL_REGISTER)
-        return special_number(&flow->launch, name);
+        return special_number(&flow->block, name);
     return ptxi_parameter_number(flow, name.symbol);
 }
 
@@ -112,28 +97,30 @@ static bool is_broadcast(const ptx_statement *statement) {
            ptx_instruction_has(statement, PTX_IDX);
 }
 
-/* What a step that is not folded writes: at best, the same in a whole warp. */
-static ptxi_number opaque_result(const ptx_flow *flow, uint32_t step) {
-    uint32_t effects = flow->steps[step].effects;
+/* What an instruction that is not folded writes: at best, the same in a whole warp. */
+static ptxi_number opaque_result(const ptx_flow *flow, uint32_t instruction) {
+    uint32_t effects = flow->instructions[instruction].effects;
     bool varies = effects & (PTX_EFFECT_VARYING | PTX_EFFECT_CALL) &&
-                  !is_broadcast(flow->steps[step].statement);
-    PTXI_EACH_USE (use, flow, step)
+                  !is_broadcast(flow->instructions[instruction].statement);
+    PTXI_EACH_USE (use, flow, instruction)
         varies |= use->role != PTXI_ROLE_KEPT && flow->numbers[use->value].stride;
     return ptxi_unknown(varies && !(effects & PTX_EFFECT_WARP_UNIFORM) ? PTXI_NO_STRIDE : 0);
 }
 
-static void sweep_step(sweeper *s, uint32_t step) {
+static void sweep_instruction(sweeper *s, uint32_t instruction) {
     const ptx_flow *flow = s->flow;
     bool is_stale = s->sweep == 1;
-    if (flow->steps[step].first_value == flow->steps[step + 1].first_value)
+    if (flow->instructions[instruction].first_value ==
+        flow->instructions[instruction + 1].first_value)
         return;
-    PTXI_EACH_USE (use, flow, step)
+    PTXI_EACH_USE (use, flow, instruction)
         is_stale = is_stale || is_fresh(s, use->value);
     if (!is_stale)
         return;
-    ptxi_number result = ptxi_is_folded(&flow->steps[step]) ? ptxi_fold(flow, flow->numbers, step)
-                                                            : opaque_result(flow, step);
-    PTXI_EACH_DEFINITION (value, flow, step) {
+    ptxi_number result = ptxi_is_folded(&flow->instructions[instruction])
+                             ? ptxi_fold(flow, flow->numbers, instruction)
+                             : opaque_result(flow, instruction);
+    PTXI_EACH_DEFINITION (value, flow, instruction) {
         uint32_t kept = flow->values.items[value].source;
         ptxi_number number = kept == PTXI_NONE
                                  ? result
@@ -149,8 +136,8 @@ static void sweep_block(sweeper *s, uint32_t block) {
         closes_cycle |= ptxi_goes_back(flow, *from, block);
     PTXI_EACH_ITEM (value, flow->merges, block)
         sweep_merge(s, *value, closes_cycle);
-    PTXI_EACH_STEP (step, flow, block)
-        sweep_step(s, step);
+    PTXI_EACH_IN_BLOCK (instruction, flow, block)
+        sweep_instruction(s, instruction);
 }
 
 bool ptxi_find_numbers(ptx_flow *flow) {
@@ -159,8 +146,8 @@ bool ptxi_find_numbers(ptx_flow *flow) {
     s.changed_in = PTXI_TAKE(&flow->work, flow->values.count, uint8_t);
     if (flow->work.failed)
         return false;
-    for (size_t value = flow->steps[flow->step_count].first_value; value < flow->values.count;
-         value++)
+    for (size_t value = flow->instructions[flow->instruction_count].first_value;
+         value < flow->values.count; value++)
         if (flow->values.items[value].kind != PTX_SSA_MERGED)
             flow->numbers[value] = entry_number(flow, &flow->values.items[value]);
     for (s.sweep = 1; s.must_repeat && s.sweep <= MOST_SWEEPS; s.sweep++) {

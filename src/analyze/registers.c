@@ -2,6 +2,7 @@
 #include "analyze/flow.h"
 
 #include "isa/isa.h"
+#include "sema/memory.h"
 
 /* No legal instruction goes beyond these. */
 enum {
@@ -11,7 +12,7 @@ enum {
 
 typedef struct collector {
     ptx_flow *flow;
-    uint32_t step;
+    uint32_t instruction;
     unsigned access;
     ptxi_role role;
     uint16_t nth;
@@ -24,47 +25,37 @@ static bool is_call_slot(const collector *c, const ptx_operand *operand) {
         return false;
     return c->flow->function->kind != PTX_FUNCTION_ENTRY || c->access & PTX_ACCESS_STORE ||
            c->role == PTXI_ROLE_ARGUMENT ||
-           ptxi_find_number(&c->flow->registers, (ptxi_named){symbol, operand->index}) != PTXI_NONE;
+           ptxi_find_number(&c->flow->registers, (ptxi_symbol_item){symbol, operand->index}) !=
+               PTXI_NONE;
 }
 
-uint32_t ptxi_data_bytes(const ptxi_step *step) {
-    ptx_mnemonic words = step->statement->mnemonic->words;
-    uint32_t bits = 0;
-    uint32_t lanes = 1;
-    for (size_t i = 0; i < words.modifier_count; i++) {
-        ptx_modifier word = words.modifiers[i];
-        bits = bits ? bits : ptx_type_bits(word);
-        lanes = word == PTX_V2 ? 2 : word == PTX_V4 ? 4 : word == PTX_V8 ? 8 : lanes;
-    }
-    return bits / 8 * lanes;
-}
-
-bool ptxi_covers_parameter(const ptxi_step *step, const ptx_operand *address) {
+bool ptxi_covers_parameter(const ptxi_instruction *instruction, const ptx_operand *address) {
     const ptx_symbol *symbol =
         address->kind == PTX_OPERAND_ADDRESS ? ptxi_symbol_of(address) : NULL;
     return symbol && ptxi_space_of(symbol) == PTX_PARAM && !ptxi_offset_of(address) &&
-           ptx_variable_bytes(symbol->variable) == ptxi_data_bytes(step);
+           ptx_variable_bytes(symbol->variable) ==
+               ptxi_data_bytes(instruction->statement->mnemonic->words);
 }
 
 static void add_use(const collector *c, const ptx_operand *operand, uint32_t reg, ptxi_role role) {
     (void)PTXI_ADD(&c->flow->work, &c->flow->uses,
-                   (ptxi_use){operand, reg, PTXI_NONE, c->step, c->nth, (uint8_t)role});
+                   (ptxi_use){operand, reg, PTXI_NONE, c->instruction, c->nth, (uint8_t)role});
 }
 
 static void add_definition(const collector *c, uint32_t reg, bool is_partial) {
     ptx_flow *flow = c->flow;
-    const ptxi_step *step = &flow->steps[c->step];
+    const ptxi_instruction *instruction = &flow->instructions[c->instruction];
     uint32_t kept = PTXI_NONE;
-    if (is_partial || ptxi_guard(step->statement)) {
+    if (is_partial || ptxi_guard(instruction->statement)) {
         kept = (uint32_t)flow->uses.count;
         add_use(c, NULL, reg, PTXI_ROLE_KEPT);
     }
     (void)PTXI_ADD(&flow->work, &flow->values,
-                   (ptxi_value){reg, step->block, c->step, kept, PTX_SSA_WRITTEN});
+                   (ptxi_value){reg, instruction->block, c->instruction, kept, PTX_SSA_WRITTEN});
 }
 
 static uint32_t number_of(ptx_flow *flow, const ptx_symbol *symbol, uint32_t index) {
-    return ptxi_give_number(&flow->work, &flow->registers, (ptxi_named){symbol, index});
+    return ptxi_give_number(&flow->work, &flow->registers, (ptxi_symbol_item){symbol, index});
 }
 
 /* The first store to a slot begins it, however little it covers. */
@@ -73,7 +64,8 @@ static void collect_slot_access(const collector *c, const ptx_operand *address) 
     uint32_t reg = number_of(c->flow, ptxi_symbol_of(address), address->index);
     if (c->access & PTX_ACCESS_STORE)
         add_definition(c, reg,
-                       reg < known && !ptxi_covers_parameter(&c->flow->steps[c->step], address));
+                       reg < known &&
+                           !ptxi_covers_parameter(&c->flow->instructions[c->instruction], address));
     else
         add_use(c, address, reg, PTXI_ROLE_DATA);
 }
@@ -111,7 +103,7 @@ static void collect(collector c, const ptx_operand *operand, int depth) {
     if (!ptxi_has_items(operand) || depth == DEEPEST_OPERAND)
         return;
     if (operand->kind == PTX_OPERAND_TUPLE || operand->kind == PTX_OPERAND_ELEMENT)
-        c = (collector){c.flow, c.step, PTX_ACCESS_READ, PTXI_ROLE_ADDRESS, 0};
+        c = (collector){c.flow, c.instruction, PTX_ACCESS_READ, PTXI_ROLE_ADDRESS, 0};
     for (uint32_t i = 0; i < operand->count; i++) {
         if (operand->kind == PTX_OPERAND_LIST) {
             c.role = PTXI_ROLE_ARGUMENT;
@@ -127,21 +119,21 @@ static void collect_results(const collector *c) {
             add_use(c, NULL, number_of(c->flow, result->symbol, 0), PTXI_ROLE_DATA);
 }
 
-static void collect_step(ptx_flow *flow, uint32_t index) {
-    const ptxi_step *step = &flow->steps[index];
+static void collect_instruction(ptx_flow *flow, uint32_t index) {
+    const ptxi_instruction *instruction = &flow->instructions[index];
     collector c = {flow, index, PTX_ACCESS_READ, PTXI_ROLE_GUARD, 0};
-    if (ptxi_guard(step->statement))
-        collect(c, ptxi_guard(step->statement), 0);
+    if (ptxi_guard(instruction->statement))
+        collect(c, ptxi_guard(instruction->statement), 0);
     c.role = PTXI_ROLE_DATA;
-    for (size_t i = 0; i < step->signature->count; i++) {
-        c.access = step->signature->operands[i].spec->access;
-        collect(c, &ptxi_operands(step->statement)[i], 0);
+    for (size_t i = 0; i < instruction->signature->count; i++) {
+        c.access = instruction->signature->operands[i].spec->access;
+        collect(c, &ptxi_operands(instruction->statement)[i], 0);
     }
-    if (step->effects & PTX_EFFECT_READS_CARRY)
+    if (instruction->effects & PTX_EFFECT_READS_CARRY)
         add_use(&c, NULL, number_of(flow, NULL, 0), PTXI_ROLE_DATA);
-    if (step->effects & PTX_EFFECT_WRITES_CARRY)
+    if (instruction->effects & PTX_EFFECT_WRITES_CARRY)
         add_definition(&c, number_of(flow, NULL, 0), false);
-    if (step->effects & PTX_EFFECT_RETURN)
+    if (instruction->effects & PTX_EFFECT_RETURN)
         collect_results(&c);
 }
 
@@ -153,7 +145,7 @@ static bool number_parameters(ptx_flow *flow) {
     PTXI_EACH_STATEMENT (parameter, &flow->function->parameters) {
         if (parameter->kind != PTX_STATEMENT_VARIABLE)
             continue;
-        uint32_t reg = ptxi_find_number(&flow->registers, (ptxi_named){parameter->symbol, 0});
+        uint32_t reg = ptxi_find_number(&flow->registers, (ptxi_symbol_item){parameter->symbol, 0});
         if (reg != PTXI_NONE)
             flow->parameter_of[reg] = nth;
         nth++;
@@ -162,24 +154,24 @@ static bool number_parameters(ptx_flow *flow) {
 }
 
 bool ptxi_find_registers(ptx_flow *flow) {
-    size_t steps = flow->step_count;
+    size_t instructions = flow->instruction_count;
     const ptx_allocator *growing = &flow->work.growing;
-    if (!PTXI_RESERVE(growing, &flow->uses, steps * 5 / 2 + 1) ||
-        !PTXI_RESERVE(growing, &flow->values, steps * 3 / 2 + 1) ||
-        !PTXI_RESERVE(growing, &flow->registers.names, steps + 8))
+    if (!PTXI_RESERVE(growing, &flow->uses, instructions * 5 / 2 + 1) ||
+        !PTXI_RESERVE(growing, &flow->values, instructions * 3 / 2 + 1) ||
+        !PTXI_RESERVE(growing, &flow->registers.names, instructions + 8))
         return false;
     int64_t budget = ptxi_budget(flow);
     for (uint32_t index = 0; !flow->work.failed; index++) {
-        flow->steps[index].first_use = (uint32_t)flow->uses.count;
-        flow->steps[index].first_value = (uint32_t)flow->values.count;
-        if (index == steps)
+        flow->instructions[index].first_use = (uint32_t)flow->uses.count;
+        flow->instructions[index].first_value = (uint32_t)flow->values.count;
+        if (index == instructions)
             return number_parameters(flow) && flow->is_valid;
-        collect_step(flow, index);
-        if (flow->values.count - flow->steps[index].first_value > MOST_RESULTS)
+        collect_instruction(flow, index);
+        if (flow->values.count - flow->instructions[index].first_value > MOST_RESULTS)
             break;
         /* Each return reads every result, which no text has to spell out. */
-        if (flow->steps[index].effects & PTX_EFFECT_RETURN &&
-            !ptxi_spend(&budget, flow->uses.count - flow->steps[index].first_use))
+        if (flow->instructions[index].effects & PTX_EFFECT_RETURN &&
+            !ptxi_spend(&budget, flow->uses.count - flow->instructions[index].first_use))
             break;
     }
     return false;

@@ -20,10 +20,12 @@ uint32_t ptxi_counter_source(const ptxi_slice *slice, uint32_t value, bool from_
 /* The nth value that this one is worked out from, or PTXI_NONE. */
 static uint32_t input_of(const ptxi_slice *slice, uint32_t value, uint32_t nth) {
     const ptx_flow *flow = slice->flow;
-    uint32_t step = flow->values.items[value].step;
-    if (step == PTXI_NONE)
+    uint32_t instruction = flow->values.items[value].instruction;
+    if (instruction == PTXI_NONE)
         return nth ? PTXI_NONE : ptxi_counter_source(slice, value, false);
-    return nth || ptxi_is_folded(&flow->steps[step]) ? ptx_flow_use(flow, step, nth) : PTXI_NONE;
+    return nth || ptxi_is_folded(&flow->instructions[instruction])
+               ? ptx_flow_use(flow, instruction, nth)
+               : PTXI_NONE;
 }
 
 static void include(ptxi_slice *slice, uint32_t value) {
@@ -43,9 +45,9 @@ static void include(ptxi_slice *slice, uint32_t value) {
     } while (depth);
 }
 
-static bool add_guard(ptxi_slice *slice, ptxi_conditions *to, uint32_t step, bool holds) {
-    const ptx_operand *guard = ptxi_guard(slice->flow->steps[step].statement);
-    uint32_t value = ptxi_guard_value(slice->flow, step);
+static bool add_guard(ptxi_slice *slice, ptxi_conditions *to, uint32_t instruction, bool holds) {
+    const ptx_operand *guard = ptxi_guard(slice->flow->instructions[instruction].statement);
+    uint32_t value = ptxi_guard_value(slice->flow, instruction);
     if (value == PTXI_NONE || to->count == PTXI_SLICE_CONDITIONS)
         return false;
     to->items[to->count].value = value;
@@ -59,7 +61,7 @@ static bool add_edge(ptxi_slice *slice, ptxi_conditions *to, uint32_t from, uint
     if (!ptxi_forks(flow, from))
         return true;
     return ptxi_length(flow->graph.successors, from) == 2 &&
-           add_guard(slice, to, ptxi_last_step(flow, from),
+           add_guard(slice, to, ptxi_last_instruction(flow, from),
                      *ptxi_items(flow->graph.successors, from) == block);
 }
 
@@ -94,7 +96,7 @@ static uint32_t innermost_counted_loop(const ptxi_slice *slice) {
     return loop;
 }
 
-static bool add_next_round(ptxi_slice *slice, int64_t *budget) {
+static bool add_next_iteration(ptxi_slice *slice, int64_t *budget) {
     const ptx_flow *flow = slice->flow;
     uint32_t slot = slice->loop == PTXI_NONE ? PTXI_NONE : latch_slot(flow, slice->loop);
     if (slot == PTXI_NONE)
@@ -109,18 +111,19 @@ static bool add_next_round(ptxi_slice *slice, int64_t *budget) {
     return true;
 }
 
-bool ptxi_cut_slice(ptxi_slice *slice, uint32_t step, const ptx_operand *operand, int64_t *budget) {
+bool ptxi_cut_slice(ptxi_slice *slice, uint32_t instruction, const ptx_operand *operand,
+                    int64_t *budget) {
     const ptx_flow *flow = slice->flow;
     slice->stamp++;
-    slice->block = flow->steps[step].block;
+    slice->block = flow->instructions[instruction].block;
     slice->count = slice->to_reach.count = slice->to_repeat.count = 0;
     slice->overflows = false;
-    include(slice, ptxi_value_read(flow, step, operand));
+    include(slice, ptxi_value_read(flow, instruction, operand));
     slice->loop = operand ? innermost_counted_loop(slice) : flow->blocks[slice->block].loop;
-    bool is_clear = (!ptxi_guard(flow->steps[step].statement) ||
-                     add_guard(slice, &slice->to_reach, step, true)) &&
+    bool is_clear = (!ptxi_guard(flow->instructions[instruction].statement) ||
+                     add_guard(slice, &slice->to_reach, instruction, true)) &&
                     add_path(slice, &slice->to_reach, 0, slice->block, budget);
-    slice->repeats = is_clear && add_next_round(slice, budget);
+    slice->repeats = is_clear && add_next_iteration(slice, budget);
     ptxi_spend(budget, slice->overflows ? PTXI_SLICE_VALUES : slice->count);
     return is_clear && !slice->overflows;
 }

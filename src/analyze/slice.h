@@ -27,16 +27,17 @@ typedef struct ptxi_slice {
     bool overflows;
     ptxi_conditions to_reach;
     uint32_t loop;             /* The innermost whose counters the operand uses, or PTXI_NONE. */
-    ptxi_conditions to_repeat; /* Those for another round of it, where it `repeats`. */
+    ptxi_conditions to_repeat; /* Those for another iteration of it, where it `repeats`. */
     bool repeats;
 } ptxi_slice;
 
-/* False if the slice is too large, or the way to the step is not a chain of conditions. With no
- * operand, the loop is the innermost around the step. */
-bool ptxi_cut_slice(ptxi_slice *slice, uint32_t step, const ptx_operand *operand, int64_t *budget);
+/* False if the slice is too large, or the way to the instruction is not a chain of conditions. With
+ * no operand, the loop is the innermost around the instruction. */
+bool ptxi_cut_slice(ptxi_slice *slice, uint32_t instruction, const ptx_operand *operand,
+                    int64_t *budget);
 
-/* For a merge at the head of a loop around the slice's instruction, with one way in and one way
- * round: the value that it takes from either. Otherwise PTXI_NONE. */
+/* For a merge at the head of a loop around the slice's instruction, with one entry edge and one
+ * back edge: the value that it takes from either. Otherwise PTXI_NONE. */
 uint32_t ptxi_counter_source(const ptxi_slice *slice, uint32_t value, bool from_loop);
 
 #endif

@@ -1,16 +1,16 @@
 /* Which values differ between the threads of a block. Taint passes from operands to results, from
- * a branch to the merges where its paths meet, and from a loop's exit to what the loop leaves
- * behind, since threads then leave it in different rounds. */
+ * a branch to the merges where its paths meet, and from a loop's exit to the values that are used
+ * after it, since threads then leave it in different iterations. */
 #include "analyze/flow.h"
 
 #include "isa/isa.h"
 
 typedef struct tainter {
     ptx_flow *flow;
-    ptxi_tree meetings;
+    ptxi_tree reconvergence;
     ptxi_region region;
-    ptxi_taint *inputs;          /* By step: what its results have been given. */
-    PTXI_ARRAY(uint32_t) values; /* Those whose users have yet to hear of a change. */
+    ptxi_taint *inputs;          /* By instruction: what its results have been given. */
+    PTXI_ARRAY(uint32_t) values; /* The worklist: those whose taint has changed. */
     PTXI_ARRAY(uint32_t) forks;  /* Likewise, blocks. */
     int64_t budget;
 } tainter;
@@ -33,11 +33,11 @@ static void taint_value(tainter *t, uint32_t value, ptxi_taint taint, uint32_t c
     (void)PTXI_ADD(&flow->work, &t->values, value);
 }
 
-static void taint_results(tainter *t, uint32_t step, ptxi_taint taint, uint32_t cause) {
-    if (!(taint & ~t->inputs[step]))
+static void taint_results(tainter *t, uint32_t instruction, ptxi_taint taint, uint32_t cause) {
+    if (!(taint & ~t->inputs[instruction]))
         return;
-    t->inputs[step] |= taint;
-    PTXI_EACH_DEFINITION (value, t->flow, step)
+    t->inputs[instruction] |= taint;
+    PTXI_EACH_DEFINITION (value, t->flow, instruction)
         taint_value(t, value, taint, cause);
 }
 
@@ -52,17 +52,18 @@ static void taint_fork(tainter *t, uint32_t block, ptxi_taint taint, uint32_t ca
     flow->decisions[block] |= taint;
 }
 
-/* Whether a thread index is still an unlimited one after this step. */
-static bool keeps_index(const ptxi_step *step) {
-    switch (step->statement->mnemonic->words.opcode) {
+/* Whether a thread index is still an unlimited one after this instruction. */
+static bool keeps_index(const ptxi_instruction *instruction) {
+    switch (instruction->statement->mnemonic->words.opcode) {
     case PTX_OP_MIN:
     case PTX_OP_REM:
     case PTX_OP_SELP:
         return false;
     case PTX_OP_AND:
-        return step->signature->operands[0].type == PTX_PRED;
+        return instruction->signature->operands[0].type == PTX_PRED;
     default:
-        return !(step->effects & ~(uint32_t)(PTX_EFFECT_READS_CARRY | PTX_EFFECT_WRITES_CARRY));
+        return !(instruction->effects &
+                 ~(uint32_t)(PTX_EFFECT_READS_CARRY | PTX_EFFECT_WRITES_CARRY));
     }
 }
 
@@ -71,7 +72,7 @@ static bool reaches_result(const ptx_flow *flow, const ptxi_use *use) {
     if (use->role == PTXI_ROLE_ARGUMENT)
         return callee && callee->result & ptxi_parameter_taint(use->nth);
     return use->role == PTXI_ROLE_GUARD ||
-           !(flow->steps[use->user].effects & PTX_EFFECT_BLOCK_UNIFORM);
+           !(flow->instructions[use->user].effects & PTX_EFFECT_BLOCK_UNIFORM);
 }
 
 static void taint_user(tainter *t, const ptxi_use *use, ptxi_taint taint, uint32_t cause) {
@@ -82,13 +83,13 @@ static void taint_user(tainter *t, const ptxi_use *use, ptxi_taint taint, uint32
                     cause);
         return;
     }
-    const ptxi_step *step = &flow->steps[use->user];
-    if (step->effects & PTX_EFFECT_RETURN && use->role == PTXI_ROLE_DATA)
+    const ptxi_instruction *instruction = &flow->instructions[use->user];
+    if (instruction->effects & PTX_EFFECT_RETURN && use->role == PTXI_ROLE_DATA)
         flow->result_taint |= without_axes(taint);
-    else if (use->user == ptxi_last_step(flow, step->block) &&
-             (use->role == PTXI_ROLE_GUARD || step->effects & PTX_EFFECT_BRANCH))
-        taint_fork(t, step->block, taint, cause);
-    bool is_index = !ptxi_guard(step->statement) && keeps_index(step);
+    else if (use->user == ptxi_last_instruction(flow, instruction->block) &&
+             (use->role == PTXI_ROLE_GUARD || instruction->effects & PTX_EFFECT_BRANCH))
+        taint_fork(t, instruction->block, taint, cause);
+    bool is_index = !ptxi_guard(instruction->statement) && keeps_index(instruction);
     if (reaches_result(flow, use))
         taint_results(t, use->user, is_index ? taint : without_axes(taint), cause);
 }
@@ -100,7 +101,7 @@ static bool merges_paths(const tainter *t, uint32_t fork, uint32_t value) {
     uint32_t first = PTXI_NONE;
     PTXI_EACH_ITEM (from, flow->graph.predecessors, flow->values.items[value].block) {
         uint32_t brought = source++->value;
-        if (*from != fork && (!t->region.sides[*from] || *from == t->meetings.parent[fork]))
+        if (*from != fork && (!t->region.sides[*from] || *from == t->reconvergence.parent[fork]))
             continue;
         if (first != PTXI_NONE && first != brought)
             return true;
@@ -123,9 +124,9 @@ static void taint_joins(tainter *t, uint32_t fork, uint32_t block, ptxi_taint ta
 }
 
 /* Whether a block is only ever reached by threads that have stayed in the fork's cycle. */
-static bool is_in_step(const tainter *t, uint32_t fork, uint32_t block) {
+static bool is_within_cycle(const tainter *t, uint32_t fork, uint32_t block) {
     uint8_t sides = t->region.sides[block];
-    return sides && !(sides & ~t->region.sides[fork]) && block != t->meetings.parent[fork];
+    return sides && !(sides & ~t->region.sides[fork]) && block != t->reconvergence.parent[fork];
 }
 
 static void taint_late_users(tainter *t, uint32_t fork, uint32_t value, ptxi_taint taint) {
@@ -135,15 +136,15 @@ static void taint_late_users(tainter *t, uint32_t fork, uint32_t value, ptxi_tai
         return;
     PTXI_EACH_ITEM (user, flow->users, value) {
         const ptxi_use *use = &flow->uses.items[*user];
-        if (!is_in_step(t, fork, ptxi_block_of_use(flow, use)))
+        if (!is_within_cycle(t, fork, ptxi_block_of_use(flow, use)))
             taint_user(t, use, taint, flow->decision_causes[fork]);
     }
 }
 
-static void taint_leavings(tainter *t, uint32_t fork, uint32_t block, ptxi_taint taint) {
+static void taint_live_outs(tainter *t, uint32_t fork, uint32_t block, ptxi_taint taint) {
     const ptx_flow *flow = t->flow;
-    uint32_t first = flow->steps[flow->blocks[block].first].first_value;
-    uint32_t end = flow->steps[flow->blocks[block + 1].first].first_value;
+    uint32_t first = flow->instructions[flow->blocks[block].first].first_value;
+    uint32_t end = flow->instructions[flow->blocks[block + 1].first].first_value;
     if (!ptxi_spend(&t->budget, end - first + ptxi_length(flow->merges, block)))
         return;
     PTXI_EACH_ITEM (value, flow->merges, block)
@@ -160,19 +161,19 @@ static void follow_fork(tainter *t, uint32_t fork) {
     if (ways_on < 2)
         return;
     ptxi_taint taint = without_axes(flow->decisions[fork]);
-    if (t->meetings.parent[fork] == ptxi_exit_block(flow))
+    if (t->reconvergence.parent[fork] == ptxi_exit_block(flow))
         flow->result_taint |= taint;
-    ptxi_find_region(flow, fork, t->meetings.parent[fork], &t->region, &t->budget);
+    ptxi_find_region(flow, fork, t->reconvergence.parent[fork], &t->region, &t->budget);
     for (uint32_t i = 0; i < t->region.count; i++) {
         uint32_t block = t->region.blocks[i];
         taint_joins(t, fork, block, taint);
-        if (t->region.sides[fork] && is_in_step(t, fork, block))
-            taint_leavings(t, fork, block, taint);
+        if (t->region.sides[fork] && is_within_cycle(t, fork, block))
+            taint_live_outs(t, fork, block, taint);
     }
 }
 
 static ptxi_taint input_taint(const ptx_flow *flow, uint32_t reg) {
-    ptxi_named name = ptxi_register_name(flow, reg);
+    ptxi_symbol_item name = ptxi_register_name(flow, reg);
     if (name.symbol->kind != PTX_SYMBOL_SPECIAL_REGISTER)
         return flow->function->kind == PTX_FUNCTION_ENTRY
                    ? 0
@@ -186,45 +187,46 @@ static ptxi_taint input_taint(const ptx_flow *flow, uint32_t reg) {
 }
 
 /* A generic address may be that of a thread's own memory. */
-static bool may_load_own_memory(const ptx_flow *flow, uint32_t step) {
-    const ptxi_step *at = &flow->steps[step];
+static bool may_load_own_memory(const ptx_flow *flow, uint32_t instruction) {
+    const ptxi_instruction *at = &flow->instructions[instruction];
     for (size_t i = 0; i < at->signature->count; i++)
         if (at->signature->operands[i].spec->shape == PTXI_SHAPE_ADDRESS &&
             !at->signature->operands[i].space) {
-            ptxi_number address =
-                ptxi_operand_number(flow, flow->numbers, step, &ptxi_operands(at->statement)[i]);
+            ptxi_number address = ptxi_operand_number(flow, flow->numbers, instruction,
+                                                      &ptxi_operands(at->statement)[i]);
             return address.space == PTX_LOCAL || (!address.space && !address.base);
         }
     return false;
 }
 
 /* An atomic, or the election of one thread, tells threads apart whatever its operands are. */
-static ptxi_taint own_taint(const ptx_flow *flow, uint32_t step) {
-    const ptxi_step *at = &flow->steps[step];
-    const ptxi_callee *callee = ptxi_callee_of(flow, step);
+static ptxi_taint own_taint(const ptx_flow *flow, uint32_t instruction) {
+    const ptxi_instruction *at = &flow->instructions[instruction];
+    const ptxi_callee *callee = ptxi_callee_of(flow, instruction);
     if (at->effects & PTX_EFFECT_CALL)
         return callee ? callee->result & (PTXI_TAINT_THREAD | PTXI_TAINT_UNKNOWN)
                       : PTXI_TAINT_UNKNOWN;
     if (at->effects & PTX_EFFECT_ATOMIC || at->statement->mnemonic->words.opcode == PTX_OP_ELECT)
         return PTXI_TAINT_THREAD;
     if (at->effects & PTX_EFFECT_VARYING ||
-        (at->effects & PTX_EFFECT_LOAD && may_load_own_memory(flow, step)))
+        (at->effects & PTX_EFFECT_LOAD && may_load_own_memory(flow, instruction)))
         return PTXI_TAINT_UNKNOWN;
     return 0;
 }
 
 static void seed(tainter *t) {
     const ptx_flow *flow = t->flow;
-    for (uint32_t step = 0; step < flow->step_count; step++)
-        if (flow->steps[step].effects && ptxi_is_reachable(flow, flow->steps[step].block))
-            taint_results(t, step, own_taint(flow, step), PTXI_NONE);
-    for (uint32_t value = flow->steps[flow->step_count].first_value; value < flow->values.count;
-         value++)
+    for (uint32_t instruction = 0; instruction < flow->instruction_count; instruction++)
+        if (flow->instructions[instruction].effects &&
+            ptxi_is_reachable(flow, flow->instructions[instruction].block))
+            taint_results(t, instruction, own_taint(flow, instruction), PTXI_NONE);
+    for (uint32_t value = flow->instructions[flow->instruction_count].first_value;
+         value < flow->values.count; value++)
         if (flow->values.items[value].kind == PTX_SSA_INPUT)
             taint_value(t, value, input_taint(flow, flow->values.items[value].reg), PTXI_NONE);
 }
 
-static bool find_meetings(tainter *t) {
+static bool find_reconvergence(tainter *t) {
     ptx_flow *flow = t->flow;
     ptxi_lists successors = flow->graph.successors;
     uint8_t *weights = PTXI_TAKE(&flow->work, successors.first[flow->graph.count], uint8_t);
@@ -235,8 +237,8 @@ static bool find_meetings(tainter *t) {
                 weights[edge] = PTXI_EDGE_DROPPED;
                 drops = true;
             }
-    t->meetings = flow->post_dominators;
-    return weights && (!drops || ptxi_find_meetings(flow, weights, &t->meetings));
+    t->reconvergence = flow->post_dominators;
+    return weights && (!drops || ptxi_find_reconvergence(flow, weights, &t->reconvergence));
 }
 
 bool ptxi_find_taints(ptx_flow *flow) {
@@ -246,8 +248,8 @@ bool ptxi_find_taints(ptx_flow *flow) {
     flow->causes = ptxi_take_indices(work, flow->values.count);
     flow->decisions = PTXI_TAKE(work, flow->graph.count, ptxi_taint);
     flow->decision_causes = ptxi_take_indices(work, flow->graph.count);
-    t.inputs = PTXI_TAKE(work, flow->step_count, ptxi_taint);
-    if (!ptxi_region_init(flow, &t.region) || !find_meetings(&t))
+    t.inputs = PTXI_TAKE(work, flow->instruction_count, ptxi_taint);
+    if (!ptxi_region_init(flow, &t.region) || !find_reconvergence(&t))
         return false;
     seed(&t);
     while ((t.values.count || t.forks.count) && t.budget >= 0) {

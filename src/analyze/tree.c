@@ -15,7 +15,7 @@ typedef struct vertex {
 } vertex;
 
 typedef struct search {
-    const ptxi_graph *graph;
+    const ptxi_digraph *graph;
     vertex *vertices;
     uint32_t *vertex_of;
     uint32_t *path;
@@ -110,7 +110,7 @@ static void number_subtrees(ptxi_tree *tree, uint32_t *next) {
     }
 }
 
-bool ptxi_find_tree(ptxi_work *work, const ptxi_graph *graph, ptxi_tree *tree) {
+bool ptxi_find_tree(ptxi_work *work, const ptxi_digraph *graph, ptxi_tree *tree) {
     search s = {.graph = graph};
     s.vertices = PTXI_TAKE(work, graph->count, vertex);
     s.vertex_of = ptxi_take_indices(work, graph->count);

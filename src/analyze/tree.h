@@ -4,12 +4,12 @@
 
 #include "analyze/work.h"
 
-typedef struct ptxi_graph {
+typedef struct ptxi_digraph {
     ptxi_lists successors;
     ptxi_lists predecessors;
     uint32_t count;
     uint32_t root;
-} ptxi_graph;
+} ptxi_digraph;
 
 /* For a node that the root does not reach, parent and rank are PTXI_NONE and size is 0. */
 typedef struct ptxi_tree {
@@ -22,7 +22,7 @@ typedef struct ptxi_tree {
 } ptxi_tree;
 
 /* False without memory. */
-bool ptxi_find_tree(ptxi_work *work, const ptxi_graph *graph, ptxi_tree *tree);
+bool ptxi_find_tree(ptxi_work *work, const ptxi_digraph *graph, ptxi_tree *tree);
 
 static inline bool ptxi_dominates(const ptxi_tree *tree, uint32_t node, uint32_t other) {
     return tree->size[other] && tree->enter[other] - tree->enter[node] < tree->size[node];

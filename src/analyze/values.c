@@ -93,8 +93,8 @@ static bool find_slots(namer *n) {
     return true;
 }
 
-/* A register that nothing has written gets its value at the entry, which is never shadowed back
- * to none: `entry` keeps it. */
+/* A register that nothing has written yet has its value from the function's entry. That is made on
+ * first use and kept in `entry`, since leaving a block undoes its changes to `current`. */
 static uint32_t current_value(namer *n, uint32_t *entry, uint32_t reg) {
     ptx_flow *flow = n->flow;
     if (n->current[reg] != PTXI_NONE)
@@ -126,10 +126,10 @@ static void name_block(namer *n, uint32_t *entry, uint32_t block) {
     }
     PTXI_EACH_ITEM (value, flow->merges, block)
         define(n, *value);
-    PTXI_EACH_STEP (step, flow, block) {
-        PTXI_EACH_USE (use, flow, step)
+    PTXI_EACH_IN_BLOCK (instruction, flow, block) {
+        PTXI_EACH_USE (use, flow, instruction)
             use->value = current_value(n, entry, use->reg);
-        PTXI_EACH_DEFINITION (value, flow, step)
+        PTXI_EACH_DEFINITION (value, flow, instruction)
             define(n, value);
     }
     ptxi_lists successors = flow->graph.successors;

@@ -4,14 +4,14 @@
 
 enum {
     MOST_CANDIDATES = 12,
-    MOST_ROUNDS = 4200,
+    MOST_ITERATIONS = 4200,
     MOST_THREADS = 1024
 };
 
 /* What a value in a trial depends on. */
 enum {
     ON_THREAD = 1,
-    ON_ROUND = 2,
+    ON_ITERATION = 2,
     ON_BLOCK = 4,
     ON_POINTER = 8,
     ON_EQUALITY = 16 /* On a test for equality, of any of those, that could not be worked out. */
@@ -39,7 +39,7 @@ struct ptxi_trials {
 
 static bool reads_only_x(const ptx_flow *flow) {
     for (uint32_t reg = 0; reg < flow->registers.names.count; reg++) {
-        ptxi_named name = ptxi_register_name(flow, reg);
+        ptxi_symbol_item name = ptxi_register_name(flow, reg);
         if (name.index && ptx_symbol_special_register(name.symbol) == PTX_SREG_TID)
             return false;
     }
@@ -54,12 +54,12 @@ ptxi_trials *ptxi_trials_new(ptx_flow *flow) {
     t->slice.stamps = PTXI_TAKE(&flow->work, flow->values.count, uint32_t);
     t->numbers = PTXI_TAKE(&flow->work, flow->values.count, ptxi_number);
     t->depends = PTXI_TAKE(&flow->work, flow->values.count, uint8_t);
-    t->budget = 4 * (int64_t)flow->step_count + 100000;
-    const ptxi_launch *launch = &flow->launch;
-    bool is_line = launch->threads == launch->extent[0] && reads_only_x(flow);
-    if ((launch->is_exact || is_line) && launch->threads <= MOST_THREADS)
+    t->budget = 4 * (int64_t)flow->instruction_count + 100000;
+    const ptxi_bound *shape = &flow->block;
+    bool is_line = shape->product == shape->extent[0] && reads_only_x(flow);
+    if ((ptxi_is_exact(shape) || is_line) && shape->product <= MOST_THREADS)
         for (int axis = 0; axis < 3; axis++)
-            t->extent[axis] = (uint32_t)launch->extent[axis];
+            t->extent[axis] = (uint32_t)shape->extent[axis];
     return flow->work.failed ? NULL : t;
 }
 
@@ -68,16 +68,17 @@ static void set(ptxi_trials *t, uint32_t value, ptxi_number number, unsigned dep
     t->depends[value] = (uint8_t)(depends | (number.base ? ON_POINTER : 0));
 }
 
-/* What the ranges say of a value holds for every thread. */
-static void set_unworked(ptxi_trials *t, uint32_t value) {
+/* For a value that a trial cannot compute: its range, which holds for every thread. */
+static void set_from_range(ptxi_trials *t, uint32_t value) {
     const ptx_flow *flow = t->slice.flow;
     bool is_in_loop = flow->blocks[flow->values.items[value].block].loop != PTXI_NONE;
     set(t, value, flow->numbers[value],
-        (flow->taints[value] ? ON_THREAD | ON_EQUALITY : 0) | (is_in_loop ? ON_ROUND : 0));
+        (flow->taints[value] ? ON_THREAD | ON_EQUALITY : 0) | (is_in_loop ? ON_ITERATION : 0));
 }
 
 static void set_input(ptxi_trials *t, uint32_t value) {
-    ptxi_named name = ptxi_register_name(t->slice.flow, t->slice.flow->values.items[value].reg);
+    ptxi_symbol_item name =
+        ptxi_register_name(t->slice.flow, t->slice.flow->values.items[value].reg);
     const uint32_t *thread = t->witness.thread;
     uint32_t axis = name.index % 3;
     switch (ptx_symbol_special_register(name.symbol)) {
@@ -99,20 +100,21 @@ static void set_input(ptxi_trials *t, uint32_t value) {
         set(t, value, ptxi_constant(0), ON_BLOCK);
         break;
     default:
-        set_unworked(t, value);
+        set_from_range(t, value);
     }
 }
 
-static void set_folded(ptxi_trials *t, uint32_t value, uint32_t step) {
+static void set_folded(ptxi_trials *t, uint32_t value, uint32_t instruction) {
     const ptx_flow *flow = t->slice.flow;
-    const ptx_statement *statement = flow->steps[step].statement;
+    const ptx_statement *statement = flow->instructions[instruction].statement;
     unsigned depends = 0;
-    PTXI_EACH_USE (use, flow, step)
+    PTXI_EACH_USE (use, flow, instruction)
         depends |= t->depends[use->value];
-    ptxi_number result = ptxi_fold(flow, t->numbers, step);
+    ptxi_number result = ptxi_fold(flow, t->numbers, instruction);
     uint32_t kept = flow->values.items[value].source;
     if (kept != PTXI_NONE && ptxi_guard(statement)) {
-        ptxi_number runs = ptxi_operand_number(flow, t->numbers, step, ptxi_guard(statement));
+        ptxi_number runs =
+            ptxi_operand_number(flow, t->numbers, instruction, ptxi_guard(statement));
         ptxi_number before = t->numbers[flow->uses.items[kept].value];
         result = !ptxi_is_constant(&runs) ? ptxi_either(result, before)
                  : runs.low               ? result
@@ -127,14 +129,14 @@ static void set_folded(ptxi_trials *t, uint32_t value, uint32_t step) {
 static void set_merged(ptxi_trials *t, uint32_t value, uint32_t place) {
     uint32_t first = ptxi_counter_source(&t->slice, value, false);
     if (first == PTXI_NONE)
-        set_unworked(t, value);
-    else if (t->witness.round && t->slice.flow->values.items[value].block == t->slice.loop)
-        set(t, value, t->next[place], t->next_depends[place] | ON_ROUND);
+        set_from_range(t, value);
+    else if (t->witness.iteration && t->slice.flow->values.items[value].block == t->slice.loop)
+        set(t, value, t->next[place], t->next_depends[place] | ON_ITERATION);
     else
-        set(t, value, t->numbers[first], t->depends[first] | ON_ROUND);
+        set(t, value, t->numbers[first], t->depends[first] | ON_ITERATION);
 }
 
-static void work_out(ptxi_trials *t) {
+static void evaluate_slice(ptxi_trials *t) {
     const ptx_flow *flow = t->slice.flow;
     for (uint32_t i = 0; i < t->slice.count; i++) {
         uint32_t value = t->slice.values[i];
@@ -143,10 +145,11 @@ static void work_out(ptxi_trials *t) {
             set_input(t, value);
         else if (about->kind == PTX_SSA_MERGED)
             set_merged(t, value, i);
-        else if (about->kind == PTX_SSA_WRITTEN && ptxi_is_folded(&flow->steps[about->step]))
-            set_folded(t, value, about->step);
+        else if (about->kind == PTX_SSA_WRITTEN &&
+                 ptxi_is_folded(&flow->instructions[about->instruction]))
+            set_folded(t, value, about->instruction);
         else
-            set_unworked(t, value);
+            set_from_range(t, value);
     }
 }
 
@@ -154,7 +157,7 @@ static void work_out(ptxi_trials *t) {
 static bool is_trusted(const ptxi_trials *t, unsigned depends) {
     if (t->question->trust == PTXI_TRUST_LIMITS)
         return !(depends & ON_EQUALITY);
-    if (depends & ON_ROUND)
+    if (depends & ON_ITERATION)
         return false;
     return !(depends & ON_THREAD) ||
            (depends & ~t->address_depends & ON_BLOCK && !(depends & ON_EQUALITY));
@@ -173,29 +176,29 @@ static verdict judge(const ptxi_trials *t, const ptxi_conditions *conditions) {
     return all;
 }
 
-static verdict try_round(ptxi_trials *t) {
+static verdict try_iteration(ptxi_trials *t) {
     const ptx_flow *flow = t->slice.flow;
     const ptxi_question *question = t->question;
     if (!ptxi_spend(&t->budget, t->slice.count + 1))
         return UNTOLD;
-    work_out(t);
-    uint32_t value = ptxi_value_read(flow, question->step, question->operand);
+    evaluate_slice(t);
+    uint32_t value = ptxi_value_read(flow, question->instruction, question->operand);
     t->address_depends = value == PTXI_NONE ? 0 : t->depends[value];
     t->witness.is_by_thread = t->address_depends & ON_THREAD;
     if (question->operand)
         t->witness.address =
-            ptxi_operand_number(flow, t->numbers, question->step, question->operand);
+            ptxi_operand_number(flow, t->numbers, question->instruction, question->operand);
     return judge(t, &t->slice.to_reach);
 }
 
-/* A round that is only taken to come is trusted once: that is enough to show a stride. So is one
- * in which no counter changes. */
-static bool start_next_round(ptxi_trials *t) {
+/* Moves on to the loop's next iteration, if it is known to run. One that is only assumed to run, or
+ * in which no counter changes, is tried just once: two iterations are enough to show a stride. */
+static bool start_next_iteration(ptxi_trials *t) {
     verdict goes_on = t->slice.repeats && t->budget >= 0 ? judge(t, &t->slice.to_repeat) : FAILS;
-    if (goes_on < TAKEN_TO_HOLD ||
-        (goes_on == TAKEN_TO_HOLD && t->witness.round && t->question->trust == PTXI_TRUST_LIMITS))
+    if (goes_on < TAKEN_TO_HOLD || (goes_on == TAKEN_TO_HOLD && t->witness.iteration &&
+                                    t->question->trust == PTXI_TRUST_LIMITS))
         return false;
-    bool is_new = !t->witness.round;
+    bool is_new = !t->witness.iteration;
     for (uint32_t i = 0; i < t->slice.count; i++) {
         uint32_t value = t->slice.values[i];
         uint32_t source = t->slice.flow->values.items[value].block == t->slice.loop
@@ -207,7 +210,7 @@ static bool start_next_round(ptxi_trials *t) {
             t->next_depends[i] = t->depends[source];
         }
     }
-    return is_new && ++t->witness.round < MOST_ROUNDS;
+    return is_new && ++t->witness.iteration < MOST_ITERATIONS;
 }
 
 static void choose_thread(ptxi_trials *t, uint32_t position) {
@@ -218,14 +221,14 @@ static void choose_thread(ptxi_trials *t, uint32_t position) {
     }
 }
 
-static bool try_thread(ptxi_trials *t, uint32_t position, bool every_round) {
+static bool try_thread(ptxi_trials *t, uint32_t position, bool every_iteration) {
     choose_thread(t, position);
     do {
-        verdict reaches = try_round(t);
+        verdict reaches = try_iteration(t);
         t->witness.is_sure = reaches == HOLDS;
         if (reaches >= TAKEN_TO_HOLD && t->question->accepts(t->question->context, &t->witness))
             return true;
-    } while (every_round && start_next_round(t));
+    } while (every_iteration && start_next_iteration(t));
     return false;
 }
 
@@ -242,13 +245,14 @@ static uint32_t list_candidates(const ptxi_trials *t, uint32_t candidates[MOST_C
     uint32_t count = 0;
     for (uint32_t i = t->slice.count; i-- > 0 && count < MOST_CANDIDATES;) {
         uint32_t value = t->slice.values[i];
-        uint32_t step = flow->values.items[value].step;
-        if (step == PTXI_NONE || !flow->taints[value] ||
-            flow->steps[step].statement->mnemonic->words.opcode != PTX_OP_SETP)
+        uint32_t instruction = flow->values.items[value].instruction;
+        if (instruction == PTXI_NONE || !flow->taints[value] ||
+            flow->instructions[instruction].statement->mnemonic->words.opcode != PTX_OP_SETP)
             continue;
         for (size_t nth = 1; nth <= 2 && count < MOST_CANDIDATES; nth++) {
-            ptxi_number limit = ptxi_operand_number(
-                flow, flow->numbers, step, &ptxi_operands(flow->steps[step].statement)[nth]);
+            ptxi_number limit =
+                ptxi_operand_number(flow, flow->numbers, instruction,
+                                    &ptxi_operands(flow->instructions[instruction].statement)[nth]);
             if (ptxi_is_constant(&limit) && limit.low > 1 && limit.low < MOST_THREADS) {
                 candidates[count++] = (uint32_t)limit.low - 1;
                 candidates[count++] = (uint32_t)limit.low;
@@ -258,13 +262,14 @@ static uint32_t list_candidates(const ptxi_trials *t, uint32_t candidates[MOST_C
     return count;
 }
 
-/* Where the block's size is not declared, only code that turns the last threads away shows that
- * it expects the others. */
+/* Tries the last thread, and those on either side of each limit. Where the block's size is not
+ * declared, such threads may not exist, so they are tried only if the code has a limit of its own.
+ */
 static bool try_later_threads(ptxi_trials *t) {
     if (t->extent[0] && try_thread(t, MOST_THREADS, true))
         return true;
     choose_thread(t, MOST_THREADS);
-    if (!t->extent[0] && try_round(t) != FAILS)
+    if (!t->extent[0] && try_iteration(t) != FAILS)
         return false;
     uint32_t candidates[MOST_CANDIDATES];
     uint32_t count = list_candidates(t, candidates);
@@ -277,7 +282,7 @@ static bool try_later_threads(ptxi_trials *t) {
 const ptxi_witness *ptxi_find_witness(ptxi_trials *trials, const ptxi_question *question) {
     trials->question = question;
     if (trials->budget < 0 ||
-        !ptxi_cut_slice(&trials->slice, question->step, question->operand, &trials->budget))
+        !ptxi_cut_slice(&trials->slice, question->instruction, question->operand, &trials->budget))
         return NULL;
     bool is_found = try_thread(trials, 0, true) ||
                     (slice_reads_thread(trials) &&

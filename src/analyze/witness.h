@@ -1,5 +1,5 @@
-/* Works out an address for particular threads and rounds of a loop, with the conditions that lead
- * to it. A range says what an address might be; a witness shows a thread for which it is. */
+/* Works out an address for particular threads and iterations of a loop, with the conditions that
+ * lead to it. A range says what an address might be; a witness shows a thread for which it is. */
 #ifndef PTXI_ANALYZE_WITNESS_H
 #define PTXI_ANALYZE_WITNESS_H
 
@@ -9,21 +9,21 @@
 typedef struct ptxi_witness {
     ptxi_number address;
     uint32_t thread[3];
-    uint32_t round;    /* Of the innermost loop that the address depends on, from 0. */
-    uint32_t loop;     /* Its header, or PTXI_NONE. Loops around it are in their first round. */
+    uint32_t iteration; /* Of the innermost loop that the address depends on, from 0. */
+    uint32_t loop;     /* Its header, or PTXI_NONE. Loops around it are in their first iteration. */
     bool is_by_thread; /* Whether the address depends on the thread. */
     bool is_sure;      /* No condition on the way was merely taken to hold. */
 } ptxi_witness;
 
 /* Which conditions that cannot be worked out are taken to hold. */
 typedef enum ptxi_trust {
-    PTXI_TRUST_UNRELATED, /* Those that cannot limit which threads or rounds get there. */
+    PTXI_TRUST_UNRELATED, /* Those that cannot limit which threads or iterations get there. */
     PTXI_TRUST_LIMITS     /* Also those like i < n, which say nothing of an address's low bits. */
 } ptxi_trust;
 
 typedef struct ptxi_question {
-    uint32_t step;
-    const ptx_operand *operand; /* NULL asks only who gets there, in each round of its loop. */
+    uint32_t instruction;
+    const ptx_operand *operand; /* NULL asks only who gets there, in each iteration of its loop. */
     ptxi_trust trust;
     bool (*accepts)(void *context, const ptxi_witness *witness);
     void *context;

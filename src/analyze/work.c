@@ -57,11 +57,11 @@ void ptxi_reverse_pairs(ptxi_pairs *pairs) {
 }
 
 /* Neighbouring names get neighbouring slots, since code tends to use them together. */
-static uint32_t *slot_of(const ptxi_numbering *numbering, ptxi_named name) {
+static uint32_t *slot_of(const ptxi_numbering *numbering, ptxi_symbol_item name) {
     uint32_t id = name.symbol ? name.symbol->id : 0;
     uint64_t run = ptxi_mix(0, (uint64_t)(id >> RUN_BITS) << 32 | name.index >> RUN_BITS);
     size_t at = (size_t)(run << RUN_BITS) + ((id + name.index) & ((1U << RUN_BITS) - 1));
-    for (size_t step = 1;; at += (step++ << RUN_BITS) + 1) {
+    for (size_t probe = 1;; at += (probe++ << RUN_BITS) + 1) {
         uint32_t *slot = &numbering->slots[at & (numbering->slot_count - 1)];
         if (*slot == PTXI_NONE || (numbering->names.items[*slot].symbol == name.symbol &&
                                    numbering->names.items[*slot].index == name.index))
@@ -69,7 +69,7 @@ static uint32_t *slot_of(const ptxi_numbering *numbering, ptxi_named name) {
     }
 }
 
-uint32_t ptxi_find_number(const ptxi_numbering *numbering, ptxi_named name) {
+uint32_t ptxi_find_number(const ptxi_numbering *numbering, ptxi_symbol_item name) {
     return numbering->slots ? *slot_of(numbering, name) : PTXI_NONE;
 }
 
@@ -85,7 +85,7 @@ static bool add_slots(ptxi_work *work, ptxi_numbering *numbering) {
     return true;
 }
 
-uint32_t ptxi_give_number(ptxi_work *work, ptxi_numbering *numbering, ptxi_named name) {
+uint32_t ptxi_give_number(ptxi_work *work, ptxi_numbering *numbering, ptxi_symbol_item name) {
     if (numbering->names.count * 2 >= numbering->slot_count && !add_slots(work, numbering))
         return PTXI_NONE;
     uint32_t *slot = slot_of(numbering, name);

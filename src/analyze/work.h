@@ -68,23 +68,23 @@ static inline ptx_indices ptxi_indices(ptxi_lists lists, uint32_t key) {
                                                                   ptxi_items((lists), (key) + 1);  \
          (item) < item##_end; (item)++)
 
-typedef struct ptxi_named {
+typedef struct ptxi_symbol_item {
     const ptx_symbol *symbol;
     uint32_t index;
-} ptxi_named;
+} ptxi_symbol_item;
 
 /* Numbers names from 0 as they are met, so that %r<2000000000> costs only what is used. A slot is
  * four bytes, where a uthash entry would be larger than the instruction that holds the name. */
 typedef struct ptxi_numbering {
-    PTXI_ARRAY(ptxi_named) names;
+    PTXI_ARRAY(ptxi_symbol_item) names;
     uint32_t *slots;
     size_t slot_count;
 } ptxi_numbering;
 
 /* The number of a name, or PTXI_NONE. */
-uint32_t ptxi_find_number(const ptxi_numbering *numbering, ptxi_named name);
+uint32_t ptxi_find_number(const ptxi_numbering *numbering, ptxi_symbol_item name);
 
 /* Likewise, but a new name gets the next number. PTXI_NONE without memory. */
-uint32_t ptxi_give_number(ptxi_work *work, ptxi_numbering *numbering, ptxi_named name);
+uint32_t ptxi_give_number(ptxi_work *work, ptxi_numbering *numbering, ptxi_symbol_item name);
 
 #endif

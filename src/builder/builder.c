@@ -1,4 +1,4 @@
-/* A builder's life: its start, its one error, its places and frames, and its finish. */
+/* A builder's life: its start, its one error, its places and its frames. */
 #include "builder/value.h"
 #include "support/misuse.h"
 
@@ -7,16 +7,6 @@ ptx_status ptx_module_new(const ptx_allocator *allocator, ptx_module **module) {
         return PTX_ERROR_ARGUMENT;
     *module = ptxi_module_new(allocator);
     return *module ? PTX_OK : PTX_ERROR_MEMORY;
-}
-
-static void *take_from_arena(void *arena, size_t size) {
-    return ptxi_arena_take(arena, size);
-}
-
-static void leave_in_arena(void *arena, void *block, size_t size) {
-    (void)arena;
-    (void)block;
-    (void)size;
 }
 
 static ptx_status take_options(ptx_builder_options *ours, ptx_validate_options *validation,
@@ -33,6 +23,34 @@ static ptx_status take_options(ptx_builder_options *ours, ptx_validate_options *
     return PTX_OK;
 }
 
+/* A finished builder still answers questions about its values, so that table is kept. */
+static bool reclaim_scratch(ptx_module *module, ptx_builder *finished) {
+    size_t size = finished->stored.count * sizeof(ptxi_stored);
+    ptxi_stored *kept = ptxi_arena_copy(&module->arena, finished->stored.items, size);
+    if (!kept)
+        return false;
+    finished->stored.items = kept;
+    finished->stored.capacity = finished->stored.count;
+    ptxi_arena_free(&module->scratch);
+    return true;
+}
+
+static ptx_builder *new_builder(ptx_module *module) {
+    if (!module->workspace)
+        module->workspace = PTXI_NEW(&module->arena, ptxi_workspace);
+    ptxi_workspace *workspace = module->workspace;
+    ptx_builder *b = workspace ? PTXI_NEW(&module->arena, ptx_builder) : NULL;
+    if (!b || (workspace->latest && !reclaim_scratch(module, workspace->latest)))
+        return NULL;
+    b->module = module;
+    b->workspace = workspace;
+    b->stamp = (uint32_t)ptxi_mix(0, (uintptr_t)b) << PTXI_VALUE_STAMP_AT;
+    b->cursor.before = &module->statements.end;
+    b->in_scratch = ptxi_arena_allocator(&module->scratch);
+    workspace->latest = b;
+    return b;
+}
+
 ptx_status ptx_builder_new(ptx_module *module, const ptx_builder_options *options,
                            ptx_diagnostics *diagnostics, ptx_builder **builder) {
     ptx_builder_options chosen;
@@ -46,13 +64,9 @@ ptx_status ptx_builder_new(ptx_module *module, const ptx_builder_options *option
                                        "or that another builder has not completed");
         return PTX_ERROR_INVALID;
     }
-    ptx_builder *b = PTXI_NEW(&module->arena, ptx_builder);
+    ptx_builder *b = new_builder(module);
     if (!b)
         return PTX_ERROR_MEMORY;
-    b->module = module;
-    b->stamp = (uint32_t)ptxi_mix(0, (uintptr_t)b) << PTXI_VALUE_STAMP_AT;
-    b->cursor.before = &module->statements.end;
-    b->in_arena = (ptx_allocator){take_from_arena, leave_in_arena, &module->arena};
     b->report = (ptxi_report){.module = module, .list = diagnostics};
     b->options = chosen;
     b->validation = validation;
@@ -86,28 +100,6 @@ void ptxi_out_of_memory(ptx_builder *b) {
     b->stopped = true;
 }
 
-ptx_status ptx_builder_finish(ptx_builder *b) {
-    if (!ptxi_is_unguarded(b) || !ptxi_is_outside_frames(b, "ptx_builder_finish"))
-        return ptx_builder_status(b);
-    b->cursor = (ptxi_cursor){.before = &b->module->statements.end};
-    b->place = 0;
-    ptxi_declare_fresh_registers(b);
-    ptxi_name_fresh_symbols(b);
-    ptxi_check_structure(b);
-    ptxi_check_scopes(b);
-    if (b->stopped)
-        return ptx_builder_status(b);
-
-    b->module->has_syntax_errors = false;
-    ptx_status status = ptxi_complete_header(b);
-    b->module->has_syntax_errors = b->module->is_being_built = status != PTX_OK;
-    if (status == PTX_OK && !b->options.skip_validation)
-        status = ptx_validate(b->module, &b->validation, b->report.list);
-    b->stopped = true;
-    b->status = status;
-    return status;
-}
-
 /* ---- Places ---- */
 
 ptxi_place ptxi_origin_place(ptx_builder *b, ptxi_origin origin) {
@@ -115,7 +107,7 @@ ptxi_place ptxi_origin_place(ptx_builder *b, ptxi_origin origin) {
         return 0;
     ptxi_source *source = &b->module->source;
     /* A loop in the caller comes back to the same few lines. */
-    ptxi_place *cached = &b->places[origin.line % PTXI_ORIGIN_CACHE];
+    ptxi_place *cached = &b->workspace->places[origin.line % PTXI_ORIGIN_CACHE];
     if (*cached) {
         const ptxi_origin *known = &source->origins.items[*cached - PTXI_PLACE_ORIGIN];
         if (known->line == origin.line && known->file == origin.file && known->tag == origin.tag)
@@ -199,7 +191,7 @@ ptxi_frame *ptxi_begin_frame(ptx_builder *b, ptxi_frame_kind kind) {
         frame.loop = b->frames.count + 1;
     else if (kind != PTXI_FRAME_FUNCTION && b->frames.count)
         frame.loop = b->frames.items[b->frames.count - 1].loop;
-    if (!ptxi_allocated(b, PTXI_PUSH(&b->in_arena, &b->frames, frame)))
+    if (!ptxi_allocated(b, PTXI_PUSH(&b->in_scratch, &b->frames, frame)))
         return NULL;
     return &b->frames.items[b->frames.count - 1];
 }

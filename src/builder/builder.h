@@ -4,6 +4,8 @@
 
 #include "isa/isa.h"
 #include "model/report.h"
+#include "sema/directives.h"
+#include "sema/types.h"
 
 #include <ptx/compose.h>
 #include <ptx/edit.h>
@@ -36,10 +38,10 @@ typedef struct ptxi_stored {
     unsigned depth; /* Of nesting within it. */
 } ptxi_stored;
 
-typedef struct ptxi_cached_mnemonic {
+typedef struct ptxi_keyed_mnemonic {
     uint64_t key;
     const ptxi_mnemonic *mnemonic;
-} ptxi_cached_mnemonic;
+} ptxi_keyed_mnemonic;
 
 typedef struct ptxi_cursor {
     ptx_statement *before;            /* New statements go before this one. */
@@ -69,9 +71,32 @@ typedef struct ptxi_frame {
     ptx_value step;
 } ptxi_frame;
 
-/* It lives in the module's arena, with all its tables, so it needs no freeing. */
+/* What the latest finish established about a module, while it still holds. With it, a builder that
+ * only appends need check only what it adds. */
+typedef struct ptxi_checked {
+    ptx_statement *last;   /* The last statement that was checked. NULL if none can be trusted. */
+    uint32_t symbol_count; /* Symbols with a lower id were there. */
+    bool is_extensible;    /* As ptxi_validate_whole said, under `validation`. */
+    ptx_validate_options validation;
+} ptxi_checked;
+
+/* What the builders of one module share, so that starting one more costs little. */
+typedef struct ptxi_workspace {
+    ptx_builder *latest;
+    ptxi_checked checked;
+    ptxi_name *placeholders[PTXI_STEM_COUNT]; /* What fresh symbols are called until the finish. */
+    uint32_t stems_tried[PTXI_STEM_COUNT];
+    const ptxi_name *last_stemmed; /* The names up to this one have had their stems interned. */
+    struct ptxi_suffix *suffixes;  /* By name: the latest N of a name$N that a copy was given. */
+    ptxi_keyed_mnemonic mnemonics[PTXI_MNEMONIC_CACHE];
+    ptxi_place places[PTXI_ORIGIN_CACHE];
+} ptxi_workspace;
+
+/* It lives in the module's arena, so it needs no freeing. Its tables are in the module's scratch
+ * arena, which the next builder takes over. */
 struct ptx_builder {
     ptx_module *module;
+    ptxi_workspace *workspace;
     bool stopped; /* By an error, or by the finish. */
     uint32_t stamp;
     ptxi_cursor cursor;
@@ -79,20 +104,14 @@ struct ptx_builder {
     ptxi_origin origin;
     ptxi_place place; /* That of `origin`. */
 
-    ptx_allocator in_arena; /* For the arrays. */
+    ptx_allocator in_scratch; /* For the arrays. */
     PTXI_ARRAY(ptxi_stored) stored;
     PTXI_ARRAY(ptxi_frame) frames;
     PTXI_ARRAY(ptxi_fresh) fresh;
     PTXI_ARRAY(char) scratch;
-    ptxi_name *placeholders[PTXI_STEM_COUNT]; /* What fresh symbols are called until the finish. */
-    struct ptxi_registers *registers;         /* By function. */
-    struct ptxi_waypoint *waypoints;          /* Which list some statements are in. */
-    struct ptxi_file *files;                  /* By name. NULL until they are needed. */
-    uint64_t last_file;
+    struct ptxi_registers *registers; /* By function. */
+    struct ptxi_waypoint *waypoints;  /* Which list some statements are in. */
     ptx_value vprintf;
-    bool lists_are_marked; /* See ptxi_mark_lists. */
-    ptxi_cached_mnemonic mnemonics[PTXI_MNEMONIC_CACHE];
-    ptxi_place places[PTXI_ORIGIN_CACHE];
 
     ptxi_report report;
     ptx_status status;
@@ -157,11 +176,6 @@ bool ptxi_is_outside_frames(ptx_builder *b, const char *call);
 
 /* ---- names.c ---- */
 
-bool ptxi_is_register_type(ptx_modifier type);
-
-/* The length of a name without the digits at its end. */
-size_t ptxi_stem_length(const ptxi_name *name);
-
 /* A name that the caller gave, interned. NULL if it is no identifier. */
 ptxi_name *ptxi_checked_name(ptx_builder *b, const char *text);
 
@@ -183,11 +197,6 @@ const char *ptxi_escape(ptx_builder *b, const char *prefix, const char *text, si
                         const char *also);
 
 /* ---- registers.c ---- */
-
-/* The type of a register that holds a value of this type, and the type to load and store it as.
- * 0 if there is none. */
-ptx_modifier ptxi_storage_type(ptx_modifier type);
-ptx_modifier ptxi_memory_type(ptx_modifier type);
 
 /* Adds the declaration of every fresh register. */
 void ptxi_declare_fresh_registers(ptx_builder *b);
@@ -220,11 +229,6 @@ ptx_symbol *ptxi_unplaced_label(ptx_builder *b, ptx_value label);
 ptx_value ptxi_begin_sequence(ptx_builder *b);
 void ptxi_end_sequence(ptx_builder *b, ptx_value skip);
 
-/* ---- compute.c ---- */
-
-/* An integer type itself, the unsigned type for a bit type up to .b64, and otherwise 0. */
-ptx_modifier ptxi_as_integer(ptx_modifier type);
-
 /* ---- call.c ---- */
 
 void ptxi_load_parameter(ptx_builder *b, ptx_value d, ptx_value parameter);
@@ -239,38 +243,30 @@ ptx_statement *ptxi_build_directive(ptx_builder *b, ptx_statement *position,
 /* The number of the .file with this name, which is added if there is none. */
 uint64_t ptxi_file_number(ptx_builder *b, const char *name);
 
-/* ---- edit.c ---- */
+/* ---- finish.c ---- */
 
-/* Makes the ends of a function's lists name it, so that a statement's function can be found. */
-void ptxi_mark_lists(ptx_function *function);
-
-/* Whether a symbol is one of those that a module-scope name leads to. */
-static inline bool ptxi_is_global(const ptx_symbol *symbol) {
-    return !symbol->owner && !ptxi_is_range(symbol) &&
-           (symbol->kind == PTX_SYMBOL_VARIABLE || symbol->kind == PTX_SYMBOL_FUNCTION);
+/* Records a change to what an earlier finish had checked, so that the next one checks it all. */
+static inline void ptxi_distrust_checked(ptx_builder *b) {
+    b->workspace->checked.last = NULL;
 }
 
-/* ---- header.c ---- */
+/* Likewise, if the change is to a symbol that was there. */
+void ptxi_change_symbol(ptx_builder *b, const ptx_symbol *symbol);
 
-/* The first statement after the header, or the end of the module. */
-ptx_statement *ptxi_after_header(const ptx_module *module);
+/* ---- header.c ---- */
 
 /* Writes what the options ask for and what is missing. Gives the status of finding out. */
 ptx_status ptxi_complete_header(ptx_builder *b);
 
-/* ---- structure.c, scope.c: what the finish checks, so that the text means what the model does */
+/* ---- structure.c, scope.c: what the finish checks, so that the text means what the model does.
+ * Each begins at a statement at module scope, and goes on to the end. ---- */
 
-void ptxi_check_structure(ptx_builder *b);
-void ptxi_check_scopes(ptx_builder *b);
+void ptxi_check_structure(ptx_builder *b, const ptx_statement *first);
+void ptxi_check_scopes(ptx_builder *b, ptx_statement *first);
 
-/* Its operands, and its guard if it has one. */
-static inline size_t ptxi_stored_count(const ptx_statement *statement) {
-    return (size_t)statement->operand_count + (ptxi_guard(statement) != NULL);
-}
-
-/* Whether a statement that was in a list has been taken out. It keeps its own links. */
-static inline bool ptxi_is_removed(const ptx_statement *statement) {
-    return statement->previous->next != statement;
-}
+/* Calls `visit` on the symbol that a statement declares, if that is known throughout the module,
+ * and on each func that its body declares. */
+void ptxi_visit_globals(const ptx_statement *statement, void (*visit)(void *context, ptx_symbol *),
+                        void *context);
 
 #endif

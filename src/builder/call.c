@@ -1,28 +1,6 @@
 /* The call sequence: .param set-up, the call, and the results. */
 #include "builder/value.h"
 
-/* The variable declared at or after a statement of a heading, or NULL. */
-static const ptx_statement *skip_to_variable(const ptx_statement *statement) {
-    while (statement && statement->kind != PTX_STATEMENT_VARIABLE)
-        statement = ptx_statement_next(statement);
-    return statement;
-}
-
-static const ptx_statement *first_variable(const ptxi_list *list) {
-    return skip_to_variable(ptxi_list_first(list));
-}
-
-static const ptx_statement *next_variable(const ptx_statement *statement) {
-    return skip_to_variable(ptx_statement_next(statement));
-}
-
-static size_t count_variables(const ptxi_list *list) {
-    size_t count = 0;
-    for (const ptx_statement *s = first_variable(list); s; s = next_variable(s))
-        count++;
-    return count;
-}
-
 /* ---- Between registers and a .param variable ---- */
 
 typedef enum direction {
@@ -65,8 +43,9 @@ static bool needs_promotion(ptx_modifier type, ptx_modifier word) {
            (type == PTX_PRED || ptxi_as_integer(type));
 }
 
+/* Halves are passed as bits. */
 static bool is_float(ptx_modifier type) {
-    return type == PTX_F32 || type == PTX_F64;
+    return ptxi_scalar_kind(type) == PTX_TYPE_FLOAT && ptx_type_bits(type) >= 32;
 }
 
 /* A bit type suits either kind of number. */
@@ -134,9 +113,9 @@ static bool is_parameter(const ptx_builder *b, ptx_value value) {
 }
 
 /* What stands for a formal parameter or result in the call: the value, or a new variable. */
-static ptx_value carrier(ptx_builder *b, const ptx_statement *formal, ptxi_stem stem,
+static ptx_value carrier(ptx_builder *b, const ptx_symbol *formal, ptxi_stem stem,
                          ptx_value value) {
-    ptx_variable variable = *formal->symbol->variable;
+    ptx_variable variable = *formal->variable;
     if (variable.space != PTX_PARAM && !ptxi_is_value(value) && stem == PTXI_STEM_RESULT)
         return ptx_new_register(b, variable.type);
     if (variable.space != PTX_PARAM || is_parameter(b, value))
@@ -151,11 +130,11 @@ static bool is_same(ptx_value one, ptx_value other) {
 
 static ptx_value pass_arguments(ptx_builder *b, const ptx_function *like,
                                 const ptx_value *arguments, size_t count) {
-    ptx_value *passed = ptxi_arena_zeroed(&b->module->arena, count, sizeof *passed);
+    ptx_value *passed = ptxi_arena_zeroed(&b->module->scratch, count, sizeof *passed);
     if (!ptxi_allocated(b, passed))
         return PTXI_NO_VALUE;
-    const ptx_statement *formal = first_variable(&like->parameters);
-    for (size_t i = 0; i < count; i++, formal = next_variable(formal)) {
+    const ptx_symbol *formal = ptxi_first_parameter(&like->parameters);
+    for (size_t i = 0; i < count; i++, formal = ptxi_next_parameter(formal)) {
         if (!ptxi_require(b, ptxi_is_value(arguments[i]), VALUE, "argument %zu has no value",
                           i + 1))
             break;
@@ -169,10 +148,10 @@ static ptx_value pass_arguments(ptx_builder *b, const ptx_function *like,
 /* ---- Calls ---- */
 
 static void copy_heading(ptx_builder *b, const ptx_function *like) {
-    for (const ptx_statement *s = first_variable(&like->results); s; s = next_variable(s))
-        (void)ptx_declare_result(b, NULL, s->symbol->variable);
-    for (const ptx_statement *s = first_variable(&like->parameters); s; s = next_variable(s))
-        (void)ptx_declare_parameter(b, NULL, s->symbol->variable);
+    PTXI_EACH_PARAMETER (result, &like->results)
+        (void)ptx_declare_result(b, NULL, result->variable);
+    PTXI_EACH_PARAMETER (parameter, &like->parameters)
+        (void)ptx_declare_parameter(b, NULL, parameter->variable);
 }
 
 static ptx_value prototype_for(ptx_builder *b, ptx_value like, const ptx_function *function) {
@@ -191,8 +170,8 @@ static bool fits(ptx_builder *b, const ptx_function *function, ptx_value result,
         !ptxi_require(b, arguments || !count, ARGUMENT, "the arguments are NULL"))
         return false;
     const char *name = ptx_function_name(function);
-    size_t expected = count_variables(&function->parameters);
-    size_t results = count_variables(&function->results);
+    size_t expected = ptxi_count_parameters(&function->parameters);
+    size_t results = ptxi_count_parameters(&function->results);
     if (ptxi_require(b, count == expected, CALL, "%s takes %zu argument%s, but is given %zu", name,
                      expected, expected == 1 ? "" : "s", count) &&
         ptxi_require(b, results <= 1, CALL, "%s has several results: use ptx_emit", name) &&
@@ -215,7 +194,7 @@ static void emit_call(ptx_builder *b, ptx_value result, ptx_value target, ptx_va
 
     ptx_value operands[4];
     size_t used = 0;
-    const ptx_statement *formal = first_variable(&function->results);
+    const ptx_symbol *formal = ptxi_first_parameter(&function->results);
     ptx_value received = formal ? carrier(b, formal, PTXI_STEM_RESULT, result) : result;
     if (formal)
         operands[used++] = ptx_compound(b, PTX_OPERAND_LIST, &received, 1);
@@ -247,15 +226,15 @@ void ptx_emit_return(ptx_builder *b, ptx_value result) {
     ptx_value skip = PTXI_NO_VALUE;
     if (ptxi_is_value(result)) {
         const ptxi_list *results = &b->cursor.function->results;
-        if (count_variables(results) != 1) {
+        if (ptxi_count_parameters(results) != 1) {
             ptxi_refuse(b, CALL, "to return a value, the function must have one result");
-            if (!first_variable(results))
+            if (!ptxi_first_parameter(results))
                 ptxi_help(&b->report, b->cursor.function->kind == PTX_FUNCTION_ENTRY
                                           ? "an entry has none: store the value through a pointer"
                                           : "give it one with ptx_new_result");
             return;
         }
-        ptx_symbol *formal = first_variable(results)->symbol;
+        ptx_symbol *formal = (ptx_symbol *)ptxi_first_parameter(results);
         ptx_value name = ptxi_name_value(b, formal, 0);
         skip = ptxi_begin_sequence(b);
         if (formal->variable->space == PTX_PARAM)

@@ -1,36 +1,9 @@
 /* Computations whose instructions depend on the types: select, convert and the thread index. */
 #include "builder/value.h"
 
-ptx_modifier ptxi_as_integer(ptx_modifier type) {
-    switch (type) {
-    case PTX_B8:
-    case PTX_U8:
-        return PTX_U8;
-    case PTX_B16:
-    case PTX_U16:
-        return PTX_U16;
-    case PTX_B32:
-    case PTX_U32:
-        return PTX_U32;
-    case PTX_B64:
-    case PTX_U64:
-        return PTX_U64;
-    case PTX_S8:
-    case PTX_S16:
-    case PTX_S32:
-    case PTX_S64:
-        return type;
-    default:
-        return PTX_MODIFIER_NONE;
-    }
-}
-
-static bool is_half(ptx_modifier type) {
-    return type == PTX_F16 || type == PTX_BF16;
-}
-
+/* The floats that C has, and the two of 16 bits. */
 static bool is_float(ptx_modifier type) {
-    return is_half(type) || type == PTX_F32 || type == PTX_F64;
+    return ptxi_type_bit(type) & PTXI_HOLDS_FLOATS || type == PTX_BF16;
 }
 
 /* ---- Select ---- */
@@ -81,7 +54,7 @@ static void convert_number(ptx_builder *b, ptx_modifier to, ptx_value d, ptx_mod
 
 /* The type in which setp and selp can work on values of this one. */
 static ptx_modifier widened(ptx_modifier type) {
-    if (is_half(type))
+    if (is_float(type) && ptx_type_bits(type) == 16)
         return PTX_F32;
     return ptx_type_bits(type) == 8 ? PTX_U16 : type;
 }
@@ -103,7 +76,7 @@ static void convert_simply(ptx_builder *b, ptx_modifier to, ptx_value d, ptx_mod
 }
 
 /* The type to go through where no one instruction converts, or 0. Nothing is lost on the way. */
-static ptx_modifier stepping_stone(ptx_modifier to, ptx_modifier from) {
+static ptx_modifier intermediate_type(ptx_modifier to, ptx_modifier from) {
     if (to == from)
         return PTX_MODIFIER_NONE;
     if (to == PTX_PRED || from == PTX_PRED) {
@@ -127,7 +100,7 @@ void ptx_emit_convert(ptx_builder *b, ptx_modifier to, ptx_value d, ptx_modifier
     if (!ptxi_require(b, to && from, ARGUMENT,
                       "ptx_emit_convert takes .pred, the integers, .f16, .bf16, .f32 and .f64"))
         return;
-    ptx_modifier via = stepping_stone(to, from);
+    ptx_modifier via = intermediate_type(to, from);
     if (!via) {
         convert_simply(b, to, d, from, a);
         return;

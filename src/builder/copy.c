@@ -1,167 +1,85 @@
 /* Copying statements from another module, in the order that they have there. */
 #include "builder/copy.h"
 
-typedef struct ptxi_source_file {
-    UT_hash_handle hh;
-    uint64_t number;
-    const char *name;
-} source_file;
-
-/* ---- Symbols ---- */
-
-static const void *keep(ptx_builder *b, const void *bytes, size_t size) {
-    const void *kept = bytes ? ptxi_arena_copy(&b->module->arena, bytes, size) : NULL;
-    (void)ptxi_allocated(b, kept || !bytes);
-    return kept;
+static const ptxi_resolution *resolution_of(const ptxi_copier *copier, const ptx_symbol *symbol) {
+    static const ptxi_resolution unchanged = {0};
+    const ptxi_node *node = symbol && !symbol->owner ? ptxi_node_of(&copier->graph, symbol) : NULL;
+    return node && node->data ? node->data : &unchanged;
 }
 
-static ptx_symbol *new_like(ptx_builder *b, const ptx_symbol *model, ptxi_name *name) {
-    if (model->kind == PTX_SYMBOL_SPECIAL_REGISTER)
-        return ptxi_special_symbol(b->module, model->special);
-    if (ptx_symbol_function(model))
-        return ptxi_function_new(b->module, name, 0, model->function->kind);
-    if (!ptx_symbol_variable(model))
-        return ptxi_symbol_new(b->module, model->kind, name, 0);
-    ptx_variable variable = *model->variable;
-    variable.initializer = NULL;
-    variable.dimensions = keep(b, variable.dimensions, variable.rank * sizeof(uint64_t));
-    variable.unified = keep(b, variable.unified, 2 * sizeof(uint64_t));
-    return ptxi_variable_new(b->module, name, 0, &variable);
-}
+/* ---- What the cloner calls ---- */
 
 /* Made on first mention, since a label may be used before it is placed. */
 static ptx_symbol *counterpart_of(void *context, ptx_symbol *symbol) {
     ptxi_copier *copier = context;
-    const ptxi_counterpart *shared = ptxi_shared_counterpart(copier, symbol);
-    ptxi_counterpart *own = &copier->counterparts[symbol->id];
-    if (shared->yields || own->symbol)
-        return shared->yields ? shared->symbol : own->symbol;
-    ptx_builder *b = copier->b;
-    ptxi_name *name = shared->name;
+    ptx_symbol *copy = ptxi_symbol_map_get(&copier->copies, symbol);
+    const ptxi_resolution *resolution = resolution_of(copier, symbol);
+    if (copy || resolution->yields_to)
+        return copy ? copy : resolution->yields_to;
+    ptxi_name *name = resolution->name;
     if (!name)
-        name = ptxi_intern(b->module, symbol->name->text, symbol->name->length);
-    own->symbol = name ? new_like(b, symbol, name) : NULL;
-    return ptxi_allocated(b, own->symbol) ? own->symbol : NULL;
+        name = ptxi_intern(copier->b->module, symbol->name->text, symbol->name->length);
+    copy = name ? ptxi_clone_symbol(&copier->cloner, symbol, name) : NULL;
+    return copy && ptxi_symbol_map_put(&copier->copies, symbol, copy) ? copy : NULL;
 }
 
-/* ---- Statements ---- */
+/* #line and .loc_intermediate describe text that stays behind. */
+static bool omits(void *context, const ptx_statement *statement) {
+    return ptxi_is_directive(statement, PTX_DIRECTIVE_LINE) ||
+           ptxi_is_directive(statement, PTX_DIRECTIVE_LOC_INTERMEDIATE) ||
+           resolution_of(context, ptx_statement_symbol(statement))->yields_to;
+}
 
 /* Diagnostics about a copy name the line that it was copied from. */
 static ptxi_place place_of(ptxi_copier *copier, const ptx_statement *statement) {
     ptx_builder *b = copier->b;
     ptx_location location = ptx_statement_location(copier->source, statement);
     if (location.file != copier->source_file) {
-        copier->source_file = location.file;
-        copier->origin.file =
-            location.file ? keep(b, location.file, strlen(location.file) + 1) : NULL;
+        const char *file = copier->source_file = location.file;
+        const ptxi_name *kept = file ? ptxi_intern(b->module, file, strlen(file)) : NULL;
+        copier->origin.file = kept ? kept->text : NULL;
+        (void)ptxi_allocated(b, kept || !file);
     }
     copier->origin.line = location.line;
     return location.line ? ptxi_origin_place(b, copier->origin) : b->place;
 }
 
-static void copy_statement(ptxi_copier *copier, const ptx_statement *from, ptx_statement *position,
-                           ptx_function *owner);
-
-static void copy_list(ptxi_copier *copier, const ptxi_list *from, ptxi_list *to,
-                      ptx_function *owner) {
-    PTXI_EACH_STATEMENT (statement, from)
-        copy_statement(copier, statement, &to->end, owner);
-}
-
-static void copy_function(ptxi_copier *copier, const ptx_function *from, ptx_function *to) {
-    to->linkage = from->linkage;
-    to->has_body = from->has_body;
-    to->unified = keep(copier->b, from->unified, 2 * sizeof(uint64_t));
-    ptxi_mark_lists(to);
-    copy_list(copier, &from->results, &to->results, to);
-    copy_list(copier, &from->parameters, &to->parameters, to);
-    copy_list(copier, &from->directives, &to->directives, to);
-    copy_list(copier, &from->body, &to->body, to);
-}
-
-static void copy_declaration(ptxi_copier *copier, ptx_symbol *from, ptx_statement *statement,
-                             ptx_function *owner) {
-    ptx_builder *b = copier->b;
-    ptx_symbol *to = counterpart_of(copier, from);
-    if (!to)
-        return;
-    if (statement->kind != PTX_STATEMENT_DIRECTIVE)
-        statement->symbol = to;
-    to->statement = statement;
-    to->place = statement->place;
-    to->owner = from->owner ? owner : NULL;
-    if (ptxi_is_global(to))
-        ptxi_declare_global(to);
-    ptx_operand initializer;
-    if (ptx_symbol_function(from))
-        copy_function(copier, from->function, to->function);
-    else if (ptx_symbol_variable(from) && from->variable->initializer &&
-             ptxi_clone_operand(b, from->variable->initializer, counterpart_of, copier,
-                                &initializer))
-        to->variable->initializer = keep(b, &initializer, sizeof initializer);
-}
-
-static void renumber_file(ptxi_copier *copier, ptx_operand *number) {
-    const source_file *file = NULL;
-    HASH_FIND(hh, copier->files, &number->bits, sizeof number->bits, file);
-    if (file)
-        number->bits = ptxi_file_number(copier->b, file->name);
-}
-
-static void copy_payload(ptxi_copier *copier, const ptx_statement *from, ptx_statement *to) {
-    ptx_builder *b = copier->b;
-    if (from->kind == PTX_STATEMENT_INSTRUCTION) {
-        const ptxi_mnemonic *mnemonic = from->mnemonic;
-        to->mnemonic = mnemonic->bank ? ptxi_intern_banked_mnemonic(b->module, mnemonic->words,
-                                                                    (uint16_t)(mnemonic->bank - 1))
-                                      : ptxi_intern_mnemonic(b->module, mnemonic->words);
-        (void)ptxi_allocated(b, to->mnemonic);
-    } else if (from->kind == PTX_STATEMENT_COMMENT) {
-        to->comment = keep(b, from->comment, strlen(from->comment) + 1);
-    } else if (from->kind == PTX_STATEMENT_DIRECTIVE) {
-        to->directive = from->directive;
+/* The file is the first operand of a .loc, and the fifth is that of its inlined_at. */
+static void renumber_files(ptxi_copier *copier, ptx_statement *loc) {
+    for (size_t i = 0; i < loc->operand_count; i += 4) {
+        ptx_operand *number = &ptxi_operands(loc)[i];
+        const ptx_statement *file = ptxi_file_numbered(copier->source, number->bits);
+        if (file)
+            number->bits = ptxi_file_number(copier->b, ptxi_file_name(file));
     }
-    for (size_t i = 0; i < ptxi_stored_count(from); i++)
-        if (!ptxi_clone_operand(b, ptxi_operands(from) + i, counterpart_of, copier,
-                                ptxi_operands(to) + i))
-            return;
-    /* The file is the first operand of a .loc, and the fifth is that of its inlined_at. */
-    for (size_t i = 0; ptxi_is_directive(to, PTX_DIRECTIVE_LOC) && i < to->operand_count; i += 4)
-        renumber_file(copier, ptxi_operands(to) + i);
 }
 
-static void copy_statement(ptxi_copier *copier, const ptx_statement *from, ptx_statement *position,
-                           ptx_function *owner) {
-    ptx_builder *b = copier->b;
-    ptx_symbol *declared = (ptx_symbol *)ptx_statement_symbol(from);
-    /* These two describe text that stays behind. */
-    if (b->stopped || ptxi_is_directive(from, PTX_DIRECTIVE_LINE) ||
-        ptxi_is_directive(from, PTX_DIRECTIVE_LOC_INTERMEDIATE) ||
-        (declared && ptxi_shared_counterpart(copier, declared)->yields))
-        return;
-    unsigned flags = owner ? from->flags : from->flags & ~(unsigned)PTXI_CONTINUED;
-    ptx_statement *to = ptxi_statement_new(&b->module->arena, from->kind, place_of(copier, from),
-                                           flags, from->operand_count);
-    if (!ptxi_allocated(b, to))
-        return;
-    copy_payload(copier, from, to);
+static void adjust(void *context, const ptx_statement *original, ptx_statement *copy) {
+    ptxi_copier *copier = context;
+    ptx_symbol *declared = (ptx_symbol *)ptx_statement_symbol(copy);
+    copy->place = place_of(copier, original);
     if (declared)
-        copy_declaration(copier, declared, to, owner);
-    if (!b->stopped)
-        ptxi_insert_before(position, to);
+        declared->place = copy->place;
+    /* The declaration that it continued may stay behind. */
+    if (declared && !declared->owner)
+        copy->flags &= ~(unsigned)PTXI_CONTINUED;
+    if (declared && ptxi_is_global(declared))
+        ptxi_declare_global(declared);
+    if (ptxi_is_directive(copy, PTX_DIRECTIVE_LOC))
+        renumber_files(copier, copy);
+    copier->cloner.failed |= copier->b->stopped;
 }
 
 /* ---- Module scope ---- */
 
-static void note_file(ptxi_copier *copier, const ptx_statement *directive) {
-    ptxi_arena *table_arena = &copier->scratch;
-    source_file *file = PTXI_NEW(table_arena, source_file);
-    if (!ptxi_allocated(copier->b, file))
-        return;
-    file->number = ptx_operand_bits(ptx_statement_operand(directive, 0));
-    file->name = ptx_operand_string(ptx_statement_operand(directive, 1));
-    HASH_ADD(hh, copier->files, number, sizeof file->number, file);
-    (void)ptxi_allocated(copier->b, PTXI_WAS_ADDED(file));
+/* A .file that the statement needs is added at the cursor, so the copy joins the module only
+ * afterwards. */
+static void copy_statement(ptxi_copier *copier, const ptx_statement *statement,
+                           ptx_statement *position) {
+    ptxi_list copied;
+    ptxi_list_init(&copied);
+    ptxi_clone_statement(&copier->cloner, statement, &copied.end);
+    ptxi_move_statements(&copied, position);
 }
 
 /* `debug` promises DWARF sections, which describe the whole source and so stay behind. */
@@ -183,56 +101,61 @@ static void adopt_header(ptxi_copier *copier) {
     const ptx_statement *after = ptxi_after_header(copier->source);
     for (const ptx_statement *s = copier->source->statements.end.next; s != after; s = s->next) {
         if (s->kind == PTX_STATEMENT_DIRECTIVE)
-            copy_statement(copier, s, position, NULL);
-        if (ptxi_is_directive(s, PTX_DIRECTIVE_TARGET) && !copier->b->stopped)
+            copy_statement(copier, s, position);
+        if (ptxi_is_directive(s, PTX_DIRECTIVE_TARGET) && !copier->cloner.failed)
             drop_debug_keyword(position->previous);
     }
+    if (!copier->source->has_pragmas)
+        return;
     for (; after->kind; after = after->next)
         if (ptxi_is_directive(after, PTX_DIRECTIVE_PRAGMA))
-            copy_statement(copier, after, position, NULL);
+            copy_statement(copier, after, position);
 }
 
-static bool is_wanted(const ptxi_copier *copier, const ptx_symbol *symbol) {
-    const ptxi_counterpart *record = symbol ? ptxi_shared_counterpart(copier, symbol) : NULL;
-    return record && record->is_reached && !record->yields;
+/* Copies statements up to the first of a kind, or to the end of a section. Returns that one. */
+static const ptx_statement *copy_until(ptxi_copier *copier, const ptx_statement *from,
+                                       ptx_statement_kind kind, ptx_statement *position) {
+    for (; from->kind && from->kind != kind && from->kind != PTX_STATEMENT_CLOSE; from = from->next)
+        copy_statement(copier, from, position);
+    return from;
 }
 
-static bool is_closing(const ptx_statement *statement) {
-    return !statement->kind || statement->kind == PTX_STATEMENT_CLOSE;
+static const ptx_statement *section_of(const ptx_statement *statement) {
+    if (statement->kind == PTX_STATEMENT_LABEL)
+        return statement->symbol->section;
+    return ptxi_is_directive(statement, PTX_DIRECTIVE_SECTION) ? statement : NULL;
 }
 
 /* Copies each label that a .loc names with the data after it, or all of a section that one names.
- * Returns the last statement of the section. */
-static const ptx_statement *copy_section(ptxi_copier *copier, const ptx_statement *section,
-                                         ptx_statement *position) {
-    bool wants_all = is_wanted(copier, ptx_operand_symbol(ptx_statement_operand(section, 0)));
-    bool wants_some = wants_all;
-    const ptx_statement *last = section;
-    for (; !is_closing(last); last = last->next)
-        wants_some |= last->kind == PTX_STATEMENT_LABEL && is_wanted(copier, last->symbol);
-    if (!last->kind)
-        return last->previous;
-    bool wants_these = true;
-    for (const ptx_statement *s = section; wants_some && s != last->next; s = s->next) {
-        if (wants_all || s == last || s->kind == PTX_STATEMENT_LABEL)
-            wants_these = wants_all || s == last || is_wanted(copier, s->symbol);
-        if (wants_these)
-            copy_statement(copier, s, position, NULL);
-        wants_these &= wants_all || s->kind != PTX_STATEMENT_OPEN;
+ * Returns how many of the statements that were needed are in that section. */
+static size_t copy_section(ptxi_copier *copier, ptxi_statements needed, ptx_statement *position) {
+    const ptx_statement *section = section_of(needed.items[0]);
+    const ptx_statement *open = copy_until(copier, section, PTX_STATEMENT_OPEN, position);
+    bool is_whole = needed.items[0] == section;
+    if (is_whole)
+        copy_until(copier, open, PTX_STATEMENT_CLOSE, position);
+    else
+        copy_statement(copier, open, position);
+    size_t count = 0;
+    for (; count < needed.count && section_of(needed.items[count]) == section; count++) {
+        if (is_whole)
+            continue;
+        copy_statement(copier, needed.items[count], position);
+        copy_until(copier, needed.items[count]->next, PTX_STATEMENT_LABEL, position);
     }
-    return last;
+    (void)ptxi_build_statement(copier->b, position, PTX_STATEMENT_CLOSE);
+    return count;
 }
 
-static void copy_reached(ptxi_copier *copier) {
+static void copy_needed(ptxi_copier *copier, ptxi_statements needed) {
     ptx_statement *position = ptxi_module_position(copier->b);
-    for (const ptx_statement *s = copier->source->statements.end.next; s->kind; s = s->next) {
-        const ptx_symbol *subject = ptxi_is_directive(s, PTX_DIRECTIVE_ALIAS)
-                                        ? ptx_operand_symbol(ptx_statement_operand(s, 0))
-                                        : ptx_statement_symbol(s);
-        if (ptxi_is_directive(s, PTX_DIRECTIVE_SECTION))
-            s = copy_section(copier, s, position);
-        else if (is_wanted(copier, subject))
-            copy_statement(copier, s, position, NULL);
+    while (needed.count && !copier->cloner.failed) {
+        size_t count = 1;
+        if (section_of(needed.items[0]))
+            count = copy_section(copier, needed, position);
+        else
+            copy_statement(copier, needed.items[0], position);
+        needed = (ptxi_statements){needed.items + count, needed.count - count};
     }
 }
 
@@ -243,17 +166,19 @@ void ptx_edit_copy(ptx_builder *b, const ptx_module *source, const char *const *
         !ptxi_require(b, !source->has_syntax_errors, ARGUMENT,
                       "the module to copy from has syntax errors, or is still being built"))
         return;
-    ptxi_copier copier = {.b = b, .source = source, .origin.tag = b->origin.tag};
+    ptxi_copier copier = {.b = b,
+                          .source = source,
+                          .cloner = {b->module, counterpart_of, omits, adjust, .context = &copier},
+                          .origin.tag = b->origin.tag};
     ptxi_arena_init(&copier.scratch, &b->module->arena.allocator);
-    copier.counterparts =
-        ptxi_arena_zeroed(&copier.scratch, source->symbol_count, sizeof *copier.counterparts);
-    if (ptxi_allocated(b, copier.counterparts)) {
-        ptxi_find_reach(&copier, names, count);
-        PTXI_EACH_STATEMENT (statement, &source->statements)
-            if (ptxi_is_directive(statement, PTX_DIRECTIVE_FILE))
-                note_file(&copier, statement);
+    if (ptxi_allocated(b, ptxi_graph_init(&copier.graph, source, &copier.scratch) &&
+                              ptxi_symbol_map_init(&copier.copies, source, &copier.scratch,
+                                                   sizeof(ptx_symbol *)))) {
+        ptxi_statements needed = ptxi_plan_copy(&copier, names, count);
+        copier.cloner.failed = b->stopped;
         adopt_header(&copier);
-        copy_reached(&copier);
+        copy_needed(&copier, needed);
+        (void)ptxi_allocated(b, !copier.cloner.failed);
     }
     ptxi_arena_free(&copier.scratch);
 }

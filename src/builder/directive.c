@@ -1,5 +1,6 @@
-/* Directives, and the .file table behind ptx_emit_loc. */
+/* Directives, and the numbering of files behind ptx_emit_loc. */
 #include "builder/value.h"
+#include "sema/scope.h"
 
 static void declare_list_name(ptx_builder *b, ptx_statement *directive, ptx_value name) {
     ptx_symbol *symbol = ptxi_unplaced_label(b, name);
@@ -14,7 +15,7 @@ static void declare_list_name(ptx_builder *b, ptx_statement *directive, ptx_valu
 ptx_statement *ptxi_build_directive(ptx_builder *b, ptx_statement *position,
                                     ptx_directive directive, const ptx_value *operands,
                                     size_t count) {
-    if (!ptxi_require(b, ptxi_directive_homes(directive), ARGUMENT, "%d is not a directive",
+    if (!ptxi_require(b, ptx_directive_name(directive), ARGUMENT, "%d is not a directive",
                       (int)directive) ||
         !ptxi_require(b, (operands || !count) && count <= PTXI_MAX_OPERANDS, ARGUMENT,
                       "the operands are NULL, or too many"))
@@ -27,16 +28,16 @@ ptx_statement *ptxi_build_directive(ptx_builder *b, ptx_statement *position,
     for (size_t i = 0; i < count; i++)
         if (!ptxi_operand_of(b, operands[i], "operand", i + 1, ptxi_operands(statement) + i))
             return NULL;
-    const char *expected = ptxi_directive_misfit(statement);
-    if (!ptxi_require(b, !expected, ARGUMENT, "%s takes %s", ptx_directive_name(directive),
-                      expected))
+    const ptxi_directive_info *info = ptxi_directive_info_of(directive);
+    if (!ptxi_require(b, ptxi_is_writable(statement), ARGUMENT, "%s takes %s", info->name,
+                      info->usage))
         return NULL;
-    ptx_symbol *first = (ptx_symbol *)ptx_operand_symbol(ptx_statement_operand(statement, 0));
-    if (directive == PTX_DIRECTIVE_BRANCHTARGETS || directive == PTX_DIRECTIVE_CALLTARGETS)
+    if (ptxi_is_target_list(directive))
         declare_list_name(b, statement, operands[0]);
-    else if (first && !first->statement &&
-             (directive == PTX_DIRECTIVE_SECTION || directive == PTX_DIRECTIVE_DWARF_SECTION))
-        first->statement = statement;
+    else if (directive == PTX_DIRECTIVE_SECTION || directive == PTX_DIRECTIVE_DWARF_SECTION)
+        ptxi_bind_section(b->module, statement);
+    else if (directive == PTX_DIRECTIVE_FILE)
+        (void)ptxi_allocated(b, ptxi_add_file(b->module, statement));
     ptxi_insert_before(position, statement);
     return statement;
 }
@@ -50,48 +51,18 @@ void ptx_emit_function_directive(ptx_builder *b, ptx_directive directive, const 
 
 void ptx_emit_directive(ptx_builder *b, ptx_directive directive, const ptx_value *operands,
                         size_t count) {
-    if (!ptxi_is_live(b))
-        return;
-    (void)ptxi_build_directive(b, b->cursor.before, directive, operands, count);
-    if (directive == PTX_DIRECTIVE_FILE)
-        b->files = NULL;
-}
-
-/* ---- .file and .loc ---- */
-
-typedef struct ptxi_file {
-    UT_hash_handle hh;
-    uint64_t number;
-} ptxi_file;
-
-static void remember_file(ptx_builder *b, const ptx_statement *directive) {
-    ptxi_arena *table_arena = &b->module->arena;
-    const ptx_operand *name = ptx_statement_operand(directive, 1);
-    ptxi_file *file = PTXI_NEW(table_arena, ptxi_file);
-    if (!ptxi_allocated(b, file) || !ptx_operand_string(name))
-        return;
-    file->number = ptx_operand_bits(ptx_statement_operand(directive, 0));
-    if (file->number > b->last_file)
-        b->last_file = file->number;
-    HASH_ADD_KEYPTR(hh, b->files, name->string, name->count, file);
-    (void)ptxi_allocated(b, PTXI_WAS_ADDED(file));
+    if (ptxi_is_live(b))
+        (void)ptxi_build_directive(b, b->cursor.before, directive, operands, count);
 }
 
 uint64_t ptxi_file_number(ptx_builder *b, const char *name) {
-    if (!b->files)
-        PTXI_EACH_STATEMENT (statement, &b->module->statements)
-            if (ptxi_is_directive(statement, PTX_DIRECTIVE_FILE))
-                remember_file(b, statement);
-    const ptxi_file *file = NULL;
-    HASH_FIND_STR(b->files, name, file);
+    const ptx_statement *file = ptxi_file_named(b->module, name);
     if (file)
-        return file->number;
-    const ptx_value operands[] = {ptx_uint(b->last_file + 1), ptx_string(b, name)};
-    const ptx_statement *added =
-        ptxi_build_directive(b, ptxi_module_position(b), PTX_DIRECTIVE_FILE, operands, 2);
-    if (added)
-        remember_file(b, added);
-    return b->last_file;
+        return ptxi_number_at(file, 0);
+    const ptx_value operands[] = {ptx_uint(b->module->highest_file_number + 1),
+                                  ptx_string(b, name)};
+    return ptxi_number_at(
+        ptxi_build_directive(b, ptxi_module_position(b), PTX_DIRECTIVE_FILE, operands, 2), 0);
 }
 
 void ptx_emit_loc(ptx_builder *b, const char *file, uint32_t line, uint32_t column) {

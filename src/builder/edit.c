@@ -20,7 +20,7 @@ static const ptx_statement *known_end(const ptx_builder *b, const ptx_statement 
 }
 
 static void leave_waypoint(ptx_builder *b, const ptx_statement *at, const ptx_statement *end) {
-    ptxi_arena *table_arena = &b->module->arena;
+    ptxi_arena *table_arena = &b->module->scratch;
     ptxi_waypoint *waypoint = PTXI_NEW(table_arena, ptxi_waypoint);
     if (!ptxi_allocated(b, waypoint))
         return;
@@ -41,11 +41,6 @@ static const ptx_statement *end_of_list(ptx_builder *b, const ptx_statement *sta
     return end;
 }
 
-void ptxi_mark_lists(ptx_function *function) {
-    function->results.end.symbol = function->parameters.end.symbol = function->symbol;
-    function->directives.end.symbol = function->body.end.symbol = function->symbol;
-}
-
 static bool is_in_module(ptx_builder *b, const ptx_symbol *function) {
     return ptxi_is_own_symbol(b, function) &&
            ptxi_require(b, !ptxi_is_removed(function->statement), VALUE, "%s has been removed",
@@ -60,11 +55,7 @@ static const ptx_statement *locate(ptx_builder *b, const ptx_statement *statemen
         !ptxi_require(b, !ptxi_is_removed(statement), VALUE,
                       "the statement given to %s has been removed", call))
         return NULL;
-    if (!b->lists_are_marked)
-        PTXI_EACH_STATEMENT (top, &b->module->statements)
-            if (top->kind == PTX_STATEMENT_FUNCTION)
-                ptxi_mark_lists(top->symbol->function);
-    b->lists_are_marked = true;
+    ptxi_distrust_checked(b);
     const ptx_statement *end = end_of_list(b, statement);
     bool is_ours = end == &b->module->statements.end ||
                    (ptxi_require(b, end->symbol, VALUE,
@@ -116,12 +107,13 @@ void ptx_edit_at_end(ptx_builder *b, const ptx_function *function) {
         (function && !is_in_module(b, function->symbol)))
         return;
     if (function)
-        ptxi_mark_lists((ptx_function *)function);
+        ptxi_change_symbol(b, function->symbol);
     const ptx_statement *end = function ? &function->body.end : &b->module->statements.end;
     move_cursor(b, end, end);
 }
 
-static void forget_global(ptx_symbol *symbol) {
+static void forget_global(void *context, ptx_symbol *symbol) {
+    (void)context;
     ptx_symbol **link = &symbol->name->global;
     while (*link && *link != symbol)
         link = &(*link)->later;
@@ -131,6 +123,11 @@ static void forget_global(ptx_symbol *symbol) {
     if (symbol->later)
         symbol->later->earlier = symbol->earlier;
     symbol->earlier = symbol->later = NULL;
+}
+
+static void forget_debug_label(const ptx_symbol *symbol) {
+    if (symbol && symbol->kind == PTX_SYMBOL_LABEL && symbol->name->debug == symbol)
+        symbol->name->debug = NULL;
 }
 
 static void take_out(ptx_builder *b, ptx_statement *statement) {
@@ -144,12 +141,12 @@ static void take_out(ptx_builder *b, ptx_statement *statement) {
     else if (statement == b->cursor.before)
         b->cursor.before = next;
     ptx_symbol *symbol = (ptx_symbol *)ptx_statement_symbol(statement);
-    if (symbol && ptxi_is_global(symbol))
-        forget_global(symbol);
+    ptxi_visit_globals(statement, forget_global, NULL);
+    forget_debug_label(symbol);
     if (symbol && symbol == ptxi_value_symbol(b, b->vprintf))
         b->vprintf = PTXI_NO_VALUE;
     if (ptxi_is_directive(statement, PTX_DIRECTIVE_FILE))
-        b->files = NULL;
+        ptxi_remove_file(b->module, statement);
 }
 
 void ptx_edit_remove(ptx_builder *b, const ptx_statement *statement) {
@@ -190,6 +187,8 @@ void ptx_edit_rename(ptx_builder *b, const ptx_symbol *symbol, const char *name)
     ptxi_name *interned = ptxi_checked_name(b, name);
     if (!interned || interned == symbol->name)
         return;
+    ptxi_change_symbol(b, symbol);
+    forget_debug_label(symbol);
     if (ptxi_is_global(symbol))
         rename_global(b, (ptx_symbol *)symbol, interned);
     else

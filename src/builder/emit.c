@@ -57,9 +57,9 @@ static const ptxi_mnemonic *find_mnemonic(ptx_builder *b, ptx_mnemonic given) {
     if (PTXI_UNLIKELY(given.modifier_count > KEY_MODIFIERS || all_bits >> KEY_BITS ||
                       !given.opcode))
         return intern(b, given);
-    ptxi_cached_mnemonic *cached = &b->mnemonics[ptxi_mix(0, key) % PTXI_MNEMONIC_CACHE];
+    ptxi_keyed_mnemonic *cached = &b->workspace->mnemonics[ptxi_mix(0, key) % PTXI_MNEMONIC_CACHE];
     if (PTXI_UNLIKELY(cached->key != key))
-        *cached = (ptxi_cached_mnemonic){key, intern(b, given)};
+        *cached = (ptxi_keyed_mnemonic){key, intern(b, given)};
     return cached->mnemonic;
 }
 

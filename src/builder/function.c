@@ -25,7 +25,6 @@ ptx_value ptx_begin_function(ptx_builder *b, ptx_function_kind kind, ptx_linkage
     if (!ptxi_is_value(value))
         return value;
     symbol->function->linkage = linkage;
-    ptxi_mark_lists(symbol->function);
     b->cursor = (ptxi_cursor){.before = &symbol->function->body.end,
                               .top = symbol->owner ? b->cursor.top : symbol->statement,
                               .function = symbol->function};
@@ -92,7 +91,7 @@ ptx_value ptx_declare_result(ptx_builder *b, const char *name, const ptx_variabl
 static ptx_variable scalar_parameter(const ptx_builder *b, ptx_modifier type) {
     bool is_kernel = b && ptx_function_kind_of(b->cursor.function) == PTX_FUNCTION_ENTRY;
     if (type == PTX_PRED || (!is_kernel && ptxi_as_integer(type) && ptx_type_bits(type) < 32))
-        type = type == PTX_S8 || type == PTX_S16 ? PTX_S32 : PTX_U32;
+        type = ptx_type_is_signed(type) ? PTX_S32 : PTX_U32;
     return (ptx_variable){
         .size = sizeof(ptx_variable), .space = PTX_PARAM, .type = ptxi_memory_type(type)};
 }

@@ -1,5 +1,7 @@
 #include "builder/grammar.h"
 
+#include "sema/directives.h"
+
 typedef bool operand_test(const ptx_operand *operand);
 
 bool ptxi_is_selector(ptx_selector selector) {
@@ -163,67 +165,6 @@ bool ptxi_fits_initializer(const ptx_operand *operand) {
 
 /* ---- Directives ---- */
 
-enum {
-    MODULE = PTXI_HOME_MODULE,
-    BODY = PTXI_HOME_BODY,
-    SECTION = PTXI_HOME_SECTION,
-    ENTRY = PTXI_HOME_ENTRY,
-    CALLEE = PTXI_HOME_CALLEE
-};
-
-#define NOTHING "", "no operands"
-#define ONE_COUNT "c", "one integer of at most 32 bits"
-#define SHAPE "c|cc|ccc", "one to three integers of at most 32 bits"
-#define DATA "i*|d|-", "integers, or one name, or the difference of two labels"
-#define DWARF_DATA "i*|n", "integers, or one name"
-
-/* A pattern has a letter of `matches` for each operand. `|` offers a choice. `*` repeats the last
- * letter, and `+` all of them. */
-static const struct {
-    uint8_t homes;
-    const char *pattern;
-    const char *in_words;
-} directives[] = {
-    [PTX_DIRECTIVE_VERSION] = {MODULE, "vv", "a major and a minor number"},
-    [PTX_DIRECTIVE_TARGET] = {MODULE | BODY, "t*", "targets and their keywords"},
-    [PTX_DIRECTIVE_ADDRESS_SIZE] = {MODULE, ONE_COUNT},
-    [PTX_DIRECTIVE_PRAGMA] = {MODULE | BODY | ENTRY, "s*", "strings"},
-    [PTX_DIRECTIVE_ALIAS] = {MODULE | BODY, "nn", "two functions"},
-    [PTX_DIRECTIVE_BRANCHTARGETS] = {BODY, "nn*", "its own label, and then labels"},
-    [PTX_DIRECTIVE_CALLTARGETS] = {BODY, "nn*", "its own label, and then functions"},
-    [PTX_DIRECTIVE_FILE] = {MODULE, "cs|csu|csuu", "a number, a string, and up to two integers"},
-    [PTX_DIRECTIVE_LOC] = {BODY, "ccc|cccdccc",
-                           "three integers, and perhaps a label and three more"},
-    [PTX_DIRECTIVE_SECTION] = {MODULE, ".", "the name of a section"},
-    [PTX_DIRECTIVE_B8] = {SECTION, DATA},
-    [PTX_DIRECTIVE_B16] = {SECTION, DATA},
-    [PTX_DIRECTIVE_B32] = {SECTION, DATA},
-    [PTX_DIRECTIVE_B64] = {SECTION, DATA},
-    [PTX_DIRECTIVE_LINE] = {MODULE | BODY | SECTION, "cs", "a number and a string"},
-    [PTX_DIRECTIVE_MAXNREG] = {ENTRY, ONE_COUNT},
-    [PTX_DIRECTIVE_MAXNTID] = {ENTRY, SHAPE},
-    [PTX_DIRECTIVE_REQNTID] = {ENTRY, SHAPE},
-    [PTX_DIRECTIVE_MINNCTAPERSM] = {ENTRY, ONE_COUNT},
-    [PTX_DIRECTIVE_MAXNCTAPERSM] = {ENTRY, ONE_COUNT},
-    [PTX_DIRECTIVE_NORETURN] = {CALLEE, NOTHING},
-    [PTX_DIRECTIVE_ABI_PRESERVE] = {CALLEE, ONE_COUNT},
-    [PTX_DIRECTIVE_ABI_PRESERVE_CONTROL] = {CALLEE, ONE_COUNT},
-    [PTX_DIRECTIVE_REQNCTAPERCLUSTER] = {ENTRY, SHAPE},
-    [PTX_DIRECTIVE_EXPLICITCLUSTER] = {ENTRY, NOTHING},
-    [PTX_DIRECTIVE_MAXCLUSTERRANK] = {ENTRY, ONE_COUNT},
-    [PTX_DIRECTIVE_BLOCKSARECLUSTERS] = {ENTRY, NOTHING},
-    [PTX_DIRECTIVE_DWARF_SECTION] = {MODULE, ".s", "the name of a section, and a string"},
-    [PTX_DIRECTIVE_DWARF_B8] = {MODULE, DWARF_DATA},
-    [PTX_DIRECTIVE_DWARF_B16] = {MODULE, DWARF_DATA},
-    [PTX_DIRECTIVE_DWARF_B32] = {MODULE, DWARF_DATA},
-    [PTX_DIRECTIVE_DWARF_B64] = {MODULE, DWARF_DATA},
-    [PTX_DIRECTIVE_MINPERCTAMEMORY] = {ENTRY, ONE_COUNT},
-    [PTX_DIRECTIVE_LANGUAGE] = {ENTRY | CALLEE, "l*", "strings and integers"},
-    [PTX_DIRECTIVE_LOC_INTERMEDIATE] = {BODY, "ccc", "three integers"},
-    [PTX_DIRECTIVE_INTERMEDIATE_SOURCE] = {MODULE, "|scr+",
-                                           "a string, a number and a text for each block"},
-};
-
 static bool is_section(const ptx_operand *operand) {
     return is_name(operand) && ptxi_symbol_of(operand)->kind == PTX_SYMBOL_SECTION;
 }
@@ -239,63 +180,65 @@ static bool is_target(const ptx_operand *operand) {
            !(operand->flags & ~(unsigned)PTX_FLAG_VIRTUAL);
 }
 
-static bool matches(char letter, const ptx_operand *operand) {
-    switch (letter) {
-    case 'i':
+static bool is_string_without(const ptx_operand *operand, const char *end_mark) {
+    return is(operand, PTX_OPERAND_STRING) && !strstr(operand->string, end_mark);
+}
+
+static bool is_u32(const ptx_operand *operand) {
+    return is_integer(operand) && ptxi_bits_of(operand) <= UINT32_MAX;
+}
+
+static bool is_term(ptxi_term term, const ptx_operand *operand) {
+    switch (term) {
+    case PTXI_TERM_INTEGER:
         return is_integer(operand);
-    case 'u':
+    case PTXI_TERM_U64:
         return is_unsigned(operand);
-    case 'c':
-        return is_integer(operand) && ptxi_bits_of(operand) <= UINT32_MAX;
-    case 'v':
+    case PTXI_TERM_U32:
+        return is_u32(operand);
+    case PTXI_TERM_VERSION_PART:
         return is(operand, PTX_OPERAND_INTEGER) && ptxi_bits_of(operand) < 100;
-    case 's':
-        return is(operand, PTX_OPERAND_STRING) && !strchr(operand->string, '"');
-    case 'r':
-        return is(operand, PTX_OPERAND_STRING) && !strstr(operand->string, ".source_end");
-    case 'l':
-        return matches('s', operand) || matches('c', operand);
-    case 'n':
+    case PTXI_TERM_STRING:
+        return is_string_without(operand, "\"");
+    case PTXI_TERM_SOURCE_TEXT:
+        return is_string_without(operand, ".source_end");
+    case PTXI_TERM_STRING_OR_U32:
+        return is_string_without(operand, "\"") || is_u32(operand);
+    case PTXI_TERM_NAME:
         return is_name(operand);
-    case 'd':
+    case PTXI_TERM_ADDRESS:
         return is_displaced(operand) && ptxi_offset_of(operand) >= 0;
-    case '-':
+    case PTXI_TERM_DIFFERENCE:
         return is_two(operand, PTX_OPERAND_DIFFERENCE, is_label, is_label);
-    case '.':
+    case PTXI_TERM_SECTION:
         return is_section(operand);
     default:
-        return letter == 't' && is_target(operand);
+        return term == PTXI_TERM_TARGET && is_target(operand);
     }
 }
 
-static bool matches_choice(const char *choice, const ptx_statement *directive) {
-    const char *pattern = choice;
-    for (size_t i = 0; i < directive->operand_count; i++) {
-        pattern = *pattern == '+' ? choice : pattern - (*pattern == '*');
-        if (!matches(*pattern++, ptxi_operands(directive) + i))
+static bool has_syntax(const ptx_statement *directive, const ptxi_syntax *syntax) {
+    size_t term = 0;
+    for (size_t i = 0; i < directive->operand_count; i++, term++) {
+        if (term == syntax->count)
+            term -= syntax->repeated;
+        if (term == syntax->count || !is_term(syntax->terms[term], &ptxi_operands(directive)[i]))
             return false;
     }
-    return !*pattern || strchr("*+|", *pattern);
+    return term + syntax->optional >= syntax->count;
 }
 
-const char *ptxi_directive_misfit(const ptx_statement *directive) {
-    const char *choice = directives[directive->directive].pattern;
-    while (!matches_choice(choice, directive)) {
-        choice = strchr(choice, '|');
-        if (!choice)
-            return directives[directive->directive].in_words;
-        choice++;
-    }
-    return NULL;
-}
-
-unsigned ptxi_directive_homes(ptx_directive directive) {
-    return (size_t)directive < PTXI_COUNT(directives) ? directives[directive].homes : 0;
+static bool fits_directive(const ptx_statement *directive) {
+    const ptxi_syntax *syntaxes = ptxi_directive_info_of(directive->directive)->syntaxes;
+    for (size_t i = 0; i < PTXI_MOST_SYNTAXES && (i == 0 || syntaxes[i].count); i++)
+        if (has_syntax(directive, &syntaxes[i]))
+            return true;
+    return false;
 }
 
 bool ptxi_is_writable(const ptx_statement *statement) {
     if (statement->kind == PTX_STATEMENT_DIRECTIVE)
-        return !ptxi_directive_misfit(statement);
+        return fits_directive(statement);
     if (statement->kind == PTX_STATEMENT_VARIABLE) {
         const ptx_operand *initializer = statement->symbol->variable->initializer;
         return !initializer || ptxi_fits_initializer(initializer);

@@ -1,24 +1,6 @@
 /* Writing .version, .target and .address_size. */
 #include "builder/value.h"
 
-static bool is_header(const ptx_statement *statement) {
-    return ptxi_is_directive(statement, PTX_DIRECTIVE_VERSION) ||
-           ptxi_is_directive(statement, PTX_DIRECTIVE_TARGET) ||
-           ptxi_is_directive(statement, PTX_DIRECTIVE_ADDRESS_SIZE);
-}
-
-ptx_statement *ptxi_after_header(const ptx_module *module) {
-    ptx_statement *after = module->statements.end.next;
-    PTXI_EACH_STATEMENT (statement, &module->statements) {
-        if (is_header(statement))
-            after = statement->next;
-        else if (statement->kind != PTX_STATEMENT_COMMENT &&
-                 !ptxi_is_directive(statement, PTX_DIRECTIVE_LINE))
-            break;
-    }
-    return after;
-}
-
 static ptx_statement *find(const ptx_builder *b, ptx_directive directive) {
     return (ptx_statement *)ptxi_first_directive(&b->module->statements, directive);
 }
@@ -53,17 +35,6 @@ static void add_missing(ptx_builder *b, ptx_statement **version, ptx_statement *
                                    PTXI_LIST(ptx_value, (ptx_int(64))));
 }
 
-/* Built code gets the blank lines that people put after the header and around functions. */
-static void space_out(ptx_module *module) {
-    ptx_statement *first = ptxi_after_header(module);
-    for (ptx_statement *s = first; s->kind; s = s->next) {
-        bool is_apart = s == first || s->kind == PTX_STATEMENT_FUNCTION ||
-                        s->previous->kind == PTX_STATEMENT_FUNCTION;
-        if (is_apart && !ptxi_is_in_text(s->place) && s->previous->kind != PTX_STATEMENT_COMMENT)
-            s->flags |= PTXI_BLANK_BEFORE;
-    }
-}
-
 static ptx_isa_version later_of(ptx_isa_version one, ptx_isa_version other) {
     return one > other ? one : other;
 }
@@ -76,7 +47,6 @@ ptx_status ptxi_complete_header(ptx_builder *b) {
     add_missing(b, &version, &target);
     if (!version || !target || b->stopped)
         return PTX_ERROR_MEMORY;
-    space_out(b->module);
     if (b->options.version)
         set_version(version, b->options.version);
     if (b->options.target)

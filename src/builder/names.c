@@ -3,6 +3,7 @@
  * A fresh symbol has a placeholder until the finish. Only then are all the caller's names known,
  * those in snippets too, so only then can a name be chosen that none of them hides. */
 #include "builder/value.h"
+#include "sema/scope.h"
 
 #include <stdio.h>
 
@@ -37,10 +38,6 @@ static const char *const stems[PTXI_STEM_COUNT] = {
     [PTXI_STEM_FUNCTION] = "$func",
     [PTXI_STEM_PROTOTYPE] = "$prototype",
 };
-
-bool ptxi_is_register_type(ptx_modifier type) {
-    return (unsigned)type < PTXI_REGISTER_TYPES && stems[type];
-}
 
 static bool is_digit(char c) {
     return c >= '0' && c <= '9';
@@ -97,7 +94,7 @@ static char *put_hex(char *to, char mark, char byte) {
 const char *ptxi_escape(ptx_builder *b, const char *prefix, const char *text, size_t length,
                         const char *also) {
     if (!ptxi_allocated(b,
-                        PTXI_RESERVE(&b->in_arena, &b->scratch, strlen(prefix) + 3 * length + 1)))
+                        PTXI_RESERVE(&b->in_scratch, &b->scratch, strlen(prefix) + 3 * length + 1)))
         return NULL;
     char *to = stpcpy(b->scratch.items, prefix);
     for (size_t i = 0; i < length; i++) {
@@ -160,44 +157,43 @@ bool ptxi_is_fresh(const ptx_symbol *symbol) {
 ptxi_name *ptxi_name_or_fresh(ptx_builder *b, const char *text, unsigned stem) {
     if (text)
         return ptxi_checked_name(b, text);
-    if (!b->placeholders[stem]) {
+    if (!b->workspace->placeholders[stem]) {
         char placeholder[NAME_BYTES];
         int length =
             snprintf(placeholder, sizeof placeholder, "%s%c", stems[stem], PLACEHOLDER_MARK);
-        b->placeholders[stem] = intern(b, placeholder, (size_t)length);
+        b->workspace->placeholders[stem] = intern(b, placeholder, (size_t)length);
     }
-    return b->placeholders[stem];
+    return b->workspace->placeholders[stem];
 }
 
 ptx_symbol *ptxi_adopt(ptx_builder *b, ptx_symbol *symbol, unsigned stem) {
     if (!ptxi_allocated(b, symbol))
         return NULL;
     ptxi_fresh fresh = {symbol, stem};
-    if (ptxi_is_fresh(symbol) && !ptxi_allocated(b, PTXI_PUSH(&b->in_arena, &b->fresh, fresh)))
+    if (ptxi_is_fresh(symbol) && !ptxi_allocated(b, PTXI_PUSH(&b->in_scratch, &b->fresh, fresh)))
         return NULL;
     return symbol;
 }
 
-size_t ptxi_stem_length(const ptxi_name *name) {
-    size_t length = name->length;
-    while (length && is_digit(name->text[length - 1]))
-        length--;
-    return length;
-}
-
-/* Afterwards, a stem that the module lacks is one that no name has, with any number after it. */
+/* Interns the stem of each name that could clash with a fresh one. A stem that is then absent from
+ * the module is free, with any number after it. */
 static void intern_stems_in_use(ptx_builder *b) {
-    for (const ptxi_name *name = b->module->names; name && !b->stopped; name = name->hh.next)
+    const ptxi_name **last = &b->workspace->last_stemmed;
+    for (const ptxi_name *name = *last ? (*last)->hh.next : b->module->names; name && !b->stopped;
+         name = name->hh.next) {
         if (name->text[0] == '%' || name->text[0] == '$')
-            (void)intern(b, name->text, ptxi_stem_length(name));
+            (void)intern(b, name->text, ptxi_stem_length(name->text, name->length));
+        *last = name;
+    }
 }
 
 /* %f, or if that is in use %f1_, %f2_ and so on. */
 static ptxi_name *unused_stem(ptx_builder *b, unsigned stem) {
     char text[NAME_BYTES];
     int length = snprintf(text, sizeof text, "%s", stems[stem]);
-    for (size_t attempt = 1; ptxi_find_name(b->module, text, (size_t)length); attempt++)
-        length = snprintf(text, sizeof text, "%s%zu_", stems[stem], attempt);
+    while (ptxi_find_name(b->module, text, (size_t)length))
+        length =
+            snprintf(text, sizeof text, "%s%u_", stems[stem], ++b->workspace->stems_tried[stem]);
     return intern(b, text, (size_t)length);
 }
 

@@ -98,12 +98,23 @@ static ptx_value fill_buffer(ptx_builder *b, const layout *slots, const ptx_valu
     return generic_address(b, PTX_LOCAL, buffer);
 }
 
+/* As an earlier builder left it. */
+static bool declares_vprintf(const ptx_statement *statement) {
+    return statement->kind == PTX_STATEMENT_FUNCTION && !ptxi_is_in_text(statement->place) &&
+           strcmp(ptxi_name_of(statement->symbol), "vprintf") == 0 &&
+           ptxi_linkage_of(statement->symbol) == PTX_LINKAGE_EXTERN;
+}
+
 /* It goes first in the module, so that it is in scope wherever the cursor moves. */
 static ptx_value vprintf_function(ptx_builder *b) {
     if (ptxi_is_value(b->vprintf))
         return b->vprintf;
+    ptx_statement *first = ptxi_after_header(b->module);
+    if (declares_vprintf(first))
+        return b->vprintf = ptxi_name_value(b, first->symbol, 0);
     ptxi_cursor resume = b->cursor;
-    b->cursor = (ptxi_cursor){.before = ptxi_after_header(b->module)};
+    b->cursor = (ptxi_cursor){.before = first};
+    ptxi_distrust_checked(b);
     b->vprintf = ptx_declare_function(b, PTX_FUNCTION_FUNC, PTX_LINKAGE_EXTERN, "vprintf", PTX_B32,
                                       PTXI_LIST(ptx_modifier, (PTX_B64, PTX_B64)));
     b->cursor = resume;

@@ -8,7 +8,7 @@ typedef struct ptxi_registers {
 } ptxi_registers;
 
 static ptxi_registers *registers_of(ptx_builder *b, ptx_function *function) {
-    ptxi_arena *table_arena = &b->module->arena;
+    ptxi_arena *table_arena = &b->module->scratch;
     ptxi_registers *registers = NULL;
     HASH_FIND_PTR(b->registers, &function, registers);
     if (registers)
@@ -19,24 +19,6 @@ static ptxi_registers *registers_of(ptx_builder *b, ptx_function *function) {
     registers->function = function;
     HASH_ADD_PTR(b->registers, function, registers);
     return ptxi_allocated(b, PTXI_WAS_ADDED(registers)) ? registers : NULL;
-}
-
-/* .b8 to .b128, or 0. */
-static ptx_modifier bit_type(unsigned bits) {
-    static const ptx_modifier types[] = {PTX_B8, PTX_B16, PTX_B32, PTX_B64, PTX_B128};
-    for (size_t i = 0; i < PTXI_COUNT(types); i++)
-        if (bits == ptx_type_bits(types[i]))
-            return types[i];
-    return PTX_MODIFIER_NONE;
-}
-
-ptx_modifier ptxi_storage_type(ptx_modifier type) {
-    return ptxi_is_register_type(type) ? type : bit_type(ptx_type_bits(type));
-}
-
-ptx_modifier ptxi_memory_type(ptx_modifier type) {
-    bool is_half = type == PTX_F16 || type == PTX_F16X2;
-    return is_half ? bit_type(ptx_type_bits(type)) : ptxi_storage_type(type);
 }
 
 static ptx_symbol *new_range(ptx_builder *b, ptx_modifier type) {

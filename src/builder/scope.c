@@ -1,28 +1,15 @@
 /* An operand points at its symbol, but in text it is only a name. This pass checks that each name
  * would be read back as the same symbol. Where the symbol is undeclared, removed, or one of several
  * declarations of a module-scope name, the operand follows the name instead. */
-#include "builder/bindings.h"
+#include "sema/scope.h"
+#include "builder/builder.h"
 
-/* A use of a name that means nothing so far, and may be a later label. */
-typedef struct awaited {
-    ptx_operand *operand; /* NULL once its label has come. */
-    ptxi_name *name;
-    const ptx_statement *statement;
-    uint32_t earlier;
-} awaited;
-
-typedef struct block {
-    size_t bindings;
-    size_t awaited;
-} block;
+#include <stdio.h>
 
 typedef struct checker {
-    ptxi_bindings bindings;
+    ptxi_scopes scopes;
     ptx_builder *b;
-    const ptx_allocator *allocator;
-    PTXI_ARRAY(awaited) awaited;
-    PTXI_ARRAY(block) outer;
-    size_t block_awaited;
+    const ptx_statement *section; /* The latest .section. */
 } checker;
 
 static bool is_gone(const ptx_symbol *symbol) {
@@ -36,7 +23,8 @@ static const char *why_out_of_scope(const checker *c, const ptx_symbol *symbol) 
         return "is still used, but its declaration has been removed";
     if (symbol->owner && symbol->owner != c->b->report.function)
         return "belongs to another function";
-    if (ptxi_is_range(symbol) && ptxi_stem_length(symbol->name) < symbol->name->length)
+    if (ptxi_is_range(symbol) &&
+        ptxi_stem_length(symbol->name->text, symbol->name->length) < symbol->name->length)
         return "cannot be written, since the name of its range ends in a digit";
     return symbol->owner ? "is used before its declaration, or outside its block"
                          : "is used before its declaration";
@@ -73,29 +61,47 @@ static bool follows_name(const ptx_symbol *symbol, const ptx_symbol *meant) {
 
 static void settle(checker *c, const ptx_statement *statement, ptx_operand *operand,
                    ptxi_meaning meant) {
-    ptx_symbol **symbol =
-        operand->flags & PTXI_FLAG_DETAIL ? &operand->detail->symbol : &operand->symbol;
-    if (*symbol != meant.symbol && !follows_name(*symbol, meant.symbol)) {
+    const ptx_symbol *symbol = ptxi_symbol_of(operand);
+    if (symbol != meant.symbol && !follows_name(symbol, meant.symbol)) {
         refuse_use(c, statement, operand, meant.symbol);
         return;
     }
-    *symbol = meant.symbol;
+    ptxi_set_symbol(operand, meant.symbol);
     operand->index = meant.index;
+}
+
+/* What the text of a name would be read as here. */
+static ptxi_meaning meaning_of(checker *c, const ptx_operand *operand) {
+    ptx_builder *b = c->b;
+    const ptxi_name *name = ptxi_symbol_of(operand)->name;
+    const char *text = name->text;
+    size_t length = name->length;
+    if (ptxi_is_range(ptxi_symbol_of(operand))) {
+        size_t size = length + sizeof "4294967295";
+        if (!ptxi_allocated(b, PTXI_RESERVE(&b->in_scratch, &b->scratch, size)))
+            return (ptxi_meaning){0};
+        length = (size_t)snprintf(b->scratch.items, size, "%s%u", text, operand->index);
+        text = b->scratch.items;
+        name = ptxi_find_name(b->module, text, length);
+    }
+    ptxi_meaning meant = ptxi_find_range_item(&c->scopes, text, length);
+    if (!meant.symbol && name)
+        meant.symbol = ptxi_find_bound(&c->scopes, name);
+    if (!meant.symbol && name)
+        meant.symbol = ptxi_latest_global(name);
+    return meant;
 }
 
 static void check_name(checker *c, const ptx_statement *statement, ptx_operand *operand) {
     ptx_symbol *symbol = ptxi_symbol_of(operand);
-    ptxi_meaning meant = ptxi_meaning_of(&c->bindings, (ptxi_meaning){symbol, operand->index});
-    if (meant.symbol) {
+    ptxi_meaning meant = meaning_of(c, operand);
+    ptxi_forward forward = {.name = symbol->name, .operand = operand, .statement = statement};
+    if (meant.symbol)
         settle(c, statement, operand, meant);
-    } else if (symbol->kind == PTX_SYMBOL_LABEL || symbol->kind == PTX_SYMBOL_UNDECLARED) {
-        uint32_t *latest = &symbol->name->bindings[PTXI_ROLE_AWAITED];
-        awaited use = {operand, symbol->name, statement, *latest};
-        if (ptxi_allocated(c->b, PTXI_PUSH(c->allocator, &c->awaited, use)))
-            *latest = (uint32_t)c->awaited.count;
-    } else if (symbol->kind != PTX_SYMBOL_SPECIAL_REGISTER) {
+    else if (symbol->kind == PTX_SYMBOL_LABEL || symbol->kind == PTX_SYMBOL_UNDECLARED)
+        (void)ptxi_allocated(c->b, ptxi_add_forward(&c->scopes, forward));
+    else if (symbol->kind != PTX_SYMBOL_SPECIAL_REGISTER)
         refuse_use(c, statement, operand, NULL);
-    }
 }
 
 static void check_operands(checker *c, const ptx_statement *statement, ptx_operand *operands,
@@ -104,7 +110,7 @@ static void check_operands(checker *c, const ptx_statement *statement, ptx_opera
         ptx_operand *operand = &operands[i];
         if (ptxi_has_symbol(operand)) {
             const ptx_symbol *symbol = ptxi_symbol_of(operand);
-            if (symbol && !ptxi_is_unhidden_range(&c->bindings, symbol))
+            if (symbol && !ptxi_is_unhidden_range(&c->scopes, symbol))
                 check_name(c, statement, operand);
         } else if (ptxi_has_items(operand)) {
             check_operands(c, statement, operand->items, operand->count);
@@ -112,26 +118,26 @@ static void check_operands(checker *c, const ptx_statement *statement, ptx_opera
     }
 }
 
+static void bind(checker *c, ptx_symbol *symbol) {
+    (void)ptxi_allocated(c->b, ptxi_bind(&c->scopes, symbol, ptxi_is_global(symbol)));
+}
+
 static void place_label(checker *c, ptx_symbol *label) {
-    uint32_t *latest = &label->name->bindings[PTXI_ROLE_AWAITED];
-    while (*latest > c->block_awaited) {
-        awaited *use = &c->awaited.items[*latest - 1];
-        settle(c, use->statement, use->operand, (ptxi_meaning){label, 0});
+    for (ptxi_forward *use; (use = ptxi_take_forward(&c->scopes, label->name));) {
+        settle(c, use->statement, use->operand, (ptxi_meaning){.symbol = label});
         use->operand = NULL;
-        *latest = use->earlier;
     }
-    ptxi_bind(&c->bindings, label);
+    bind(c, label);
 }
 
 /* What is undeclared stays so, for the validator to report. */
-static void stop_waiting(checker *c) {
-    for (size_t i = 0; i < c->awaited.count; i++) {
-        const awaited *use = &c->awaited.items[i];
-        use->name->bindings[PTXI_ROLE_AWAITED] = 0;
+static void refuse_unresolved(checker *c) {
+    for (size_t i = 0; i < c->scopes.forwards.count; i++) {
+        const ptxi_forward *use = &c->scopes.forwards.items[i];
         if (use->operand && ptxi_symbol_of(use->operand)->kind != PTX_SYMBOL_UNDECLARED)
             refuse_use(c, use->statement, use->operand, NULL);
     }
-    c->awaited.count = 0;
+    ptxi_clear_forwards(&c->scopes);
 }
 
 /* ---- Debug directives, whose names reach across the whole module ---- */
@@ -149,64 +155,43 @@ static void check_debug_names(checker *c, const ptx_statement *statement,
     }
 }
 
-static void place_debug_label(ptx_symbol *label) {
-    label->later = NULL;
-    label->earlier = label->name->debug;
-    if (label->earlier)
-        label->earlier->later = label;
-    label->name->debug = label;
-}
-
 /* ---- Statements ---- */
 
-static void check_directive(checker *c, const ptx_statement *directive) {
+static void check_directive(checker *c, ptx_statement *directive) {
     ptx_operand *operands = ptxi_operands(directive);
     size_t count = directive->operand_count;
+    c->b->module->has_pragmas |=
+        directive->directive == PTX_DIRECTIVE_PRAGMA && !c->b->report.function;
     if (directive->directive == PTX_DIRECTIVE_ALIAS) {
         check_operands(c, directive, operands, count);
-    } else if (directive->directive == PTX_DIRECTIVE_BRANCHTARGETS ||
-               directive->directive == PTX_DIRECTIVE_CALLTARGETS) {
+        if (!c->b->report.function)
+            ptxi_bind_alias(directive);
+    } else if (ptxi_is_target_list(directive->directive)) {
         check_operands(c, directive, operands + 1, count - 1);
-        ptxi_bind(&c->bindings, ptxi_symbol_of(operands));
+        bind(c, ptxi_symbol_of(operands));
+    } else if (directive->directive == PTX_DIRECTIVE_SECTION) {
+        ptxi_bind_section(c->b->module, directive);
+        c->section = directive;
     } else {
         check_debug_names(c, directive, operands, count);
     }
 }
 
-static void open_block(checker *c) {
-    block outer = {c->bindings.block, c->block_awaited};
-    if (!ptxi_allocated(c->b, PTXI_PUSH(c->allocator, &c->outer, outer)))
-        return;
-    c->bindings.block = c->bindings.stack.count;
-    c->block_awaited = c->awaited.count;
-}
-
-static void close_block(checker *c) {
-    if (!c->outer.count)
-        return;
-    ptxi_unbind(&c->bindings, c->bindings.block);
-    block outer = c->outer.items[--c->outer.count];
-    c->bindings.block = outer.bindings;
-    c->block_awaited = outer.awaited;
-}
-
-static void check_list(checker *c, const ptxi_list *list);
+static void check_from(checker *c, ptx_statement *first);
 
 static void check_function(checker *c, ptx_function *function) {
-    if (function->kind != PTX_FUNCTION_PROTOTYPE)
-        function->symbol->owner = NULL; /* Even one that a snippet declares is the module's. */
-    ptxi_bind(&c->bindings, function->symbol);
-    if (function->kind == PTX_FUNCTION_PROTOTYPE)
+    bind(c, function->symbol);
+    if (function->kind == PTX_FUNCTION_PROTOTYPE ||
+        !ptxi_allocated(c->b, ptxi_open_scope(&c->scopes)))
         return;
     const ptx_function *outer = c->b->report.function;
     c->b->report.function = function;
-    open_block(c);
-    check_list(c, &function->results);
-    check_list(c, &function->parameters);
-    check_list(c, &function->body);
-    close_block(c);
+    check_from(c, function->results.end.next);
+    check_from(c, function->parameters.end.next);
+    check_from(c, function->body.end.next);
+    ptxi_close_scope(&c->scopes);
     if (!outer)
-        stop_waiting(c);
+        refuse_unresolved(c);
     c->b->report.function = outer;
 }
 
@@ -215,47 +200,66 @@ static void check_variable(checker *c, const ptx_statement *statement) {
     if (symbol->variable->initializer)
         check_operands(c, statement, (ptx_operand *)symbol->variable->initializer, 1);
     if (strcmp(ptxi_name_of(symbol), "_") != 0)
-        ptxi_bind(&c->bindings, symbol);
+        bind(c, symbol);
     if (!c->b->report.function)
-        stop_waiting(c);
+        refuse_unresolved(c);
 }
 
-static void check_list(checker *c, const ptxi_list *list) {
-    PTXI_EACH_STATEMENT (statement, list) {
-        if (PTXI_LIKELY(statement->kind == PTX_STATEMENT_INSTRUCTION))
-            check_operands(c, statement, ptxi_operands(statement), ptxi_stored_count(statement));
-        else if (statement->kind == PTX_STATEMENT_LABEL && statement->symbol->owner)
-            place_label(c, statement->symbol);
-        else if (statement->kind == PTX_STATEMENT_LABEL)
-            place_debug_label(statement->symbol);
-        else if (statement->kind == PTX_STATEMENT_VARIABLE)
-            check_variable(c, statement);
-        else if (statement->kind == PTX_STATEMENT_FUNCTION)
-            check_function(c, statement->symbol->function);
-        else if (statement->kind == PTX_STATEMENT_DIRECTIVE)
-            check_directive(c, statement);
-        else if (statement->kind == PTX_STATEMENT_OPEN)
-            open_block(c);
-        else if (statement->kind == PTX_STATEMENT_CLOSE)
-            close_block(c);
+/* Braces match, since the structure has been checked. */
+static void check_from(checker *c, ptx_statement *first) {
+    for (ptx_statement *s = first; s->kind && !c->b->stopped; s = s->next) {
+        if (PTXI_LIKELY(s->kind == PTX_STATEMENT_INSTRUCTION))
+            check_operands(c, s, ptxi_operands(s), ptxi_stored_count(s));
+        else if (s->kind == PTX_STATEMENT_LABEL && s->symbol->owner)
+            place_label(c, s->symbol);
+        else if (s->kind == PTX_STATEMENT_LABEL)
+            ptxi_bind_section_label(c->b->module, s->symbol, c->section);
+        else if (s->kind == PTX_STATEMENT_VARIABLE)
+            check_variable(c, s);
+        else if (s->kind == PTX_STATEMENT_FUNCTION)
+            check_function(c, s->symbol->function);
+        else if (s->kind == PTX_STATEMENT_DIRECTIVE)
+            check_directive(c, s);
+        else if (s->kind == PTX_STATEMENT_OPEN)
+            (void)ptxi_allocated(c->b, ptxi_open_scope(&c->scopes));
+        else if (s->kind == PTX_STATEMENT_CLOSE)
+            ptxi_close_scope(&c->scopes);
     }
 }
 
-void ptxi_check_scopes(ptx_builder *b) {
+void ptxi_visit_globals(const ptx_statement *statement, void (*visit)(void *context, ptx_symbol *),
+                        void *context) {
+    if (statement->kind == PTX_STATEMENT_VARIABLE && ptxi_is_global(statement->symbol))
+        visit(context, statement->symbol);
+    if (statement->kind != PTX_STATEMENT_FUNCTION || statement->symbol->kind != PTX_SYMBOL_FUNCTION)
+        return;
+    visit(context, statement->symbol);
+    PTXI_EACH_STATEMENT (inner, &statement->symbol->function->body)
+        if (inner->kind == PTX_STATEMENT_FUNCTION)
+            ptxi_visit_globals(inner, visit, context);
+}
+
+/* The replay declares each again, in the order that it now has. */
+static void undeclare(void *context, ptx_symbol *symbol) {
+    (void)context;
+    symbol->name->global = NULL;
+    symbol->owner = NULL; /* Even a func that a snippet declares is the module's. */
+    if (symbol->kind == PTX_SYMBOL_FUNCTION)
+        symbol->function->alias = NULL;
+}
+
+void ptxi_check_scopes(ptx_builder *b, ptx_statement *first) {
     if (b->stopped)
         return;
-    for (ptxi_name *name = b->module->names; name; name = name->hh.next) {
-        name->global = NULL;
-        if (ptx_symbol_kind_of(name->debug) != PTX_SYMBOL_SECTION)
-            name->debug = NULL;
+    if (!first->previous->kind)
+        b->module->last_order = 0;
+    for (const ptx_statement *s = first; s->kind; s = s->next) {
+        ptxi_visit_globals(s, undeclare, NULL);
+        if (s->kind == PTX_STATEMENT_LABEL)
+            s->symbol->name->debug = NULL;
     }
-    checker c = {.bindings.b = b, .b = b, .allocator = &b->module->arena.allocator};
-    if (ptxi_allocated(b, PTXI_RESERVE(c.allocator, &c.bindings.stack, 1) &&
-                              PTXI_RESERVE(c.allocator, &c.awaited, 1)))
-        check_list(&c, &b->module->statements);
-    stop_waiting(&c);
-    ptxi_unbind(&c.bindings, 0);
-    PTXI_ARRAY_FREE(c.allocator, &c.bindings.stack);
-    PTXI_ARRAY_FREE(c.allocator, &c.awaited);
-    PTXI_ARRAY_FREE(c.allocator, &c.outer);
+    checker c = {.scopes.module = b->module, .b = b};
+    check_from(&c, first);
+    refuse_unresolved(&c);
+    ptxi_end_scopes(&c.scopes);
 }

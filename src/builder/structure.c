@@ -10,17 +10,17 @@ static void misplace(ptx_builder *b, const ptx_statement *statement, const char 
     ptxi_refuse_at(b, statement->place, PLACEMENT, "%s %s", what, problem);
 }
 
-static void check_directive(ptx_builder *b, const ptx_statement *directive, ptxi_home home) {
-    unsigned homes = ptxi_directive_homes(directive->directive);
-    if (homes & home)
+static void check_directive(ptx_builder *b, const ptx_statement *directive, ptxi_context here) {
+    unsigned contexts = ptxi_directive_info_of(directive->directive)->contexts;
+    if (contexts & here)
         return;
     misplace(b, directive, ptx_directive_name(directive->directive),
-             homes & PTXI_HOME_MODULE    ? "cannot stand here: it belongs at module scope"
-             : homes & PTXI_HOME_BODY    ? "belongs in a function's body"
-             : homes & PTXI_HOME_SECTION ? "belongs in the block after a .section"
-             : homes & PTXI_HOME_ENTRY   ? "belongs in the heading of an entry"
-                                         : "belongs in the heading of a func");
-    if (homes == PTXI_HOME_ENTRY || homes == PTXI_HOME_CALLEE)
+             contexts & PTXI_IN_MODULE    ? "cannot stand here: it belongs at module scope"
+             : contexts & PTXI_IN_BODY    ? "belongs in a function's body"
+             : contexts & PTXI_IN_SECTION ? "belongs in the block after a .section"
+             : contexts & PTXI_ON_ENTRY   ? "belongs in the heading of an entry"
+                                          : "belongs in the heading of a func");
+    if (ptxi_is_function_directive(directive->directive))
         ptxi_help(&b->report, "add it to one with ptx_emit_function_directive");
 }
 
@@ -64,7 +64,7 @@ static void check_heading(ptx_builder *b, const ptx_function *function) {
     PTXI_EACH_STATEMENT (statement, &function->directives) {
         if (statement->kind != PTX_STATEMENT_DIRECTIVE)
             continue;
-        check_directive(b, statement, is_entry ? PTXI_HOME_ENTRY : PTXI_HOME_CALLEE);
+        check_directive(b, statement, ptxi_context_on(function));
         if (is_entry && !function->has_body)
             misplace(b, statement, ptx_directive_name(statement->directive),
                      "needs an entry that has a body");
@@ -84,7 +84,7 @@ static void check_body(ptx_builder *b, const ptx_function *function) {
         if (PTXI_LIKELY(statement->kind == PTX_STATEMENT_INSTRUCTION))
             continue;
         if (statement->kind == PTX_STATEMENT_DIRECTIVE)
-            check_directive(b, statement, PTXI_HOME_BODY);
+            check_directive(b, statement, PTXI_IN_BODY);
         else if (statement->kind == PTX_STATEMENT_VARIABLE)
             check_variable(b, statement, false);
         else if (statement->kind == PTX_STATEMENT_FUNCTION)
@@ -111,7 +111,7 @@ static const ptx_statement *check_section(ptx_builder *b, const ptx_statement *s
         if (!is_open && at->kind == PTX_STATEMENT_OPEN)
             is_open = true;
         else if (is_open && at->kind == PTX_STATEMENT_DIRECTIVE)
-            check_directive(b, at, PTXI_HOME_SECTION);
+            check_directive(b, at, PTXI_IN_SECTION);
         else if (at->kind != PTX_STATEMENT_COMMENT && !ptxi_is_directive(at, PTX_DIRECTIVE_LINE) &&
                  !(is_open && at->kind == PTX_STATEMENT_LABEL))
             break;
@@ -130,13 +130,13 @@ static void check_function(ptx_builder *b, const ptx_statement *statement) {
     b->report.function = NULL;
 }
 
-void ptxi_check_structure(ptx_builder *b) {
-    const ptx_statement *statement = b->module->statements.end.next;
-    for (; statement->kind && !b->stopped; statement = statement->next) {
+void ptxi_check_structure(ptx_builder *b, const ptx_statement *first) {
+    for (const ptx_statement *statement = first; statement->kind && !b->stopped;
+         statement = statement->next) {
         if (ptxi_is_directive(statement, PTX_DIRECTIVE_SECTION))
             statement = check_section(b, statement);
         else if (statement->kind == PTX_STATEMENT_DIRECTIVE)
-            check_directive(b, statement, PTXI_HOME_MODULE);
+            check_directive(b, statement, PTXI_IN_MODULE);
         else if (statement->kind == PTX_STATEMENT_VARIABLE)
             check_variable(b, statement, false);
         else if (statement->kind == PTX_STATEMENT_FUNCTION)

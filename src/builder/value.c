@@ -71,7 +71,7 @@ ptx_value ptx_not(ptx_value predicate) {
 
 static inline ptx_value store(ptx_builder *b, ptx_operand operand, unsigned depth) {
     uint64_t index = b->stored.count;
-    if (!ptxi_allocated(b, index <= UINT32_MAX && PTXI_RESERVE(&b->in_arena, &b->stored, 1)))
+    if (!ptxi_allocated(b, index <= UINT32_MAX && PTXI_RESERVE(&b->in_scratch, &b->stored, 1)))
         return PTXI_NO_VALUE;
     b->stored.count++;
     b->stored.items[index].operand = operand;

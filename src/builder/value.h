@@ -60,10 +60,4 @@ bool ptxi_operand_of(ptx_builder *b, ptx_value value, const char *role, size_t n
 /* Whether a symbol belongs to the module. If not, that is the error. */
 bool ptxi_is_own_symbol(ptx_builder *b, const ptx_symbol *symbol);
 
-/* Copies an operand of any module, with each symbol replaced by what `map` gives for it. A NULL
- * from `map` must have stopped the builder. */
-typedef ptx_symbol *ptxi_symbol_map(void *context, ptx_symbol *symbol);
-bool ptxi_clone_operand(ptx_builder *b, const ptx_operand *from, ptxi_symbol_map *map,
-                        void *context, ptx_operand *to);
-
 #endif

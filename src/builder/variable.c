@@ -41,7 +41,7 @@ static const char *fault_of(const ptx_variable *v) {
         return "a vector length of 0, 2 or 4";
     if (!has_dimensions(v))
         return "its dimensions, of which only the first may be PTX_UNSIZED";
-    bool is_opaque = is_variable_type(v->pointee_space) && !ptxi_is_register_type(v->pointee_space);
+    bool is_opaque = ptxi_is_opaque(v->pointee_space);
     if (v->pointee_space && !(v->is_pointer && (is_opaque || is_memory(v->pointee_space))))
         return "is_pointer with a pointee_space, which must be one of memory";
     if (v->has_bank && v->space != PTX_CONST && v->pointee_space != PTX_CONST)
@@ -119,6 +119,7 @@ void ptx_set_initializer(ptx_builder *b, ptx_value variable, ptx_value initializ
         !ptxi_require(b, ptxi_fits_initializer(&operand), ARGUMENT,
                       "the value for %s cannot be written in an initializer", ptxi_name_of(symbol)))
         return;
+    ptxi_change_symbol(b, symbol);
     symbol->variable->initializer = ptxi_arena_copy(&b->module->arena, &operand, sizeof operand);
     (void)ptxi_allocated(b, symbol->variable->initializer);
 }

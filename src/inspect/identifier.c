@@ -70,7 +70,7 @@ static const char *take_fresh(namer *names, const char *wanted) {
 static bool name_some(namer *names, const ptx_listing *listing, bool unchanged, const char **all) {
     for (size_t i = 0; i < ptx_listing_count(listing); i++) {
         const ptx_signature *kernel = ptx_listing_at(listing, i);
-        if (!ptxi_is_kernel(kernel) || all[i])
+        if (!ptxi_is_launchable(kernel) || all[i])
             continue;
         const char *plain = ptxi_plain_name(names->arena, kernel->name);
         if (!plain)

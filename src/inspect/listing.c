@@ -1,6 +1,7 @@
 #include "inspect/listing.h"
 
-#include "inspect/shared.h"
+#include "sema/layout.h"
+#include "sema/types.h"
 
 typedef struct listed {
     ptx_signature signature;
@@ -25,83 +26,57 @@ static const char *copy_name(ptxi_arena *arena, const ptx_symbol *symbol) {
     return ptxi_arena_string(arena, symbol->name->text, symbol->name->length);
 }
 
-static const ptx_parameter *new_parameter(ptxi_arena *arena, const ptx_symbol *symbol,
-                                          uint64_t *end) {
-    const ptx_variable *variable = symbol->variable;
-    ptx_variable unaligned = *variable;
-    unaligned.align = 0;
-    uint32_t natural = ptx_variable_alignment(&unaligned); /* .align can only raise it. */
-    ptx_parameter parameter = {.name = copy_name(arena, symbol),
-                               .space = variable->space,
-                               .type = variable->type,
-                               .bytes = ptx_variable_bytes(variable),
-                               .alignment = variable->align > natural ? variable->align : natural,
-                               .is_array = variable->rank || variable->vector,
-                               .is_pointer = variable->is_pointer};
-    if (ptxi_type_bit(variable->type) & PTXI_HOLDS_OPAQUE)
-        parameter.bytes = parameter.alignment = 0; /* ptxas gives these no room. */
-    parameter.offset = ptxi_lay_out(end, parameter.bytes, parameter.alignment);
+static const ptx_parameter *new_parameter(ptxi_arena *arena, const ptxi_parameter_walk *walk) {
+    const ptx_variable *variable = walk->symbol->variable;
+    ptx_parameter parameter = {
+        .name = copy_name(arena, walk->symbol),
+        .space = variable->space,
+        .type = variable->type,
+        .bytes = ptxi_storage_bytes(variable),
+        .offset = walk->offset,
+        .alignment = ptxi_is_opaque(variable->type) ? 0 : ptxi_effective_alignment(variable),
+        .is_array = variable->rank || variable->vector,
+        .is_pointer = variable->is_pointer};
     return parameter.name ? ptxi_arena_copy(arena, &parameter, sizeof parameter) : NULL;
 }
 
-static bool is_parameter(const ptx_statement *statement, bool is_in_body) {
-    return statement->kind == PTX_STATEMENT_VARIABLE &&
-           (!is_in_body || ptxi_space_of(statement->symbol) == PTX_PARAM);
-}
-
-static bool list_parameters(ptxi_arena *arena, const ptxi_list *statements, bool is_body,
-                            parameter_list *list) {
+static bool list_parameters(ptxi_arena *arena, ptxi_parameter_walk walk, parameter_list *list) {
     size_t count = 0;
-    PTXI_EACH_STATEMENT (statement, statements)
-        count += is_parameter(statement, is_body);
+    for (ptxi_parameter_walk ahead = walk; ptxi_next_placed_parameter(&ahead);)
+        count++;
     if (!count)
         return true;
     list->items = ptxi_arena_zeroed(arena, count, sizeof *list->items);
-    if (!list->items)
-        return false;
-    PTXI_EACH_STATEMENT (statement, statements)
-        if (is_parameter(statement, is_body) &&
-            !(list->items[list->count++] = new_parameter(arena, statement->symbol, &list->bytes)))
+    while (list->items && ptxi_next_placed_parameter(&walk))
+        if (!(list->items[list->count++] = new_parameter(arena, &walk)))
             return false;
-    return true;
+    list->bytes = walk.end;
+    return list->items;
 }
 
-static uint32_t number_at(const ptx_statement *directive, size_t index) {
-    const ptx_operand *operand = ptx_statement_operand(directive, index);
-    uint64_t number = operand ? ptx_operand_bits(operand) : 1;
-    return number > UINT32_MAX ? UINT32_MAX : (uint32_t)number;
+static ptx_dim3 extent_of(const ptx_function *function, ptx_directive directive) {
+    ptxi_bound bound = ptxi_bound_of(function, directive);
+    return (ptx_dim3){bound.extent[0], bound.extent[1], bound.extent[2]};
 }
 
-static void take_directive(ptx_signature *signature, const ptx_statement *directive) {
-    ptx_dim3 extent = {number_at(directive, 0), number_at(directive, 1), number_at(directive, 2)};
-    switch (ptx_statement_directive(directive)) {
-    case PTX_DIRECTIVE_REQNTID:
-        signature->required_block = extent;
-        break;
-    case PTX_DIRECTIVE_MAXNTID:
-        signature->max_block = extent;
-        break;
-    case PTX_DIRECTIVE_REQNCTAPERCLUSTER:
-        signature->required_cluster = extent;
-        break;
-    case PTX_DIRECTIVE_MAXCLUSTERRANK:
-        signature->max_cluster_blocks = extent.x;
-        break;
-    case PTX_DIRECTIVE_MINNCTAPERSM:
-        signature->min_blocks_per_sm = extent.x;
-        break;
-    case PTX_DIRECTIVE_MAXNREG:
-        signature->max_registers = extent.x;
-        break;
-    case PTX_DIRECTIVE_EXPLICITCLUSTER:
-        signature->needs_cluster = true;
-        break;
-    case PTX_DIRECTIVE_BLOCKSARECLUSTERS:
-        signature->blocks_are_clusters = true;
-        break;
-    default:
-        break;
-    }
+static void take_bounds(ptx_signature *signature) {
+    const ptx_function *function = signature->function;
+    signature->required_block = extent_of(function, PTX_DIRECTIVE_REQNTID);
+    signature->max_block = extent_of(function, PTX_DIRECTIVE_MAXNTID);
+    signature->required_cluster = extent_of(function, PTX_DIRECTIVE_REQNCTAPERCLUSTER);
+    signature->max_cluster_blocks = extent_of(function, PTX_DIRECTIVE_MAXCLUSTERRANK).x;
+    signature->min_blocks_per_sm = extent_of(function, PTX_DIRECTIVE_MINNCTAPERSM).x;
+    signature->max_registers = extent_of(function, PTX_DIRECTIVE_MAXNREG).x;
+    signature->needs_cluster = ptxi_bound_of(function, PTX_DIRECTIVE_EXPLICITCLUSTER).directive;
+    signature->blocks_are_clusters =
+        ptxi_bound_of(function, PTX_DIRECTIVE_BLOCKSARECLUSTERS).directive;
+}
+
+static void take_shared_memory(ptx_signature *kernel, ptxi_footprints *footprints) {
+    ptxi_shared_layout layout = ptxi_shared_memory_of(footprints, kernel->function);
+    kernel->shared_bytes = layout.bytes;
+    kernel->uses_dynamic_shared = layout.dynamic;
+    kernel->shared_is_unknown = layout.is_unknown;
 }
 
 /* A function that the text breaks off in has no end of its own. */
@@ -127,16 +102,11 @@ static void take_place(ptx_signature *signature, const ptx_module *module) {
     signature->text_length = end.offset - start.offset + (end.offset < unmarked.length);
 }
 
-/* Before ISA 1.4, an entry declares its parameters in its body. */
 static bool take_parameters(ptx_signature *signature, ptxi_arena *arena, ptx_isa_version version) {
-    const ptx_function *function = signature->function;
-    bool in_body = function->kind == PTX_FUNCTION_ENTRY && version && version < PTX_ISA(1, 4) &&
-                   !ptxi_list_first(&function->parameters);
     parameter_list parameters = {0};
     parameter_list results = {0};
-    if (!list_parameters(arena, in_body ? &function->body : &function->parameters, in_body,
-                         &parameters) ||
-        !list_parameters(arena, &function->results, false, &results))
+    if (!list_parameters(arena, ptxi_walk_inputs(signature->function, version), &parameters) ||
+        !list_parameters(arena, ptxi_walk_results(signature->function), &results))
         return false;
     signature->parameters = parameters.items;
     signature->parameter_count = parameters.count;
@@ -155,7 +125,12 @@ static bool index_name(ptx_listing *listing, listed *item) {
     return PTXI_WAS_ADDED(item);
 }
 
-static bool fill(ptx_listing *listing, const ptx_module *module, ptxi_reach *reach) {
+static bool fill(ptx_listing *listing, const ptx_module *module, ptxi_arena *scratch) {
+    ptxi_graph graph;
+    ptxi_footprints footprints;
+    if (!ptxi_graph_build(&graph, module, scratch))
+        return false;
+    ptxi_footprints_init(&footprints, &graph, ptxi_is_shared_variable);
     ptx_isa_version version = ptx_module_version(module);
     unsigned address_size = ptx_module_address_size(module);
     for (const ptx_function *function = ptx_module_functions(module); function;
@@ -170,14 +145,14 @@ static bool fill(ptx_listing *listing, const ptx_module *module, ptxi_reach *rea
                                      .is_defined = function->has_body,
                                      .address_size = address_size};
         take_place(signature, module);
-        PTXI_EACH_STATEMENT (directive, &function->directives)
-            take_directive(signature, directive);
+        take_bounds(signature);
+        if (ptxi_is_launchable(signature))
+            take_shared_memory(signature, &footprints);
         if (!signature->name || !take_parameters(signature, &listing->arena, version) ||
-            !index_name(listing, item) ||
-            (ptxi_is_kernel(signature) && !ptxi_measure_shared(reach, signature)))
+            !index_name(listing, item))
             return false;
     }
-    return true;
+    return !graph.out_of_memory;
 }
 
 ptx_status ptxi_list_functions(const ptx_module *module, const ptx_allocator *allocator,
@@ -193,9 +168,10 @@ ptx_status ptxi_list_functions(const ptx_module *module, const ptx_allocator *al
         return PTX_ERROR_MEMORY;
     made->arena = arena;
     made->items = ptxi_arena_zeroed(&made->arena, count, sizeof *made->items);
-    ptxi_reach reach = {.module = module};
-    bool is_whole = made->items && fill(made, module, &reach);
-    ptxi_reach_free(&reach);
+    ptxi_arena scratch;
+    ptxi_arena_init(&scratch, &module->arena.allocator);
+    bool is_whole = made->items && fill(made, module, &scratch);
+    ptxi_arena_free(&scratch);
     if (is_whole)
         return PTX_OK;
     ptx_listing_free(made);

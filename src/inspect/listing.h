@@ -11,7 +11,7 @@ ptx_status ptxi_list_functions(const ptx_module *module, const ptx_allocator *al
 /* Where in its listing a signature stands. */
 size_t ptxi_signature_index(const ptx_signature *signature);
 
-static inline bool ptxi_is_kernel(const ptx_signature *signature) {
+static inline bool ptxi_is_launchable(const ptx_signature *signature) {
     return signature->kind == PTX_FUNCTION_ENTRY && signature->is_defined;
 }
 

@@ -1,1 +1,1 @@
-sources += files('bindings.c', 'checksum.c', 'extract.c', 'identifier.c', 'listing.c', 'shared.c')
+sources += files('bindings.c', 'checksum.c', 'extract.c', 'identifier.c', 'listing.c')

@@ -17,6 +17,18 @@ unsigned ptx_type_bits(ptx_modifier type) {
     return modifier_info(type)->bits;
 }
 
+ptx_type_kind ptx_type_kind_of(ptx_modifier type) {
+    return (ptx_type_kind)modifier_info(type)->type_kind;
+}
+
+bool ptx_type_is_signed(ptx_modifier type) {
+    return modifier_info(type)->is_signed;
+}
+
+unsigned ptx_type_lanes(ptx_modifier type) {
+    return modifier_info(type)->lanes;
+}
+
 uint32_t ptxi_holders_of(ptx_modifier type) {
     return modifier_info(type)->holders;
 }

@@ -9,7 +9,7 @@ typedef struct header {
 static bool gates_hold(const ptxi_candidate *candidate, header at) {
     PTXI_EACH_ROW (ptxi_rule, rule, ptxi_rules, candidate->form->gate_rules) {
         bool is_open = ptxi_first_version(ptxi_needs_of(rule->gates), at.target) <= at.version;
-        if (is_open != (rule->kind == PTXI_RULE_NEEDS) &&
+        if (rule->kind != PTXI_RULE_UNDOCUMENTED && is_open != (rule->kind == PTXI_RULE_NEEDS) &&
             ptxi_holds(rule->condition, &candidate->binding))
             return false;
     }

@@ -20,6 +20,12 @@ static void set_holders(ptxi_expectation *expected, const ptxi_binding *binding)
     expected->holders = (holders | spec->added_holders) & ~spec->removed_holders;
 }
 
+uint32_t ptxi_undocumented_holders(const ptxi_expectation *expected) {
+    const ptxi_operand_spec *spec = expected->spec;
+    return spec->undocumented_holders |
+           (ptxi_modifiers[expected->type].undocumented_holders & ~spec->added_holders);
+}
+
 static uint32_t plain_holders(const ptxi_expectation *expected) {
     const ptxi_operand_spec *spec = expected->spec;
     bool is_scalar =
@@ -27,7 +33,8 @@ static uint32_t plain_holders(const ptxi_expectation *expected) {
         (spec->shape == PTXI_SHAPE_VECTOR && expected->length == 1 && spec->attributes & PTXI_BARE);
     if (!is_scalar || spec->attributes & (PTXI_PAIRED | PTXI_SELECTED))
         return 0;
-    return expected->holders & ~PTXI_HOLDS_OPAQUE & ~(spec->values.count ? PTXI_HOLDS_LITERAL : 0);
+    return expected->holders & ~ptxi_undocumented_holders(expected) & ~PTXI_HOLDS_OPAQUE &
+           ~(spec->values.count ? PTXI_HOLDS_LITERAL : 0);
 }
 
 static bool expect_all(ptxi_arena *arena, ptxi_rows operands, const ptxi_binding *binding,
@@ -63,12 +70,12 @@ static bool add_signature(const ptxi_candidate *candidate, void *context) {
         ptxi_arena_take(state->arena, sizeof *signature + count * sizeof signature->operands[0]);
     if (!signature)
         return true;
-    *signature =
-        (ptxi_signature){.form = form,
-                         .effects = ptxi_effects_of(candidate),
-                         .present = candidate->binding.present,
-                         .count = (uint8_t)count,
-                         .looks_at_operands = form->operand_rules.count || form->checks.count};
+    *signature = (ptxi_signature){.form = form,
+                                  .effects = ptxi_effects_of(candidate),
+                                  .present = candidate->binding.present,
+                                  .count = (uint8_t)count,
+                                  .looks_at_operands = form->operand_rules.count ||
+                                                       form->checks.count || form->registers};
     memcpy(signature->slots, candidate->binding.slots, sizeof signature->slots);
     *state->link = signature;
     state->link = &signature->next;

@@ -9,7 +9,7 @@
 #include <ptx/isa.h>
 
 enum {
-    PTXI_MAX_MODIFIERS = 24,
+    PTXI_MAX_MODIFIERS = PTX_MAX_MODIFIERS,
     PTXI_MNEMONIC_TEXT = (PTXI_MAX_MODIFIERS + 1) * (PTXI_LONGEST_WORD + 1)
 };
 
@@ -47,15 +47,13 @@ typedef enum ptxi_attribute {
     PTXI_SPACES = 1 << 20 /* It lists its spaces, though perhaps none. */
 } ptxi_attribute;
 
-/* A set of holders has ptxi_type_bit for each type that a variable can have, and these. */
+/* A set of holders has ptxi_type_bit for each type that a variable can have, and these for
+ * literals. isa/counts.h has the set of each kind of type, such as PTXI_HOLDS_FLOATS. */
 #define PTXI_HOLDS_INTEGER (1U << 29)
 #define PTXI_HOLDS_FLOAT32 (1U << 30)
 #define PTXI_HOLDS_FLOAT64 (1U << 31)
 #define PTXI_HOLDS_LITERAL (PTXI_HOLDS_INTEGER | PTXI_HOLDS_FLOAT32 | PTXI_HOLDS_FLOAT64)
-#define PTXI_HOLDS_OPAQUE (1U << PTX_TEXREF | 1U << PTX_SAMPLERREF | 1U << PTX_SURFREF)
-#define PTXI_HOLDS_ADDRESS                                                                         \
-    (1U << PTX_B8 | 1U << PTX_B16 | 1U << PTX_B32 | 1U << PTX_B64 | 1U << PTX_U8 | 1U << PTX_U16 | \
-     1U << PTX_U32 | 1U << PTX_U64 | 1U << PTX_S8 | 1U << PTX_S16 | 1U << PTX_S32 | 1U << PTX_S64)
+#define PTXI_HOLDS_ADDRESS ((PTXI_HOLDS_BITS | PTXI_HOLDS_INTEGERS) & ~(1U << PTX_B128))
 
 /* The types that variables can have come first in the enum, so that a set of them is one word. */
 static inline uint32_t ptxi_type_bit(ptx_modifier type) {
@@ -71,10 +69,20 @@ typedef struct ptxi_rows {
 /* An index for ptxi_evaluate. 0 is always 1, and so always true. */
 typedef uint16_t ptxi_expression;
 
+/* The memory that an operand addresses. An expression of 0 stands for the default. */
+typedef struct ptxi_memory_spec {
+    ptxi_expression bytes;     /* By default, those of the instruction's type and vector. */
+    ptxi_expression alignment; /* By default, the number of bytes. */
+    ptxi_expression masked;    /* A condition, with no default. */
+    uint8_t size_operand;      /* One more than the `number` of an operand that gives the bytes. */
+    uint8_t kind;              /* A ptx_memory_kind, which is 0 if it addresses none. */
+} ptxi_memory_spec;
+
 /* An operand as the description has it. */
 typedef struct ptxi_operand_spec {
     uint32_t added_holders;
     uint32_t removed_holders;
+    uint32_t undocumented_holders;
     uint32_t attributes;
     uint16_t name;       /* For ptxi_text. */
     ptxi_rows types;     /* Of ptxi_words: expressions. */
@@ -87,6 +95,7 @@ typedef struct ptxi_operand_spec {
     uint8_t shape;
     uint8_t access;
     uint8_t number; /* Its place among all the form's operands, nested and absent ones too. */
+    ptxi_memory_spec memory;
 } ptxi_operand_spec;
 
 /* An operand of one mnemonic, with every expression worked out. */
@@ -108,9 +117,12 @@ typedef struct ptxi_signature {
     uint32_t present; /* A bit for the `number` of each operand that is there. */
     uint16_t slots[PTXI_MAX_SLOTS];
     uint8_t count;
-    bool looks_at_operands; /* It has a check, or rules that depend on the operands as written. */
+    bool looks_at_operands; /* It has a check, a need for registers, or rules on its operands. */
     ptxi_expectation operands[];
 } ptxi_signature;
+
+/* The holders that ptxas takes for an operand although the reference does not. */
+uint32_t ptxi_undocumented_holders(const ptxi_expectation *expected);
 
 /* Sets *signatures to those of a mnemonic, in the description's order. False without memory. */
 bool ptxi_resolve(ptxi_arena *arena, ptx_mnemonic words, const ptxi_signature **signatures);

@@ -32,6 +32,7 @@ typedef struct ptxi_vocabulary {
 typedef struct ptxi_modifier_info {
     uint32_t holders;
     uint32_t wider_holders;
+    uint32_t undocumented_holders;
     uint16_t bits;
     uint16_t doubled;
     uint16_t count;
@@ -40,6 +41,9 @@ typedef struct ptxi_modifier_info {
     bool is_ordered;
     bool is_repeatable;
     bool is_ignorable;
+    uint8_t type_kind;
+    bool is_signed;
+    uint8_t lanes;
 } ptxi_modifier_info;
 
 typedef struct ptxi_target_info {
@@ -71,6 +75,7 @@ typedef enum ptxi_rule_kind {
     PTXI_RULE_NEEDS,
     PTXI_RULE_REMOVED,
     PTXI_RULE_REQUIRE,
+    PTXI_RULE_UNDOCUMENTED,
     PTXI_RULE_EFFECT
 } ptxi_rule_kind;
 
@@ -94,6 +99,8 @@ typedef struct ptxi_form {
     ptxi_rows gate_rules;     /* Once for each mnemonic and header. */
     ptxi_rows operand_rules;  /* For each instruction. */
     ptxi_rows checks;         /* Of ptxi_words: places in PTXI_EACH_CHECK. */
+    /* How many registers ptxas needs for it besides those in braces. 0 if that is not known. */
+    ptxi_expression registers;
 } ptxi_form;
 
 extern const char ptxi_strings[];

@@ -152,7 +152,7 @@ static ptx_status find_kernels(ptx_program *program, ptxi_report *report) {
     if (!program->kernels || !program->by_signature)
         return PTX_ERROR_MEMORY;
     for (size_t i = 0; status == PTX_OK && i < count; i++)
-        if (ptxi_is_kernel(ptx_listing_at(program->listing, i)))
+        if (ptxi_is_launchable(ptx_listing_at(program->listing, i)))
             status = add_kernel(program, report, ptx_listing_at(program->listing, i));
     return status;
 }

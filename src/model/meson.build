@@ -1,6 +1,6 @@
 sources += files(
+  'files.c',
   'function.c',
-  'instruction.c',
   'mnemonic.c',
   'module.c',
   'operand.c',

@@ -119,6 +119,20 @@ static inline ptx_symbol *ptxi_symbol_of(const ptx_operand *operand) {
     return operand->flags & PTXI_FLAG_DETAIL ? operand->detail->symbol : operand->symbol;
 }
 
+static inline void ptxi_set_symbol(ptx_operand *operand, ptx_symbol *symbol) {
+    *(operand->flags & PTXI_FLAG_DETAIL ? &operand->detail->symbol : &operand->symbol) = symbol;
+}
+
+/* The symbol of an operand that is a name, or NULL for any other operand. */
+static inline const ptx_symbol *ptxi_named(const ptx_operand *operand) {
+    return operand->kind == PTX_OPERAND_NAME ? ptxi_symbol_of(operand) : NULL;
+}
+
+/* Whether an offset is written, as it is in `a+0`. */
+static inline bool ptxi_has_offset(const ptx_operand *operand) {
+    return operand->flags & PTXI_FLAG_DETAIL && operand->detail->has_offset;
+}
+
 static inline int64_t ptxi_offset_of(const ptx_operand *operand) {
     return operand->flags & PTXI_FLAG_DETAIL ? (int64_t)operand->detail->bits : 0;
 }

@@ -56,26 +56,27 @@ static void set_location(ptxi_report *report, ptx_diagnostic *diagnostic, ptxi_s
         quote_line(report, diagnostic);
 }
 
-static uint64_t integer_at(const ptx_statement *directive, size_t index) {
-    return ptx_operand_bits(ptx_statement_operand(directive, index));
-}
-
-static const char *source_file(const ptx_module *module, uint64_t number) {
-    PTXI_EACH_STATEMENT (statement, &module->statements)
-        if (ptxi_is_directive(statement, PTX_DIRECTIVE_FILE) && integer_at(statement, 0) == number)
-            return ptx_operand_string(ptx_statement_operand(statement, 1));
-    return NULL;
+/* The .loc in force at the report's statement, or NULL. A pass goes forward, so the walk back
+ * usually ends where the previous one began. */
+static const ptx_statement *find_loc(ptxi_report *report) {
+    const ptx_statement *at = report->statement;
+    while (at->kind && at != report->last_located && !ptxi_is_directive(at, PTX_DIRECTIVE_LOC))
+        at = at->previous;
+    if (at != report->last_located)
+        report->last_loc = at->kind ? at : NULL;
+    report->last_located = report->statement;
+    return report->last_loc;
 }
 
 static void set_source(ptxi_report *report, ptx_diagnostic *diagnostic) {
-    const ptx_statement *loc = report->statement;
-    while (loc && loc->kind && !ptxi_is_directive(loc, PTX_DIRECTIVE_LOC))
-        loc = loc->previous;
-    const char *file = loc && loc->kind ? source_file(report->module, integer_at(loc, 0)) : NULL;
-    if (file && integer_at(loc, 1))
-        diagnostic->source = (ptx_location){.file = keep_string(report, file),
-                                            .line = (uint32_t)integer_at(loc, 1),
-                                            .column = (uint32_t)integer_at(loc, 2)};
+    if (!report->statement || !report->module->files_by_number)
+        return;
+    const ptx_statement *loc = find_loc(report);
+    const ptx_statement *file = ptxi_file_numbered(report->module, ptxi_number_at(loc, 0));
+    if (file && ptxi_number_at(loc, 1))
+        diagnostic->source = (ptx_location){.file = keep_string(report, ptxi_file_name(file)),
+                                            .line = (uint32_t)ptxi_number_at(loc, 1),
+                                            .column = (uint32_t)ptxi_number_at(loc, 2)};
 }
 
 /* Diagnostics in one function share its name, which may be very long. */
@@ -90,6 +91,7 @@ static const char *function_name(ptxi_report *report) {
 void ptxi_diagnose(ptxi_report *report, ptx_severity severity, ptxi_span span, ptxi_code code,
                    const char *format, ...) {
     report->error_count += severity == PTX_SEVERITY_ERROR;
+    report->warning_count += severity == PTX_SEVERITY_WARNING;
     report->latest = NULL;
     if (!ptxi_diagnostics_admit(report->list, severity))
         return;

@@ -12,7 +12,10 @@ typedef struct ptxi_report {
     const ptx_function *function;
     const ptx_statement *statement;
     ptx_diagnostic *latest; /* NULL if it was not kept: costly notes and help can be skipped. */
+    const ptx_statement *last_located; /* The latest statement whose .loc was looked for, */
+    const ptx_statement *last_loc;     /* and what was found. */
     size_t error_count;
+    size_t warning_count;
     bool out_of_memory; /* A pass sets this too, when an allocation of its own fails. */
 } ptxi_report;
 

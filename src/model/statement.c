@@ -1,58 +1,5 @@
 #include "model/module.h"
 
-#include <string.h>
-
-static const char *const directive_names[] = {
-    [PTX_DIRECTIVE_VERSION] = ".version",
-    [PTX_DIRECTIVE_TARGET] = ".target",
-    [PTX_DIRECTIVE_ADDRESS_SIZE] = ".address_size",
-    [PTX_DIRECTIVE_PRAGMA] = ".pragma",
-    [PTX_DIRECTIVE_ALIAS] = ".alias",
-    [PTX_DIRECTIVE_BRANCHTARGETS] = ".branchtargets",
-    [PTX_DIRECTIVE_CALLTARGETS] = ".calltargets",
-    [PTX_DIRECTIVE_FILE] = ".file",
-    [PTX_DIRECTIVE_LOC] = ".loc",
-    [PTX_DIRECTIVE_SECTION] = ".section",
-    [PTX_DIRECTIVE_B8] = ".b8",
-    [PTX_DIRECTIVE_B16] = ".b16",
-    [PTX_DIRECTIVE_B32] = ".b32",
-    [PTX_DIRECTIVE_B64] = ".b64",
-    [PTX_DIRECTIVE_LINE] = "#line",
-    [PTX_DIRECTIVE_MAXNREG] = ".maxnreg",
-    [PTX_DIRECTIVE_MAXNTID] = ".maxntid",
-    [PTX_DIRECTIVE_REQNTID] = ".reqntid",
-    [PTX_DIRECTIVE_MINNCTAPERSM] = ".minnctapersm",
-    [PTX_DIRECTIVE_MAXNCTAPERSM] = ".maxnctapersm",
-    [PTX_DIRECTIVE_NORETURN] = ".noreturn",
-    [PTX_DIRECTIVE_ABI_PRESERVE] = ".abi_preserve",
-    [PTX_DIRECTIVE_ABI_PRESERVE_CONTROL] = ".abi_preserve_control",
-    [PTX_DIRECTIVE_REQNCTAPERCLUSTER] = ".reqnctapercluster",
-    [PTX_DIRECTIVE_EXPLICITCLUSTER] = ".explicitcluster",
-    [PTX_DIRECTIVE_MAXCLUSTERRANK] = ".maxclusterrank",
-    [PTX_DIRECTIVE_BLOCKSARECLUSTERS] = ".blocksareclusters",
-    [PTX_DIRECTIVE_DWARF_SECTION] = "@@DWARF .section",
-    [PTX_DIRECTIVE_DWARF_B8] = "@@DWARF .byte",
-    [PTX_DIRECTIVE_DWARF_B16] = "@@DWARF .b16",
-    [PTX_DIRECTIVE_DWARF_B32] = "@@DWARF .4byte",
-    [PTX_DIRECTIVE_DWARF_B64] = "@@DWARF .quad",
-    [PTX_DIRECTIVE_MINPERCTAMEMORY] = ".minperctamemory",
-    [PTX_DIRECTIVE_LANGUAGE] = ".language",
-    [PTX_DIRECTIVE_LOC_INTERMEDIATE] = ".loc_intermediate",
-    [PTX_DIRECTIVE_INTERMEDIATE_SOURCE] = ".nv_intermediate_source_section",
-};
-
-const char *ptx_directive_name(ptx_directive directive) {
-    return (size_t)directive < PTXI_COUNT(directive_names) ? directive_names[directive] : NULL;
-}
-
-ptx_directive ptxi_find_directive(const char *text, size_t length) {
-    for (size_t i = 1; length > 1 && i < PTXI_COUNT(directive_names); i++)
-        if (directive_names[i][1] == text[1] && strlen(directive_names[i]) == length &&
-            memcmp(directive_names[i], text, length) == 0)
-            return (ptx_directive)i;
-    return PTX_DIRECTIVE_NONE;
-}
-
 ptxi_span ptxi_operand_span(const ptx_statement *statement, const ptx_operand *operand) {
     if (!operand->length || !ptxi_is_in_text(statement->place))
         return ptxi_statement_span(statement);

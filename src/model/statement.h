@@ -31,8 +31,11 @@ struct ptx_statement {
     union {
         const ptxi_mnemonic *mnemonic; /* INSTRUCTION */
         ptx_symbol *symbol;            /* LABEL, VARIABLE, FUNCTION */
-        ptx_directive directive;       /* DIRECTIVE */
         const char *comment;           /* COMMENT */
+        struct {                       /* DIRECTIVE */
+            ptx_directive directive;
+            uint32_t text_length; /* 0 unless it was read. Most directives have no terminator. */
+        };
     };
     ptxi_place place; /* Of its first word. That of a guarded instruction is its opcode. */
     unsigned kind : 4;
@@ -53,6 +56,16 @@ static inline ptx_operand *ptxi_operands(const ptx_statement *statement) {
 static inline ptx_operand *ptxi_guard(const ptx_statement *statement) {
     return statement->flags & PTXI_GUARDED ? ptxi_operands(statement) + statement->operand_count
                                            : NULL;
+}
+
+/* How many operands it stores, which includes its guard. */
+static inline size_t ptxi_stored_count(const ptx_statement *statement) {
+    return (size_t)statement->operand_count + (statement->flags & PTXI_GUARDED);
+}
+
+/* The value of an integer operand, or 0 if the statement or the operand is missing. */
+static inline uint64_t ptxi_number_at(const ptx_statement *statement, size_t index) {
+    return ptx_operand_bits(ptx_statement_operand(statement, index));
 }
 
 static inline bool ptxi_is_directive(const ptx_statement *statement, ptx_directive directive) {
@@ -92,6 +105,11 @@ static inline void ptxi_unlink(ptx_statement *statement) {
     statement->next->previous = statement->previous;
 }
 
+/* Whether a statement that was in a list has been unlinked. It keeps its own links. */
+static inline bool ptxi_is_removed(const ptx_statement *statement) {
+    return statement->previous->next != statement;
+}
+
 /* Moves the whole of a list to before a position in another. */
 static inline void ptxi_move_statements(ptxi_list *list, ptx_statement *position) {
     while (list->end.next->kind) {
@@ -114,16 +132,10 @@ static inline ptx_statement *ptxi_statement_new(ptxi_arena *arena, ptx_statement
     return statement;
 }
 
-/* The first signature of an instruction that fits the number and shape of its operands, or NULL. */
-const ptxi_signature *ptxi_signature_of(const ptx_statement *instruction);
-
 /* The text of a statement's first word, and of one of its operands, however nested. */
 static inline ptxi_span ptxi_statement_span(const ptx_statement *statement) {
     return (ptxi_span){statement->place, 0};
 }
 ptxi_span ptxi_operand_span(const ptx_statement *statement, const ptx_operand *operand);
-
-/* The directive with that spelling, dot included, or 0. */
-ptx_directive ptxi_find_directive(const char *text, size_t length);
 
 #endif

@@ -5,7 +5,7 @@ enum {
     TEXT_PER_NAME = 512 /* Compilers' output has at least about this many bytes for each. */
 };
 
-/* Labels that count up go to neighbouring buckets, which the cache is likely to hold. */
+/* The last two digits are added, not mixed in, so that $L10, $L11 ... get neighbouring buckets. */
 static unsigned hash_name(const char *text, size_t length) {
     unsigned count = 0;
     for (unsigned scale = 1;
@@ -21,8 +21,8 @@ ptxi_name *ptxi_find_name(const ptx_module *module, const char *text, size_t len
     return name;
 }
 
-/* uthash lets a chain reach ten names before it grows, and each is a cache miss. So is each name
- * that growing moves, so the table grows at once to suit the text. */
+/* uthash lets a chain reach ten names before it grows, and walking each is a cache miss. Growing in
+ * steps would rehash every name several times, so the table is sized for the whole text at once. */
 static bool keep_chains_short(ptx_module *module) {
     ptxi_arena *table_arena = &module->arena;
     UT_hash_table *table = module->names->hh.tbl;
@@ -53,8 +53,8 @@ ptx_symbol *ptxi_symbol_new(ptx_module *module, ptx_symbol_kind kind, ptxi_name 
                             ptxi_place place) {
     ptx_symbol *symbol = name ? ptxi_arena_take(&module->arena, sizeof *symbol) : NULL;
     if (symbol)
-        *symbol = (ptx_symbol){
-            .kind = (uint8_t)kind, .name = name, .place = place, .id = module->symbol_count++};
+        *symbol =
+            (ptx_symbol){.kind = kind, .name = name, .place = place, .id = module->symbol_count++};
     return symbol;
 }
 
@@ -82,10 +82,12 @@ ptx_symbol *ptxi_function_new(ptx_module *module, ptxi_name *name, ptxi_place pl
     symbol->function = function;
     function->symbol = symbol;
     function->kind = kind;
-    ptxi_list_init(&function->results);
-    ptxi_list_init(&function->parameters);
-    ptxi_list_init(&function->directives);
-    ptxi_list_init(&function->body);
+    ptxi_list *lists[] = {&function->results, &function->parameters, &function->directives,
+                          &function->body};
+    for (size_t i = 0; i < PTXI_COUNT(lists); i++) {
+        ptxi_list_init(lists[i]);
+        lists[i]->end.symbol = symbol;
+    }
     return symbol;
 }
 
@@ -140,6 +142,18 @@ uint32_t ptx_symbol_id(const ptx_symbol *symbol) {
     return symbol ? symbol->id : 0;
 }
 
+ptx_location ptx_symbol_location(const ptx_module *module, const ptx_symbol *symbol) {
+    if (!module || !symbol)
+        return (ptx_location){0};
+    /* The word that is there, since a symbol that was renamed keeps the place of its old name. */
+    const ptxi_source *source = &module->source;
+    ptxi_span span = ptxi_symbol_span(symbol);
+    bool is_as_read = ptxi_is_in_text(span.place) &&
+                      span.place - 1 + span.length <= source->length &&
+                      memcmp(source->text + span.place - 1, ptxi_name_of(symbol), span.length) == 0;
+    return ptxi_locate(source, is_as_read ? span : (ptxi_span){span.place, 0});
+}
+
 const ptx_statement *ptx_symbol_statement(const ptx_symbol *symbol) {
     return symbol ? symbol->statement : NULL;
 }
@@ -148,7 +162,19 @@ const ptx_function *ptx_symbol_owner(const ptx_symbol *symbol) {
     return symbol ? symbol->owner : NULL;
 }
 
-static bool is_definition(const ptx_symbol *symbol) {
+ptx_linkage ptxi_linkage_of(const ptx_symbol *symbol) {
+    return symbol->kind == PTX_SYMBOL_VARIABLE ? symbol->variable->linkage
+                                               : ptx_function_linkage(ptx_symbol_function(symbol));
+}
+
+size_t ptxi_count_parameters(const ptxi_list *list) {
+    size_t count = 0;
+    PTXI_EACH_PARAMETER (parameter, list)
+        count++;
+    return count;
+}
+
+bool ptxi_is_definition(const ptx_symbol *symbol) {
     if (symbol->kind == PTX_SYMBOL_FUNCTION)
         return symbol->function->has_body;
     return symbol->kind == PTX_SYMBOL_VARIABLE && symbol->variable->linkage != PTX_LINKAGE_EXTERN;
@@ -161,7 +187,7 @@ const ptx_symbol *ptx_symbol_definition(const ptx_symbol *symbol) {
     if (is_still_linked(symbol->name, symbol->name->definition))
         return symbol->name->definition;
     for (const ptx_symbol *other = symbol->name->global; other; other = other->later)
-        if (is_definition(other))
+        if (ptxi_is_definition(other))
             return other;
     return symbol->name->global;
 }

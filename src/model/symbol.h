@@ -9,11 +9,12 @@
 typedef struct ptxi_name {
     UT_hash_handle hh;
     ptx_symbol *global; /* Its first declaration at module scope. */
-    /* Short cuts along those declarations. Editing does not keep them, so each use checks. */
+    /* Cached results of walking its declarations. An edit may leave them stale, so each use checks
+     * that the symbol still has this name. */
     const ptx_symbol *definition;
     ptx_symbol *latest;
     ptx_symbol *debug; /* What debug directives mean by it: these have a scope of their own. */
-    /* What it means at the point being read. See read/scope.c. Zero between reads. */
+    /* Its innermost bindings while names are being resolved, and otherwise 0: see sema/scope.c. */
     uint32_t bindings[4];
     uint32_t length;
     char text[]; /* At least eight bytes of it can be read, since the arena pads its blocks. */
@@ -26,13 +27,17 @@ enum {
 struct ptx_symbol {
     /* 1 << type for a scalar .reg variable, else 0: most operand checks are one AND with this. */
     uint32_t register_bit;
-    uint8_t kind;
-    uint8_t flags;
+    unsigned kind : 4;
+    unsigned flags : 1;
+    /* The place of its statement among the declarations at module scope, from 1. 0 in a function,
+     * and until the builder that declared it has finished. */
+    unsigned order : 27;
     ptxi_name *name;
     union {
         ptx_variable *variable;       /* VARIABLE */
         ptx_function *function;       /* FUNCTION, PROTOTYPE */
         ptx_special_register special; /* SPECIAL_REGISTER */
+        const ptx_statement *section; /* LABEL: the .section that holds it, if one does. */
     };
     ptx_statement *statement;
     ptx_function *owner;
@@ -50,7 +55,8 @@ struct ptx_function {
     ptx_function_kind kind;
     ptx_linkage linkage;
     const uint64_t *unified;
-    ptxi_list results;
+    const ptx_statement *alias; /* In a first declaration: the module's .alias that defines it. */
+    ptxi_list results;          /* The sentinel of each list has the function's symbol. */
     ptxi_list parameters;
     ptxi_list directives;
     ptxi_list body; /* Without its outer braces. */
@@ -75,6 +81,43 @@ static inline bool ptxi_is_range(const ptx_symbol *symbol) {
 static inline ptx_modifier ptxi_space_of(const ptx_symbol *symbol) {
     return symbol->kind == PTX_SYMBOL_VARIABLE ? symbol->variable->space : PTX_MODIFIER_NONE;
 }
+
+static inline bool ptxi_is_kernel(const ptx_symbol *symbol) {
+    return symbol->kind == PTX_SYMBOL_FUNCTION && symbol->function->kind == PTX_FUNCTION_ENTRY;
+}
+
+/* Whether a symbol is one of the declarations that its name's `global` leads to. */
+static inline bool ptxi_is_global(const ptx_symbol *symbol) {
+    return !symbol->owner && !ptxi_is_range(symbol) &&
+           (symbol->kind == PTX_SYMBOL_VARIABLE || symbol->kind == PTX_SYMBOL_FUNCTION);
+}
+
+/* Whether it is a function with a body, or a variable that is not .extern. */
+bool ptxi_is_definition(const ptx_symbol *symbol);
+
+/* The linkage of a function or a variable. */
+ptx_linkage ptxi_linkage_of(const ptx_symbol *symbol);
+
+/* The first variable at or after a statement of a parameter list, or NULL. */
+static inline const ptx_symbol *ptxi_parameter_from(const ptx_statement *statement) {
+    while (statement->kind && statement->kind != PTX_STATEMENT_VARIABLE)
+        statement = statement->next;
+    return statement->kind ? statement->symbol : NULL;
+}
+
+static inline const ptx_symbol *ptxi_first_parameter(const ptxi_list *list) {
+    return ptxi_parameter_from(list->end.next);
+}
+
+static inline const ptx_symbol *ptxi_next_parameter(const ptx_symbol *parameter) {
+    return ptxi_parameter_from(parameter->statement->next);
+}
+
+#define PTXI_EACH_PARAMETER(parameter, list)                                                       \
+    for (const ptx_symbol *(parameter) = ptxi_first_parameter(list); (parameter);                  \
+         (parameter) = ptxi_next_parameter(parameter))
+
+size_t ptxi_count_parameters(const ptxi_list *list);
 
 /* ".visible", or NULL for internal linkage. */
 const char *ptxi_linkage_name(ptx_linkage linkage);

@@ -73,7 +73,8 @@ bool ptxi_read_file(ptxi_reader *reader) {
     for (int extra = 0; extra < 2 && ptxi_accept(reader, ','); extra++)
         if (!ptxi_push_integer(reader, UINT64_MAX))
             return false;
-    return ptxi_add_directive(reader, PTX_DIRECTIVE_FILE);
+    const ptx_statement *file = ptxi_add_directive(reader, PTX_DIRECTIVE_FILE);
+    return file && (ptxi_add_file(reader->module, file) || ptxi_no_memory(reader));
 }
 
 static bool push_position(ptxi_reader *reader) {
@@ -161,22 +162,20 @@ static bool read_data(ptxi_reader *reader, bool is_dwarf_line) {
     return is_read && ptxi_add_directive(reader, directive);
 }
 
-static bool read_section_label(ptxi_reader *reader, ptxi_word word) {
+/* The symbol of earlier uses becomes the label, unless it is one already. */
+static bool read_section_label(ptxi_reader *reader, ptxi_word word, const ptx_statement *section) {
     ptxi_pass(reader, word);
     ptx_symbol *label = ptxi_expect(reader, ':') ? debug_symbol(reader, word) : NULL;
-    if (label && label->kind == PTX_SYMBOL_LABEL) {
-        ptx_symbol *earlier = label;
-        earlier->name->debug = NULL;
-        label = debug_symbol(reader, word);
-        earlier->later = label;
-        if (label)
-            label->earlier = earlier;
-    }
     if (!label)
+        return false;
+    if (label->kind == PTX_SYMBOL_LABEL)
+        label = ptxi_symbol_new(reader->module, PTX_SYMBOL_LABEL, label->name, 0);
+    if (!ptxi_add_declaration(reader, PTX_STATEMENT_LABEL, label))
         return false;
     label->kind = PTX_SYMBOL_LABEL;
     label->place = ptxi_place_of(reader, word.text);
-    return ptxi_add_declaration(reader, PTX_STATEMENT_LABEL, label);
+    ptxi_bind_section_label(reader->module, label, section);
+    return true;
 }
 
 static bool push_section_name(ptxi_reader *reader) {
@@ -186,17 +185,14 @@ static bool push_section_name(ptxi_reader *reader) {
            ptxi_push(reader, &name);
 }
 
-static bool add_section(ptxi_reader *reader, ptx_directive directive) {
-    ptx_statement *statement = ptxi_add_directive(reader, directive);
-    ptx_symbol *section = statement ? ptxi_operands(statement)->symbol : NULL;
-    if (section && !section->statement) {
-        section->statement = statement;
-        section->place = ptxi_operand_span(statement, ptxi_operands(statement)).place;
-    }
-    return statement;
+static const ptx_statement *add_section(ptxi_reader *reader, ptx_directive directive) {
+    ptx_statement *section = ptxi_add_directive(reader, directive);
+    if (section)
+        ptxi_bind_section(reader->module, section);
+    return section;
 }
 
-static void read_section_lines(ptxi_reader *reader) {
+static void read_section_lines(ptxi_reader *reader, const ptx_statement *section) {
     for (ptxi_begin_statement(reader); !reader->stopped && !ptxi_accept(reader, '}');
          ptxi_begin_statement(reader)) {
         if (ptxi_at_module_statement(reader)) {
@@ -204,21 +200,23 @@ static void read_section_lines(ptxi_reader *reader) {
             return;
         }
         ptxi_word label = ptxi_peek_name(reader);
-        if (!(label.length ? read_section_label(reader, label) : read_data(reader, false)))
+        if (!(label.length ? read_section_label(reader, label, section) : read_data(reader, false)))
             ptxi_recover_in_section(reader);
     }
 }
 
 bool ptxi_read_section(ptxi_reader *reader) {
-    if (!push_section_name(reader) || (ptxi_peek(reader) != '{' && !ptxi_expect(reader, '{')) ||
-        !add_section(reader, PTX_DIRECTIVE_SECTION))
+    if (!push_section_name(reader) || (ptxi_peek(reader) != '{' && !ptxi_expect(reader, '{')))
+        return false;
+    const ptx_statement *section = add_section(reader, PTX_DIRECTIVE_SECTION);
+    if (!section)
         return false;
     reader->start = reader->at;
     reader->start_flags = 0;
     if (!ptxi_add_statement(reader, PTX_STATEMENT_OPEN))
         return false;
     ptxi_accept(reader, '{');
-    read_section_lines(reader);
+    read_section_lines(reader, section);
     return ptxi_add_statement(reader, PTX_STATEMENT_CLOSE);
 }
 

@@ -30,6 +30,7 @@ bool ptxi_read_version(ptxi_reader *reader) {
     ptxi_word whole = {reader->start, (size_t)(at - reader->start)};
     bool is_first = !reader->has_version;
     reader->has_version = true;
+    reader->token_end = at;
     if (!ptxi_add_directive(reader, PTX_DIRECTIVE_VERSION))
         return false;
     if (is_first && ptx_module_version(reader->module) > ptx_isa_newest_version())
@@ -103,6 +104,7 @@ bool ptxi_read_target(ptxi_reader *reader) {
 }
 
 bool ptxi_read_pragma(ptxi_reader *reader) {
+    reader->module->has_pragmas |= !reader->function;
     return push_each(reader, ptxi_read_string) && ptxi_end_statement(reader) &&
            ptxi_add_directive(reader, PTX_DIRECTIVE_PRAGMA);
 }
@@ -123,11 +125,16 @@ static bool push_name(ptxi_reader *reader) {
 }
 
 bool ptxi_read_alias(ptxi_reader *reader) {
-    return push_name(reader) && ptxi_expect(reader, ',') && push_name(reader) &&
-           ptxi_end_statement(reader) && ptxi_add_directive(reader, PTX_DIRECTIVE_ALIAS);
+    bool is_read = push_name(reader) && ptxi_expect(reader, ',') && push_name(reader) &&
+                   ptxi_end_statement(reader);
+    const ptx_statement *alias = is_read ? ptxi_add_directive(reader, PTX_DIRECTIVE_ALIAS) : NULL;
+    if (alias && !reader->function)
+        ptxi_bind_alias(alias);
+    return alias;
 }
 
-bool ptxi_read_counts(ptxi_reader *reader, ptx_directive directive, unsigned most) {
+bool ptxi_read_counts(ptxi_reader *reader, ptx_directive directive) {
+    unsigned most = ptxi_directive_info_of(directive)->syntaxes[0].count;
     for (unsigned count = 0; count < most && (!count || ptxi_accept(reader, ',')); count++)
         if (!ptxi_push_integer(reader, UINT32_MAX))
             return false;

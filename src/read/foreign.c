@@ -59,7 +59,7 @@ static bool refuse_source_code(ptxi_reader *reader) {
 
 static bool begins_with_directive(const ptxi_reader *reader) {
     ptxi_reader ahead = ptxi_lookahead(reader);
-    ptxi_skip_asides(&ahead);
+    ptxi_skip_trivia(&ahead);
     return ptxi_peek(&ahead) == '.';
 }
 
@@ -79,6 +79,6 @@ bool ptxi_refuse_foreign(ptxi_reader *reader) {
 }
 
 void ptxi_refuse_empty(ptxi_reader *reader) {
-    refuse(reader, reader->asides.end.next->kind ? "nothing but comments" : "empty",
+    refuse(reader, reader->trivia.end.next->kind ? "nothing but comments" : "empty",
            "a module begins with .version and .target");
 }

@@ -1,49 +1,13 @@
 /* Entries, funcs and call prototypes. */
 #include "read/grammar.h"
 
-enum {
-    ENTRY = 1 << PTX_FUNCTION_ENTRY,
-    FUNC = 1 << PTX_FUNCTION_FUNC,
-    CALLED = FUNC | 1 << PTX_FUNCTION_PROTOTYPE
-};
-
-/* What may follow the parameters: on which kinds of function, and with how many integers. */
-static const struct {
-    uint8_t kinds;
-    uint8_t most;
-} header_directives[] = {
-    [PTX_DIRECTIVE_MAXNREG] = {ENTRY, 1},
-    [PTX_DIRECTIVE_MAXNTID] = {ENTRY, 3},
-    [PTX_DIRECTIVE_REQNTID] = {ENTRY, 3},
-    [PTX_DIRECTIVE_MINNCTAPERSM] = {ENTRY, 1},
-    [PTX_DIRECTIVE_MAXNCTAPERSM] = {ENTRY, 1},
-    [PTX_DIRECTIVE_NORETURN] = {CALLED, 0},
-    [PTX_DIRECTIVE_ABI_PRESERVE] = {CALLED, 1},
-    [PTX_DIRECTIVE_ABI_PRESERVE_CONTROL] = {CALLED, 1},
-    [PTX_DIRECTIVE_REQNCTAPERCLUSTER] = {ENTRY, 3},
-    [PTX_DIRECTIVE_EXPLICITCLUSTER] = {ENTRY, 0},
-    [PTX_DIRECTIVE_MAXCLUSTERRANK] = {ENTRY, 1},
-    [PTX_DIRECTIVE_BLOCKSARECLUSTERS] = {ENTRY, 0},
-    [PTX_DIRECTIVE_MINPERCTAMEMORY] = {ENTRY, 1},
-    [PTX_DIRECTIVE_LANGUAGE] = {ENTRY | FUNC, 0},
-};
-
-static unsigned kinds_that_take(ptx_directive directive) {
-    return (size_t)directive < PTXI_COUNT(header_directives) ? header_directives[directive].kinds
-                                                             : 0;
-}
-
-bool ptxi_is_header_directive(ptx_directive directive) {
-    return kinds_that_take(directive) != 0;
-}
-
 /* Begins a statement of the header. Line markers go before the function, since these lists hold
  * only declarations and comments. */
 static void begin_in_header(ptxi_reader *reader, ptx_function *function, ptxi_list *list) {
-    for (ptx_statement *aside; (aside = reader->asides.end.next)->kind;) {
-        bool is_comment = aside->kind == PTX_STATEMENT_COMMENT;
-        ptxi_unlink(aside);
-        ptxi_insert_before(is_comment ? &list->end : function->symbol->statement, aside);
+    for (ptx_statement *statement; (statement = reader->trivia.end.next)->kind;) {
+        bool is_comment = statement->kind == PTX_STATEMENT_COMMENT;
+        ptxi_unlink(statement);
+        ptxi_insert_before(is_comment ? &list->end : function->symbol->statement, statement);
     }
     reader->position = &list->end;
     reader->start = reader->anchor = reader->at;
@@ -67,10 +31,10 @@ static bool read_parameters(ptxi_reader *reader, ptx_function *function, ptxi_li
 
 static bool check_directive(ptxi_reader *reader, const ptx_function *function, ptxi_word word,
                             ptx_directive directive, bool is_first) {
-    unsigned kinds = kinds_that_take(directive);
-    if (!(kinds >> function->kind & 1))
+    unsigned contexts = ptxi_directive_info_of(directive)->contexts;
+    if (!(contexts & ptxi_context_on(function)))
         return PTXI_REFUSE(reader, word, PTXI_CODE_SYNTAX, "only %s takes %.*s",
-                           kinds == ENTRY ? "an .entry" : "a .func", PTXI_WORD(word));
+                           contexts == PTXI_ON_ENTRY ? "an .entry" : "a .func", PTXI_WORD(word));
     return directive != PTX_DIRECTIVE_NORETURN || is_first ||
            PTXI_REFUSE(reader, word, PTXI_CODE_SYNTAX,
                        ".noreturn stands once, straight after the parameters");
@@ -81,7 +45,7 @@ static bool read_operands(ptxi_reader *reader, ptx_directive directive) {
         return ptxi_read_pragma(reader);
     if (directive == PTX_DIRECTIVE_LANGUAGE)
         return ptxi_read_language(reader);
-    return ptxi_read_counts(reader, directive, header_directives[directive].most);
+    return ptxi_read_counts(reader, directive);
 }
 
 static bool read_directives(ptxi_reader *reader, ptx_function *function) {
@@ -89,7 +53,7 @@ static bool read_directives(ptxi_reader *reader, ptx_function *function) {
         ptxi_word word = ptxi_peek_dotted(reader);
         ptx_directive directive = ptxi_find_directive(word.text, word.length);
         bool is_pragma = directive == PTX_DIRECTIVE_PRAGMA && function->kind == PTX_FUNCTION_ENTRY;
-        if (!is_pragma && !ptxi_is_header_directive(directive))
+        if (!is_pragma && !ptxi_is_function_directive(directive))
             return true;
         if (!is_pragma && !check_directive(reader, function, word, directive, is_first))
             return false;
@@ -194,7 +158,7 @@ static void read_in_scope(ptxi_reader *reader, ptx_function *function) {
         function->symbol->flags |= PTXI_BROKEN;
     if (is_named(function->symbol))
         ptxi_declare(reader, function->symbol);
-    if (!ptxi_open_scope(reader))
+    if (!ptxi_enter_block(reader))
         return;
     reader->function = function;
     if (function->kind != PTX_FUNCTION_PROTOTYPE) {
@@ -204,7 +168,7 @@ static void read_in_scope(ptxi_reader *reader, ptx_function *function) {
     if (!is_sound)
         ptxi_recover_in_header(reader, from);
     read_body_or_end(reader, function);
-    ptxi_close_scope(reader);
+    ptxi_close_scope(&reader->scopes);
 }
 
 static bool read_any(ptxi_reader *reader, ptx_function_kind kind, ptx_linkage linkage,

@@ -49,9 +49,6 @@ bool ptxi_read_initializer(ptxi_reader *reader, ptx_operand *value);
 
 /* ---- function.c ---- */
 
-/* Whether it is one of those that follow a function's parameters. */
-bool ptxi_is_header_directive(ptx_directive directive);
-
 bool ptxi_read_function(ptxi_reader *reader, ptx_function_kind kind, ptx_linkage linkage);
 bool ptxi_read_call_prototype(ptxi_reader *reader, ptxi_word label);
 
@@ -63,8 +60,8 @@ bool ptxi_read_pragma(ptxi_reader *reader);
 bool ptxi_read_language(ptxi_reader *reader);
 bool ptxi_read_alias(ptxi_reader *reader);
 
-/* A directive that takes from one to `most` integers, or none if that is 0. */
-bool ptxi_read_counts(ptxi_reader *reader, ptx_directive directive, unsigned most);
+/* A directive that takes only integers, or nothing. */
+bool ptxi_read_counts(ptxi_reader *reader, ptx_directive directive);
 
 /* The cursor is after the colon. */
 bool ptxi_read_labelled(ptxi_reader *reader, ptxi_word label);

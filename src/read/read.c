@@ -1,5 +1,7 @@
-/* The ways in: text in memory, a file, and a snippet for the builder. */
+/* The ways in: text in memory, a file, a snippet for the builder, and a lone mnemonic. */
 #include "read/grammar.h"
+#include "read/mnemonic.h"
+#include "support/diagnostics.h"
 #include "support/misuse.h"
 
 #include <errno.h>
@@ -21,8 +23,6 @@ static void read_statements(ptxi_reader *reader) {
     if (reader->at == reader->end && !reader->report.error_count)
         ptxi_refuse_empty(reader);
     ptxi_read_module_statements(reader);
-    if (reader->scopes.has_long_chains)
-        ptxi_remember_definitions(reader->module);
 }
 
 /* `text` lives as long as the module, unless it is over the limit. */
@@ -148,5 +148,46 @@ ptx_status ptxi_read_snippet(ptx_module *module, const ptxi_snippet *snippet,
     ptx_status status = ptxi_reader_finish(&reader);
     if (status == PTX_OK)
         ptxi_move_statements(&statements, snippet->position);
+    return status;
+}
+
+/* Reads into an empty module, so that mistakes get the reader's own messages. */
+static ptx_status read_lone_mnemonic(ptx_module *module, const char *text,
+                                     ptx_diagnostics *diagnostics, ptx_mnemonic *words) {
+    size_t length = strnlen(text, PTX_MAX_INPUT_BYTES);
+    if (!ptxi_source_set_text(&module->source, &module->arena, text, length))
+        return PTX_ERROR_MEMORY;
+    ptxi_reader reader;
+    ptxi_reader_start(&reader, module, text, length, diagnostics);
+    ptxi_advance(&reader, reader.at);
+    const ptxi_mnemonic *mnemonic = ptxi_read_mnemonic(&reader);
+    if (mnemonic && reader.at < reader.end)
+        ptxi_expected(&reader, "a modifier, or the end of the mnemonic");
+    else if (mnemonic && mnemonic->bank)
+        (void)PTXI_REFUSE(&reader, ptxi_since(&reader, text), PTXI_CODE_SYNTAX,
+                          "a ptx_mnemonic cannot hold the number of a .const bank");
+    else if (mnemonic)
+        *words = mnemonic->words;
+    return ptxi_reader_finish(&reader);
+}
+
+ptx_status ptx_read_mnemonic(const char *text, ptx_modifier *modifiers, size_t capacity,
+                             ptx_diagnostics *diagnostics, ptx_mnemonic *mnemonic) {
+    if (mnemonic)
+        *mnemonic = (ptx_mnemonic){0};
+    if (!text || (!modifiers && capacity) || !mnemonic)
+        return PTX_ERROR_ARGUMENT;
+    ptx_mnemonic words = {0};
+    ptx_module *module = ptxi_module_new(diagnostics ? &diagnostics->arena.allocator : NULL);
+    ptx_status status =
+        module ? read_lone_mnemonic(module, text, diagnostics, &words) : PTX_ERROR_MEMORY;
+    if (status == PTX_OK && words.modifier_count > capacity)
+        status = ptxi_misuse(diagnostics, "%s has %zu modifiers, but the array has room for %zu",
+                             text, words.modifier_count, capacity);
+    for (size_t i = 0; status == PTX_OK && i < words.modifier_count; i++)
+        modifiers[i] = words.modifiers[i];
+    if (status == PTX_OK)
+        *mnemonic = (ptx_mnemonic){words.opcode, modifiers, words.modifier_count};
+    ptx_module_free(module);
     return status;
 }

@@ -11,16 +11,18 @@ void ptxi_reader_start(ptxi_reader *reader, ptx_module *module, const char *text
                             .token_end = text,
                             .text = text,
                             .start = text,
-                            .asides_end = text,
+                            .trivia_end = text,
                             .position = &module->statements.end,
                             .module = module,
+                            .scopes.module = module,
                             .report = {.module = module, .list = diagnostics}};
-    ptxi_list_init(&reader->asides);
+    ptxi_list_init(&reader->trivia);
 }
 
 ptx_status ptxi_reader_finish(ptxi_reader *reader) {
     const ptx_allocator *allocator = &reader->module->arena.allocator;
-    ptxi_end_scopes(reader);
+    ptxi_settle_forwards(reader, NULL);
+    ptxi_end_scopes(&reader->scopes);
     ptxi_free_mnemonic_cache(reader);
     PTXI_ARRAY_FREE(allocator, &reader->stack);
     PTXI_ARRAY_FREE(allocator, &reader->operators);
@@ -103,6 +105,7 @@ ptx_statement *ptxi_add_directive(ptxi_reader *reader, ptx_directive directive) 
     if (!statement)
         return NULL;
     statement->directive = directive;
+    statement->text_length = (uint32_t)ptxi_since(reader, reader->start).length;
     for (size_t i = 0; i < count; i++)
         ptxi_operands(statement)[i] = reader->stack.items[i];
     return statement;

@@ -8,8 +8,9 @@
 
 #include "model/report.h"
 #include "read/bytes.h"
-#include "read/scope.h"
+#include "read/names.h"
 #include "read/snippet.h"
+#include "sema/directives.h"
 
 #include <ptx/read.h>
 
@@ -38,8 +39,8 @@ typedef struct ptxi_reader {
     ptxi_report report;
 
     /* Comments and line markers that were passed, until the end of the statement. */
-    ptxi_list asides;
-    const char *asides_end; /* Those before this are known: recovery passes text twice. */
+    ptxi_list trivia;
+    const char *trivia_end; /* Those before this are known: recovery passes text twice. */
     bool has_noted_comment;
     const char *broken_name_end; /* Of the latest use of a name whose declaration failed. */
     bool has_version;
@@ -47,6 +48,7 @@ typedef struct ptxi_reader {
     uint64_t expanded_labels; /* The bytes of the names made by all the ranges in .branchtargets so
                                  far. */
     bool has_debug_names;
+    bool has_merged_forwards; /* See ptxi_declare_label. */
 
     char *slab; /* Room in the arena in which instructions are read in place. */
     char *slab_end;
@@ -140,7 +142,7 @@ static inline char ptxi_peek(const ptxi_reader *reader) {
     return ptxi_byte(reader, reader->at, 0);
 }
 
-void ptxi_skip_asides(ptxi_reader *reader);
+void ptxi_skip_trivia(ptxi_reader *reader);
 
 /* Ends the current token at `token_end`, and moves to the next. */
 static inline void ptxi_advance(ptxi_reader *reader, const char *token_end) {
@@ -160,7 +162,7 @@ static inline void ptxi_advance(ptxi_reader *reader, const char *token_end) {
     reader->at = at;
     reader->newlines = newlines;
     if (PTXI_UNLIKELY(at < reader->end && (*at < '$' || *at == '/')))
-        ptxi_skip_asides(reader);
+        ptxi_skip_trivia(reader);
 }
 
 static inline bool ptxi_accept(ptxi_reader *reader, char punctuation) {
@@ -205,8 +207,8 @@ bool ptxi_read_string(ptxi_reader *reader, ptx_operand *string);
 
 /* Adds the comments and line markers that were passed, then notes that a statement begins here. */
 static inline void ptxi_begin_statement(ptxi_reader *reader) {
-    if (PTXI_UNLIKELY(reader->asides.end.next->kind))
-        ptxi_move_statements(&reader->asides, reader->position);
+    if (PTXI_UNLIKELY(reader->trivia.end.next->kind))
+        ptxi_move_statements(&reader->trivia, reader->position);
     reader->start = reader->anchor = reader->at;
     reader->start_flags = reader->newlines > 1 ? PTXI_BLANK_BEFORE : 0;
 }

@@ -52,24 +52,24 @@ static void suggest_directive(ptxi_reader *reader, ptxi_word word) {
 }
 
 /* Where a directive belongs, for one that was found elsewhere. */
-static const char *home_of(ptxi_word word, ptx_directive directive) {
-    if (ptxi_is_header_directive(directive))
+static const char *place_for(ptxi_word word, ptx_directive directive) {
+    unsigned contexts = ptxi_directive_info_of(directive)->contexts;
+    if (ptxi_is_function_directive(directive))
         return "between a function's parameters and its body";
-    if (directive == PTX_DIRECTIVE_BRANCHTARGETS || directive == PTX_DIRECTIVE_CALLTARGETS ||
-        ptxi_word_is(word, ".callprototype"))
+    if (ptxi_is_target_list(directive) || ptxi_word_is(word, ".callprototype"))
         return "after a label, in a function's body";
-    if (directive == PTX_DIRECTIVE_LOC || directive == PTX_DIRECTIVE_LOC_INTERMEDIATE)
+    if (contexts == PTXI_IN_BODY)
         return "in a function's body";
-    if (directive >= PTX_DIRECTIVE_B8 && directive <= PTX_DIRECTIVE_B64)
+    if (contexts == PTXI_IN_SECTION)
         return "after a state space, or in a .section";
     return directive || ptxi_word_is(word, ".entry") ? "outside functions" : NULL;
 }
 
 static bool refuse_directive(ptxi_reader *reader, ptxi_word word, const char *expected) {
-    const char *home = home_of(word, ptxi_find_directive(word.text, word.length));
-    if (home)
+    const char *place = place_for(word, ptxi_find_directive(word.text, word.length));
+    if (place)
         return PTXI_REFUSE(reader, word, PTXI_CODE_SYNTAX, "%.*s belongs %s", PTXI_WORD(word),
-                           home);
+                           place);
     ptxi_expected(reader, expected);
     if (word.length && reader->report.latest)
         suggest_directive(reader, word);
@@ -106,36 +106,26 @@ static bool read_declaration(ptxi_reader *reader, ptxi_word word) {
 }
 
 static bool read_address_size(ptxi_reader *reader) {
-    return ptxi_read_counts(reader, PTX_DIRECTIVE_ADDRESS_SIZE, 1);
+    return ptxi_read_counts(reader, PTX_DIRECTIVE_ADDRESS_SIZE);
 }
 
 typedef bool directive_reader(ptxi_reader *reader);
 
+/* NULL for a directive that cannot begin a statement here. */
 static directive_reader *reader_for(ptx_directive directive, bool is_in_body) {
-    switch (directive) {
-    case PTX_DIRECTIVE_TARGET:
-        return ptxi_read_target;
-    case PTX_DIRECTIVE_PRAGMA:
-        return ptxi_read_pragma;
-    case PTX_DIRECTIVE_ALIAS:
-        return ptxi_read_alias;
-    case PTX_DIRECTIVE_LOC:
-        return is_in_body ? ptxi_read_loc : NULL;
-    case PTX_DIRECTIVE_LOC_INTERMEDIATE:
-        return is_in_body ? ptxi_read_loc_intermediate : NULL;
-    case PTX_DIRECTIVE_INTERMEDIATE_SOURCE:
-        return is_in_body ? NULL : ptxi_read_intermediate_source;
-    case PTX_DIRECTIVE_VERSION:
-        return is_in_body ? NULL : ptxi_read_version;
-    case PTX_DIRECTIVE_ADDRESS_SIZE:
-        return is_in_body ? NULL : read_address_size;
-    case PTX_DIRECTIVE_FILE:
-        return is_in_body ? NULL : ptxi_read_file;
-    case PTX_DIRECTIVE_SECTION:
-        return is_in_body ? NULL : ptxi_read_section;
-    default:
-        return NULL;
-    }
+    static directive_reader *const readers[PTXI_DIRECTIVE_LIMIT] = {
+        [PTX_DIRECTIVE_VERSION] = ptxi_read_version,
+        [PTX_DIRECTIVE_TARGET] = ptxi_read_target,
+        [PTX_DIRECTIVE_ADDRESS_SIZE] = read_address_size,
+        [PTX_DIRECTIVE_PRAGMA] = ptxi_read_pragma,
+        [PTX_DIRECTIVE_ALIAS] = ptxi_read_alias,
+        [PTX_DIRECTIVE_FILE] = ptxi_read_file,
+        [PTX_DIRECTIVE_LOC] = ptxi_read_loc,
+        [PTX_DIRECTIVE_SECTION] = ptxi_read_section,
+        [PTX_DIRECTIVE_LOC_INTERMEDIATE] = ptxi_read_loc_intermediate,
+        [PTX_DIRECTIVE_INTERMEDIATE_SOURCE] = ptxi_read_intermediate_source};
+    unsigned here = is_in_body ? PTXI_IN_BODY : PTXI_IN_MODULE;
+    return ptxi_directive_info_of(directive)->contexts & here ? readers[directive] : NULL;
 }
 
 static bool read_dotted(ptxi_reader *reader) {
@@ -194,7 +184,7 @@ void ptxi_read_module_statements(ptxi_reader *reader) {
 static void open_block(ptxi_reader *reader, size_t *depth) {
     if (*depth == PTX_MAX_NESTING) {
         ptxi_refuse_nesting(reader, "blocks", PTX_MAX_NESTING);
-    } else if (ptxi_add_statement(reader, PTX_STATEMENT_OPEN) && ptxi_open_scope(reader)) {
+    } else if (ptxi_add_statement(reader, PTX_STATEMENT_OPEN) && ptxi_enter_block(reader)) {
         ++*depth;
         ptxi_accept(reader, '{');
     }
@@ -202,7 +192,7 @@ static void open_block(ptxi_reader *reader, size_t *depth) {
 
 static void close_block(ptxi_reader *reader, size_t *depth) {
     ptxi_add_statement(reader, PTX_STATEMENT_CLOSE);
-    ptxi_close_scope(reader);
+    ptxi_close_scope(&reader->scopes);
     --*depth;
 }
 

@@ -125,6 +125,20 @@ char *ptxi_arena_string(ptxi_arena *arena, const char *text, size_t length) {
     return copy;
 }
 
+static void *take_from_arena(void *arena, size_t size) {
+    return ptxi_arena_take(arena, size);
+}
+
+static void leave_in_arena(void *arena, void *block, size_t size) {
+    (void)arena;
+    (void)block;
+    (void)size;
+}
+
+ptx_allocator ptxi_arena_allocator(ptxi_arena *arena) {
+    return (ptx_allocator){take_from_arena, leave_in_arena, arena};
+}
+
 bool ptxi_array_grow(const ptx_allocator *allocator, void *items_address, size_t *capacity,
                      size_t needed, size_t item_size) {
     if (needed > SIZE_MAX / 2 / item_size)

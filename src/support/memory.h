@@ -55,6 +55,9 @@ void *ptxi_arena_zeroed(ptxi_arena *arena, size_t count, size_t size);
 void *ptxi_arena_copy(ptxi_arena *arena, const void *bytes, size_t size);
 char *ptxi_arena_string(ptxi_arena *arena, const char *text, size_t length);
 
+/* An allocator that takes from the arena and releases nothing, for arrays that die with it. */
+ptx_allocator ptxi_arena_allocator(ptxi_arena *arena);
+
 /* A growing array. All zeros is an empty one. */
 #define PTXI_ARRAY(type)                                                                           \
     struct {                                                                                       \

@@ -44,7 +44,18 @@ void ptxi_suggest(ptxi_suggestion *suggestion, const char *candidate) {
     size_t gap = length + suggestion->length - 2 * least(length, suggestion->length);
     if (length > LONGEST_WORD || gap >= suggestion->distance)
         return;
-    size_t distance = edit_distance(suggestion->word, suggestion->length, candidate, length);
+    /* Mangled names differ in a few bytes of many, and only those need comparing. */
+    const char *word = suggestion->word;
+    size_t shorter = least(length, suggestion->length);
+    size_t head = 0;
+    size_t tail = 0;
+    while (head < shorter && word[head] == candidate[head])
+        head++;
+    while (head + tail < shorter &&
+           word[suggestion->length - 1 - tail] == candidate[length - 1 - tail])
+        tail++;
+    size_t distance = edit_distance(word + head, suggestion->length - head - tail, candidate + head,
+                                    length - head - tail);
     if (distance < suggestion->distance) {
         suggestion->best = candidate;
         suggestion->distance = distance;

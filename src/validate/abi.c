@@ -5,7 +5,7 @@
 static bool is_too_narrow(const ptx_variable *variable) {
     if (variable->rank || variable->vector)
         return false;
-    return variable->type == PTX_PRED || (ptxi_family_of(variable->type) == PTXI_FAMILY_INTEGER &&
+    return variable->type == PTX_PRED || (ptxi_scalar_kind(variable->type) == PTX_TYPE_INTEGER &&
                                           ptx_type_bits(variable->type) < 32);
 }
 
@@ -22,20 +22,15 @@ static void check_widths(ptxi_validator *v, const ptxi_list *list) {
     }
 }
 
-static bool is_func(const ptxi_node *node) {
-    return ptx_function_kind_of(ptx_symbol_function(node->symbol)) == PTX_FUNCTION_FUNC;
-}
-
 /* The functions that ptxas generates code for, and what they use. */
 static ptxi_search find_compiled(ptxi_validator *v) {
-    ptxi_search search = ptxi_start_search(v);
-    PTXI_EACH_NODE (node, v)
+    ptxi_search search = ptxi_start_search(&v->rules->graph);
+    PTXI_EACH_NODE (node, &v->rules->graph)
         if (ptx_function_is_defined(ptx_symbol_function(node->symbol)) &&
             (ptxi_is_kernel(node->symbol) || ptxi_is_compiled_apart(v)))
             ptxi_search_add(&search, node);
     PTXI_EACH_FOUND (node, &search)
-        for (const ptxi_edge *edge = node->uses; edge; edge = edge->next_use)
-            ptxi_search_add(&search, edge->used);
+        ptxi_search_follow(&search, node, PTXI_RUNS_WITH);
     return search;
 }
 
@@ -54,43 +49,21 @@ static void report_needs_abi(ptxi_validator *v, ptxi_site site, const char *what
                              : "move the variable into a function");
 }
 
-/* Leaves unfinished_uses above 0 in exactly the nodes that lead to a cycle. */
-static void peel_leaves(ptxi_validator *v) {
-    ptxi_search finished = ptxi_start_search(v);
-    PTXI_EACH_NODE (node, v) {
-        for (const ptxi_edge *edge = node->uses; edge; edge = edge->next_use)
-            node->unfinished_uses += is_func(edge->used);
-        if (!node->unfinished_uses)
-            ptxi_search_add(&finished, node);
-    }
-    PTXI_EACH_FOUND (node, &finished)
-        for (const ptxi_edge *edge = node->users; edge && is_func(node); edge = edge->next_user)
-            if (edge->user->symbol && --edge->user->unfinished_uses == 0)
-                ptxi_search_add(&finished, edge->user);
-}
-
-/* From a node that leads to a cycle, a function that is on one. */
-static const ptxi_node *follow_to_cycle(ptxi_validator *v, ptxi_node *node) {
-    ptxi_search path = ptxi_start_search(v);
-    while (!ptxi_search_has(&path, node)) {
-        ptxi_search_add(&path, node);
-        const ptxi_edge *edge = node->uses;
-        while (!is_func(edge->used) || !edge->used->unfinished_uses)
-            edge = edge->next_use;
-        node = edge->used;
-    }
-    return node;
+static void note_cycle(void *recursive, const ptxi_component *component) {
+    PTXI_EACH_MEMBER (member, component)
+        if (component->is_cyclic && !member->alias)
+            *(const ptx_symbol **)recursive = member->symbol;
 }
 
 static void check_no_recursion(ptxi_validator *v) {
-    peel_leaves(v);
-    PTXI_EACH_NODE (node, v) {
-        if (ptxi_is_kernel(node->symbol) && node->unfinished_uses) {
-            report_needs_abi(v, ptxi_declaration_site(follow_to_cycle(v, node)->symbol),
-                             "recursion");
-            return;
-        }
-    }
+    const ptx_symbol *recursive = NULL;
+    ptxi_component_walk walk = ptxi_start_component_walk(
+        &v->rules->graph, PTXI_CALLS | PTXI_IS_ALIAS_OF, note_cycle, (void *)&recursive);
+    PTXI_EACH_NODE (node, &v->rules->graph)
+        if (ptxi_is_kernel(node->symbol) && !recursive)
+            ptxi_walk_components(&walk, node);
+    if (recursive)
+        report_needs_abi(v, ptxi_declaration_site(recursive), "recursion");
 }
 
 static void check_without_abi(ptxi_validator *v) {
@@ -100,7 +73,7 @@ static void check_without_abi(ptxi_validator *v) {
     }
     if (v->rules->indirect_call.statement)
         report_needs_abi(v, v->rules->indirect_call, "an indirect call");
-    PTXI_EACH_NODE (node, v) {
+    PTXI_EACH_NODE (node, &v->rules->graph) {
         if (node->symbol->kind != PTX_SYMBOL_FUNCTION)
             continue;
         if (node->first_address.statement)

@@ -11,7 +11,7 @@ static ptxi_node *named_func(ptxi_validator *v, const ptx_operand *operand) {
         return NULL;
     }
     if (symbol->kind == PTX_SYMBOL_FUNCTION && !ptxi_is_kernel(symbol))
-        return ptxi_node_of(v, symbol);
+        return ptxi_node_of(&v->rules->graph, symbol);
     PTXI_ERROR(v, ptxi_span_here(v, operand), ALIAS, ".alias joins two .func names, but %s is %s",
                ptxi_phrase_name(operand).text, ptxi_phrase_kind(symbol).text);
     ptxi_note_declaration(&v->report, symbol);
@@ -62,12 +62,34 @@ static void check_pair(ptxi_validator *v, const ptxi_node *alias, const ptxi_nod
 
 void ptxi_validate_alias(ptxi_validator *v) {
     const ptx_statement *directive = v->report.statement;
-    ptxi_check_since(v, ptxi_span_here(v, NULL), PTX_ISA(6, 3), 30, ".alias");
+    ptxi_check_directive_since(v);
     ptxi_node *alias = named_func(v, ptx_statement_operand(directive, 0));
     ptxi_node *original = named_func(v, ptx_statement_operand(directive, 1));
     if (alias && original)
         check_pair(v, alias, original);
-    if (alias && !alias->alias)
-        alias->alias = directive;
-    ptxi_add_use(v, alias, original);
+}
+
+/* ptxas resolves only one step. The second alias is left undefined, which it notices only if that
+ * is exported and used, or if the code is relocatable. */
+static void report_alias_of_alias(ptxi_validator *v, const ptxi_node *alias,
+                                  const ptxi_node *other) {
+    bool is_used = alias->first_call.statement || alias->first_address.statement;
+    bool is_fatal =
+        v->options.relocatable || (is_used && linkage_of(alias->symbol) != PTX_LINKAGE_INTERNAL);
+    ptxi_site site = {NULL, alias->alias, ptx_statement_operand(alias->alias, 1)};
+    ptxi_diagnose(&v->report, is_fatal ? PTX_SEVERITY_ERROR : PTX_SEVERITY_WARNING,
+                  ptxi_return_to(v, site), is_fatal ? PTXI_CODE_ALIAS : PTXI_CODE_UNDOCUMENTED_FORM,
+                  "%s is itself an alias, and an alias must name a function with a body",
+                  ptxi_name_of(other->symbol));
+    PTXI_NOTE(v, ptxi_statement_span(other->alias), "it is made one here");
+    PTXI_HELP(v, "name %s in its place",
+              ptxi_phrase_name(ptx_statement_operand(other->alias, 1)).text);
+}
+
+void ptxi_finish_aliases(ptxi_validator *v) {
+    PTXI_EACH_NODE (node, &v->rules->graph)
+        for (const ptxi_edge *edge = node->alias ? node->edges : NULL; edge; edge = edge->next)
+            if (edge->references & PTXI_IS_ALIAS_OF && edge->used->alias && edge->used != node &&
+                !ptxi_is_definition(edge->used->symbol) && !ptxi_is_definition(node->symbol))
+                report_alias_of_alias(v, node, edge->used);
 }

@@ -1,5 +1,4 @@
-/* The results and arguments of a call, against the parameters of what it calls. */
-#include "validate/calls.h"
+#include "validate/arguments.h"
 
 typedef struct argument {
     const ptx_operand *operand;
@@ -11,9 +10,10 @@ typedef struct argument {
 
 /* ---- Types ---- */
 
-static ptxi_family passed_family(const ptx_variable *variable) {
-    return variable->vector || variable->type == PTX_F16X2 ? PTXI_FAMILY_BITS
-                                                           : ptxi_family_of(variable->type);
+/* In a call, vectors and packed types count as plain bits. */
+static ptx_type_kind passed_kind(const ptx_variable *variable) {
+    return variable->vector || variable->type == PTX_F16X2 ? PTX_TYPE_BITS
+                                                           : ptxi_scalar_kind(variable->type);
 }
 
 static bool literal_fits(const ptx_operand *literal, const ptx_variable *formal) {
@@ -21,10 +21,9 @@ static bool literal_fits(const ptx_operand *literal, const ptx_variable *formal)
         return false;
     if (formal->vector || formal->type == PTX_F16X2)
         return literal->kind == PTX_OPERAND_FLOAT32 && ptx_variable_bytes(formal) == sizeof(float);
-    ptxi_family family = ptxi_family_of(formal->type);
-    return family == PTXI_FAMILY_BITS ||
-           family ==
-               (literal->kind == PTX_OPERAND_INTEGER ? PTXI_FAMILY_INTEGER : PTXI_FAMILY_FLOAT);
+    ptx_type_kind kind = ptxi_scalar_kind(formal->type);
+    return kind == PTX_TYPE_BITS ||
+           kind == (literal->kind == PTX_OPERAND_INTEGER ? PTX_TYPE_INTEGER : PTX_TYPE_FLOAT);
 }
 
 static bool is_array_of_packs(const ptx_variable *variable) {
@@ -38,9 +37,9 @@ static bool variable_fits(const ptx_variable *actual, const ptx_variable *formal
         return false;
     if (is_array_of_packs(actual) || is_array_of_packs(formal))
         return false;
-    ptxi_family given = passed_family(actual);
-    ptxi_family wanted = passed_family(formal);
-    if (given == PTXI_FAMILY_BITS || wanted == PTXI_FAMILY_BITS)
+    ptx_type_kind given = passed_kind(actual);
+    ptx_type_kind wanted = passed_kind(formal);
+    if (given == PTX_TYPE_BITS || wanted == PTX_TYPE_BITS)
         return true;
     return formal->rank ? actual->type == formal->type : given == wanted;
 }
@@ -75,7 +74,7 @@ static void check_variable(ptxi_validator *v, const argument *a, const ptx_symbo
         report(v, a, "a register or a .param variable", ptxi_phrase_kind(symbol).text);
         PTXI_HELP(v, "pass it through a register");
     } else if (space == PTX_PARAM &&
-               v->rules->marks[symbol->id] & (PTXI_MARK_INPUT | PTXI_MARK_RESULT)) {
+               ptxi_marks_of(v, symbol) & (PTXI_MARK_INPUT | PTXI_MARK_RESULT)) {
         report(v, a, "a variable of the body", "one of the caller's own parameters");
         PTXI_HELP(v, "copy it through a register with ld.param and st.param");
     } else if (!variable_fits(symbol->variable, formal)) {
@@ -113,8 +112,9 @@ static void check_argument(ptxi_validator *v, const argument *a, bool is_result)
 
 static void report_count(ptxi_validator *v, const ptx_operand *list, const ptxi_node *callee,
                          bool is_result, const ptx_symbol *missing) {
-    uint32_t wanted = is_result ? callee->result_count : callee->parameter_count;
-    PTXI_ERROR(v, ptxi_span_here(v, list), CALL_COUNT, "%s has %u %s%s, but this call %s %zu",
+    const ptx_function *function = callee->symbol->function;
+    size_t wanted = ptxi_count_parameters(is_result ? &function->results : &function->parameters);
+    PTXI_ERROR(v, ptxi_span_here(v, list), CALL_COUNT, "%s has %zu %s%s, but this call %s %zu",
                ptxi_name_of(callee->symbol), wanted, is_result ? "result" : "parameter",
                ptxi_plural(wanted), is_result ? "takes" : "passes", ptx_operand_count(list));
     ptxi_note_declaration(&v->report, callee->symbol);
@@ -130,7 +130,7 @@ static void check_list(ptxi_validator *v, const ptx_operand *list, const ptxi_no
     const ptx_function *function = callee->symbol->function;
     const ptxi_list *formals = is_result ? &function->results : &function->parameters;
     size_t count = ptx_operand_count(list);
-    const ptx_symbol *rest = ptxi_parameter_from(formals->end.next);
+    const ptx_symbol *rest = ptxi_first_parameter(formals);
     size_t paired = 0;
     for (; rest && paired < count; paired++)
         rest = ptxi_next_parameter(rest);
@@ -139,7 +139,7 @@ static void check_list(ptxi_validator *v, const ptx_operand *list, const ptxi_no
         report_count(v, list, callee, is_result, rest);
         return;
     }
-    argument a = {.parameter = ptxi_parameter_from(formals->end.next),
+    argument a = {.parameter = ptxi_first_parameter(formals),
                   .function = callee->symbol,
                   .role = is_result ? "result" : "argument"};
     for (; a.number < count; a.parameter = ptxi_next_parameter(a.parameter)) {

@@ -4,7 +4,7 @@
 static void expect_kind(ptxi_validator *v, const ptx_operand *operand, ptx_symbol_kind kind,
                         const char *rule) {
     const ptx_symbol *symbol = ptxi_named(operand);
-    if (!symbol || ptxi_is_offset(operand)) {
+    if (!symbol || ptxi_has_offset(operand)) {
         PTXI_ERROR(v, ptxi_span_here(v, operand), BRANCH_TARGET, "%s", rule);
     } else if (symbol->kind == PTX_SYMBOL_UNDECLARED) {
         ptxi_report_undeclared(v, operand);
@@ -18,7 +18,7 @@ static void expect_kind(ptxi_validator *v, const ptx_operand *operand, ptx_symbo
 void ptxi_validate_branch_targets(ptxi_validator *v) {
     const ptx_statement *directive = v->report.statement;
     const ptx_operand *operands = ptxi_operands(directive);
-    ptxi_check_since(v, ptxi_statement_span(directive), PTX_ISA(6, 0), 30, ".branchtargets");
+    ptxi_check_directive_since(v);
     ptxi_validate_name(v, ptxi_symbol_of(&operands[0]));
     for (size_t i = 1; i < directive->operand_count; i++)
         expect_kind(v, &operands[i], PTX_SYMBOL_LABEL, ".branchtargets lists labels");

@@ -1,14 +1,35 @@
 /* What a call may call: a function, or a register with a prototype or a list of targets. */
-#include "validate/calls.h"
+#include "validate/arguments.h"
+
+static uint64_t mix_parameters(uint64_t fingerprint, const ptxi_list *list) {
+    PTXI_EACH_PARAMETER (parameter, list) {
+        const ptx_variable *variable = parameter->variable;
+        uint64_t facts[] = {variable->type, variable->vector, variable->rank,
+                            ptx_variable_bytes(variable), ptxi_effective_alignment(variable)};
+        for (size_t i = 0; i < PTXI_COUNT(facts); i++)
+            fingerprint = ptxi_mix(fingerprint, facts[i]);
+    }
+    return ptxi_mix(fingerprint, ptxi_count_parameters(list) + 1);
+}
+
+static uint64_t fingerprint_of(ptxi_validator *v, ptxi_node *node) {
+    const ptx_function *function = node->symbol->function;
+    ptxi_node_notes *notes = ptxi_notes_on(v, node);
+    if (notes && !notes->fingerprint)
+        notes->fingerprint =
+            mix_parameters(mix_parameters(0, &function->results), &function->parameters);
+    return notes ? notes->fingerprint : 0;
+}
 
 void ptxi_add_call_target(ptxi_validator *v, ptxi_node *table, const ptx_symbol *function) {
-    const ptxi_node *target = ptxi_node_of(v, function);
-    if (!table || !target || table->targets[1])
+    ptxi_node *target = ptxi_node_of(&v->rules->graph, function);
+    ptxi_node_notes *notes = ptxi_notes_on(v, table);
+    if (!notes || !target || notes->targets[1])
         return;
-    if (!table->targets[0])
-        table->targets[0] = target;
-    else if (target->fingerprint != table->targets[0]->fingerprint)
-        table->targets[1] = target;
+    if (!notes->targets[0])
+        notes->targets[0] = target;
+    else if (fingerprint_of(v, target) != fingerprint_of(v, notes->targets[0]))
+        notes->targets[1] = target;
 }
 
 /* The symbol of a plain name, or NULL once it is reported as something else. */
@@ -36,12 +57,12 @@ void ptxi_validate_call_targets(ptxi_validator *v) {
     const ptx_statement *directive = v->report.statement;
     const ptx_operand *operands = ptxi_operands(directive);
     const ptx_symbol *label = ptxi_symbol_of(&operands[0]);
-    ptxi_check_since(v, ptxi_statement_span(directive), PTX_ISA(2, 1), 20, ".calltargets");
+    ptxi_check_directive_since(v);
     ptxi_validate_name(v, label);
     for (size_t i = 1; i < directive->operand_count; i++) {
         const ptx_symbol *symbol = declared_name(v, &operands[i], rule);
         if (symbol && symbol->kind == PTX_SYMBOL_FUNCTION)
-            ptxi_add_call_target(v, ptxi_node_of(v, label), symbol);
+            ptxi_add_call_target(v, ptxi_intern_node(&v->rules->graph, label), symbol);
         else if (symbol)
             report_kind(v, &operands[i], rule);
     }
@@ -52,7 +73,8 @@ void ptxi_validate_call_targets(ptxi_validator *v) {
 static bool is_function_table(ptxi_validator *v, const ptx_operand *operand,
                               const ptxi_node *node) {
     const ptx_variable *variable = node->symbol->variable;
-    if (variable->rank == 1 && node->targets[0] && !node->holds_data)
+    const ptxi_node_notes *notes = node->data;
+    if (variable->rank == 1 && notes && notes->targets[0] && !notes->holds_data)
         return true;
     PTXI_ERROR(v, ptxi_span_here(v, operand), CALL_TARGET,
                "%s is not an array that is initialized with functions alone",
@@ -63,8 +85,9 @@ static bool is_function_table(ptxi_validator *v, const ptx_operand *operand,
 }
 
 static void check_against_table(ptxi_validator *v, const ptxi_call *call, const ptxi_node *table) {
-    for (size_t i = 0; i < PTXI_COUNT(table->targets) && table->targets[i]; i++)
-        if (!ptxi_match_arguments(v, call, table->targets[i]))
+    const ptxi_node_notes *notes = table->data;
+    for (size_t i = 0; notes && i < PTXI_COUNT(notes->targets) && notes->targets[i]; i++)
+        if (!ptxi_match_arguments(v, call, notes->targets[i]))
             return;
 }
 
@@ -74,13 +97,13 @@ static void check_against_targets(ptxi_validator *v, const ptxi_call *call) {
     const ptx_symbol *symbol = declared_name(v, call->targets, rule);
     if (!symbol)
         return;
-    ptxi_node *node = ptxi_node_of(v, symbol);
+    ptxi_node *node = ptxi_node_of(&v->rules->graph, symbol);
     if (!node || symbol->kind == PTX_SYMBOL_FUNCTION) {
         report_kind(v, call->targets, rule);
     } else if (symbol->kind == PTX_SYMBOL_PROTOTYPE) {
         ptxi_match_arguments(v, call, node);
-        ptxi_add_use(v, v->rules->user, node);
-        if (node->result_count > 1 && !v->rules->abi_breaker.statement)
+        if (ptxi_count_parameters(&symbol->function->results) > 1 &&
+            !v->rules->abi_breaker.statement)
             v->rules->abi_breaker = ptxi_declaration_site(symbol);
     } else if (symbol->kind == PTX_SYMBOL_CALL_TARGETS ||
                is_function_table(v, call->targets, node)) {
@@ -93,8 +116,7 @@ static void check_indirect_call(ptxi_validator *v, const ptxi_call *call,
     const ptx_variable *variable = callee->variable;
     ptxi_span span = ptxi_span_here(v, call->callee);
     unsigned bits = ptx_type_bits(variable->type);
-    if (variable->vector || (bits != 32 && bits != 64) ||
-        ptxi_family_of(variable->type) > PTXI_FAMILY_INTEGER) {
+    if (variable->vector || (bits != 32 && bits != 64) || !ptxi_as_integer(variable->type)) {
         PTXI_ERROR(v, span, CALL_TARGET,
                    "the address of a function is a 32- or 64-bit integer, but %s is %s",
                    ptxi_phrase_name(call->callee).text, ptxi_phrase_type(variable).text);
@@ -106,13 +128,12 @@ static void check_indirect_call(ptxi_validator *v, const ptxi_call *call,
         check_against_targets(v, call);
     }
     ptxi_remember_first(v, &v->rules->indirect_call, call->callee);
-    ptxi_add_use(v, v->rules->user, &v->rules->any_target);
 }
 
 /* ---- Direct calls ---- */
 
 static void check_direct_call(ptxi_validator *v, const ptxi_call *call, const ptx_symbol *callee) {
-    ptxi_node *node = ptxi_node_of(v, callee);
+    ptxi_node *node = ptxi_node_of(&v->rules->graph, callee);
     if (call->targets) {
         PTXI_ERROR(v, ptxi_span_here(v, call->targets), CALL_TARGET,
                    "only a call through a register has an operand here");
@@ -120,30 +141,14 @@ static void check_direct_call(ptxi_validator *v, const ptxi_call *call, const pt
                   ptxi_name_of(callee));
     } else if (node) {
         ptxi_match_arguments(v, call, node);
-        ptxi_remember_first(v, &node->first_call, call->callee);
-        ptxi_add_use(v, v->rules->user, node);
     }
-}
-
-/* False if something follows the operand that must be last. */
-static bool take_apart(const ptx_statement *statement, ptxi_call *call) {
-    const ptx_operand *next = ptxi_operands(statement);
-    const ptx_operand *end = next + statement->operand_count;
-    if (end - next > 1 && next->kind == PTX_OPERAND_LIST)
-        call->results = next++;
-    call->callee = next++;
-    if (next < end && next->kind == PTX_OPERAND_LIST)
-        call->arguments = next++;
-    if (next < end)
-        call->targets = next++;
-    return next == end;
 }
 
 void ptxi_check_call(ptxi_validator *v, const ptxi_signature *signature) {
     static const char rule[] = "a call needs a .func, or a register that holds its address";
     (void)signature;
-    ptxi_call call = {0};
-    if (!take_apart(v->report.statement, &call)) {
+    ptxi_call call = ptxi_call_of(v->report.statement);
+    if (call.has_excess) {
         PTXI_ERROR(v, ptxi_span_here(v, call.targets), CALL_ARGUMENT,
                    "the results and the arguments of a call each go in parentheses");
         PTXI_HELP(v, "write it as in call (result), function, (a, b)");

@@ -92,8 +92,7 @@ static void check_function_name(ptxi_validator *v, ptxi_site site) {
 
 /* Each code block is three operands, of which the second is its file. */
 static void check_intermediate_source(ptxi_validator *v, const ptx_statement *section) {
-    ptxi_check_since(v, ptxi_statement_span(section), PTX_ISA(9, 4), 0, "%s",
-                     ptx_directive_name(section->directive));
+    ptxi_check_directive_since(v);
     for (size_t i = 1; i < section->operand_count && !v->module->has_syntax_errors; i += 3) {
         ptxi_number_set file = key_of(section, i, 1);
         if (!find(v->rules->files, &file))
@@ -135,7 +134,7 @@ static void check_label_value(ptxi_validator *v, const ptx_operand *operand, uns
         PTXI_ERROR(v, span, DEBUG_INFO, "an address needs .b32 or .b64, not .b%u", width);
     else if (operand->kind == PTX_OPERAND_DIFFERENCE)
         ptxi_check_since(v, span, PTX_ISA(7, 5), 0, "a difference of labels");
-    else if (ptxi_is_offset(operand))
+    else if (ptxi_has_offset(operand))
         ptxi_check_since(v, span, PTX_ISA(3, 2), 0, "a label with an offset");
 }
 
@@ -163,14 +162,14 @@ void ptxi_validate_debug_directive(ptxi_validator *v) {
         keep(v, &v->rules->unindexed_locations, NULL);
         break;
     case PTX_DIRECTIVE_LOC_INTERMEDIATE:
-        ptxi_check_since(v, span, PTX_ISA(9, 4), 0, ".loc_intermediate");
+        ptxi_check_directive_since(v);
         break;
     case PTX_DIRECTIVE_INTERMEDIATE_SOURCE:
         check_intermediate_source(v, statement);
         break;
     case PTX_DIRECTIVE_SECTION:
         v->rules->has_section = true;
-        ptxi_check_since(v, span, PTX_ISA(2, 0), 0, ".section");
+        ptxi_check_directive_since(v);
         break;
     case PTX_DIRECTIVE_B8:
     case PTX_DIRECTIVE_B16:

@@ -1,44 +1,12 @@
 /* The directives between a function's parameters and its body. */
+#include "sema/directives.h"
 #include "validate/rules.h"
 
 #include <inttypes.h>
 
-enum {
-    ON_KERNELS = 1,
-    ON_FUNCS = 2 /* And on call prototypes. */
-};
-
-typedef struct directive_rule {
-    ptx_isa_version version;
-    unsigned sm;
-    uint8_t places;
-    bool is_positive;
-    bool is_single;
-    uint32_t most; /* 0 where there is no limit. */
-} directive_rule;
-
-static const directive_rule directive_rules[] = {
-    [PTX_DIRECTIVE_MAXNREG] = {PTX_ISA(1, 3), .places = ON_KERNELS, .is_positive = true},
-    [PTX_DIRECTIVE_MAXNTID] = {PTX_ISA(1, 3), .places = ON_KERNELS, .is_positive = true},
-    [PTX_DIRECTIVE_REQNTID] = {PTX_ISA(2, 1), .places = ON_KERNELS, .is_positive = true},
-    [PTX_DIRECTIVE_MINNCTAPERSM] = {PTX_ISA(2, 0), .places = ON_KERNELS, .is_positive = true},
-    [PTX_DIRECTIVE_MAXNCTAPERSM] = {PTX_ISA(1, 3), .places = ON_KERNELS},
-    [PTX_DIRECTIVE_NORETURN] = {PTX_ISA(6, 4), 30, .places = ON_FUNCS, .is_single = true},
-    [PTX_DIRECTIVE_ABI_PRESERVE] = {PTX_ISA(9, 0), 80, .places = ON_FUNCS, .is_single = true,
-                                    .most = 239},
-    [PTX_DIRECTIVE_ABI_PRESERVE_CONTROL] = {PTX_ISA(9, 0), 80, .places = ON_FUNCS,
-                                            .is_single = true, .most = 11},
-    [PTX_DIRECTIVE_REQNCTAPERCLUSTER] = {PTX_ISA(7, 8), 90, .places = ON_KERNELS},
-    [PTX_DIRECTIVE_EXPLICITCLUSTER] = {PTX_ISA(7, 8), 90, .places = ON_KERNELS},
-    [PTX_DIRECTIVE_MAXCLUSTERRANK] = {PTX_ISA(7, 8), 90, .places = ON_KERNELS},
-    [PTX_DIRECTIVE_BLOCKSARECLUSTERS] = {PTX_ISA(9, 0), 90, .places = ON_KERNELS},
-    [PTX_DIRECTIVE_MINPERCTAMEMORY] = {PTX_ISA(9, 4), 80, .places = ON_KERNELS},
-    [PTX_DIRECTIVE_LANGUAGE] = {PTX_ISA(9, 2), .places = ON_KERNELS | ON_FUNCS, .most = 10},
-};
-
 /* The latest of each directive of one function. */
 typedef struct directive_set {
-    const ptx_statement *latest[PTXI_COUNT(directive_rules)];
+    const ptx_statement *latest[PTXI_DIRECTIVE_LIMIT];
 } directive_set;
 
 /* `lower` has no capitals. The locale plays no part. */
@@ -63,7 +31,7 @@ static void check_language(ptxi_validator *v, ptxi_span span, const char *name) 
     PTXI_HELP(v, "write %s", list.text);
 }
 
-static void check_values(ptxi_validator *v, const directive_rule *rule) {
+static void check_values(ptxi_validator *v, const ptxi_directive_info *rule) {
     const ptx_statement *statement = v->report.statement;
     const char *name = ptx_directive_name(statement->directive);
     for (size_t i = 0; i < statement->operand_count; i++) {
@@ -74,9 +42,9 @@ static void check_values(ptxi_validator *v, const directive_rule *rule) {
             check_language(v, span, operand->string);
         else if (rule->is_positive && !value)
             PTXI_ERROR(v, span, DIRECTIVE, "a value of %s must be at least 1", name);
-        else if (rule->most && value > rule->most)
-            PTXI_ERROR(v, span, DIRECTIVE, "%s can be at most %u, not %" PRIu64, name, rule->most,
-                       value);
+        else if (rule->greatest && value > rule->greatest)
+            PTXI_ERROR(v, span, DIRECTIVE, "%s can be at most %u, not %" PRIu64, name,
+                       rule->greatest, value);
     }
 }
 
@@ -85,24 +53,22 @@ static void check_directive(ptxi_validator *v, const ptx_function *function, dir
     ptx_directive directive = statement->directive;
     const char *name = ptx_directive_name(directive);
     ptxi_span span = ptxi_statement_span(statement);
-    bool is_kernel = function->kind == PTX_FUNCTION_ENTRY;
-    const directive_rule *rule =
-        directive < PTXI_COUNT(directive_rules) ? &directive_rules[directive] : &directive_rules[0];
-    if (!(rule->places & (is_kernel ? ON_KERNELS : ON_FUNCS))) {
+    const ptxi_directive_info *rule = ptxi_directive_info_of(directive);
+    if (!(rule->contexts & ptxi_context_on(function))) {
         PTXI_ERROR(v, span, DIRECTIVE, "%s does not apply to %s", name,
                    ptxi_phrase_kind(function->symbol).text);
         return;
     }
-    ptxi_check_since(v, span, rule->version, rule->sm, "%s", name);
+    ptxi_check_directive_since(v);
     check_values(v, rule);
-    if (rule->is_single && set->latest[directive]) {
+    if (rule->is_unique && set->latest[directive]) {
         PTXI_ERROR(v, span, DIRECTIVE, "%s is given twice", name);
         PTXI_NOTE(v, ptxi_statement_span(set->latest[directive]), "the other is here");
     }
     set->latest[directive] = statement;
     if (directive == PTX_DIRECTIVE_MAXNCTAPERSM)
         ptxi_check_before(v, span, PTX_ISA(2, 1), name, "write .minnctapersm");
-    if (directive == PTX_DIRECTIVE_NORETURN && ptxi_parameter_from(function->results.end.next))
+    if (directive == PTX_DIRECTIVE_NORETURN && ptxi_first_parameter(&function->results))
         PTXI_ERROR(v, span, DIRECTIVE, "%s has a result, so it cannot be .noreturn",
                    ptxi_name_of(function->symbol));
 }
@@ -145,5 +111,5 @@ void ptxi_validate_function_directives(ptxi_validator *v, const ptx_function *fu
     }
     check_combination(v, &set);
     if (set.latest[PTX_DIRECTIVE_MINPERCTAMEMORY])
-        v->rules->marks[function->symbol->id] |= PTXI_MARK_BLOCK_MEMORY;
+        ptxi_mark(v, function->symbol, PTXI_MARK_BLOCK_MEMORY);
 }

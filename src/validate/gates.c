@@ -1,4 +1,5 @@
 /* Version and target conditions: judging them against the header, and saying what would do. */
+#include "sema/directives.h"
 #include "support/phrase.h"
 #include "validate/validator.h"
 
@@ -106,6 +107,13 @@ bool ptxi_check_since(ptxi_validator *v, ptxi_span span, ptx_isa_version version
     bool holds = check_needs(v, span, (ptxi_needs){&gate, 1}, format, arguments);
     va_end(arguments);
     return holds;
+}
+
+bool ptxi_check_directive_since(ptxi_validator *v) {
+    const ptx_statement *directive = v->report.statement;
+    const ptxi_directive_info *info = ptxi_directive_info_of(directive->directive);
+    return ptxi_check_since(v, ptxi_statement_span(directive), info->version, info->sm, "%s",
+                            info->name);
 }
 
 bool ptxi_check_removed(ptxi_validator *v, ptxi_span span, ptxi_gate gate, const char *advice,

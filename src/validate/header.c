@@ -212,6 +212,7 @@ static void set_option(ptxi_validator *v, const ptx_operand *operand) {
 void ptxi_validate_target(ptxi_validator *v) {
     const ptx_statement *directive = v->report.statement;
     const ptx_operand *first = ptx_statement_operand(directive, 0);
+    v->rules->has_target_in_body |= v->report.function != NULL;
     if (!v->target_directive && !ptx_operand_target(first) && !v->module->has_syntax_errors) {
         PTXI_ERROR(v, ptxi_span_here(v, first), HEADER, ".target must begin with an architecture");
         PTXI_HELP(v, "put one such as sm_80 before the options");
@@ -248,7 +249,7 @@ void ptxi_validate_address_size(ptxi_validator *v) {
     uint64_t size = ptx_operand_bits(operand);
     if (v->rules->address_size)
         return;
-    ptxi_check_since(v, ptxi_span_here(v, NULL), PTX_ISA(2, 3), 0, ".address_size");
+    ptxi_check_directive_since(v);
     v->rules->address_size = size == 32 ? 32 : 64;
     if (size == 32)
         ptxi_report_narrow_address(v, ptxi_span_here(v, operand), "addresses are 32 bits wide");

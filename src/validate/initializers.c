@@ -8,6 +8,7 @@ typedef struct initializer {
     const ptx_symbol *symbol;
     const ptx_variable *variable;
     ptxi_node *node;
+    ptxi_node_notes *notes;
 } initializer;
 
 static ptxi_span span_of(const initializer *in, const ptx_operand *value) {
@@ -29,17 +30,17 @@ static void report_type(const initializer *in, const ptx_operand *value, const c
 
 static void check_number(const initializer *in, const ptx_operand *value, ptx_operand_kind kind) {
     ptx_modifier type = in->variable->type;
-    ptxi_family family = ptxi_family_of(type);
+    ptx_type_kind kind_of_type = ptxi_scalar_kind(type);
     bool is_integer = kind == PTX_OPERAND_INTEGER;
-    in->node->holds_data = true;
+    in->notes->holds_data = true;
     if (type == PTX_F16 || type == PTX_F16X2) {
         PTXI_ERROR(in->v, span_of(in, value), INITIALIZER,
                    "there are no initial values of type .%s", ptx_modifier_name(type));
         PTXI_HELP(in->v, "declare %s .b%u, and give its bits", ptxi_name_of(in->symbol),
                   ptx_type_bits(type));
-    } else if (family == PTXI_FAMILY_FLOAT && is_integer) {
+    } else if (kind_of_type == PTX_TYPE_FLOAT && is_integer) {
         report_type(in, value, "an integer", "write it with a decimal point, as in 1.0");
-    } else if (family == PTXI_FAMILY_INTEGER && !is_integer) {
+    } else if (kind_of_type == PTX_TYPE_INTEGER && !is_integer) {
         report_type(in, value, "a floating-point number", "write an integer, or change the type");
     }
 }
@@ -52,12 +53,11 @@ static void check_function_address(const initializer *in, const ptx_operand *val
         ptxi_check_since(v, span, PTX_ISA(3, 1), 35, "a kernel as an initial value");
     else
         ptxi_check_since(v, span, PTX_ISA(2, 1), 20, "a function as an initial value");
-    if (value->kind == PTX_OPERAND_GENERIC || ptxi_is_offset(value)) {
+    if (value->kind == PTX_OPERAND_GENERIC || ptxi_has_offset(value)) {
         PTXI_ERROR(v, span, INITIALIZER, "the address of a function takes no %s",
                    value->kind == PTX_OPERAND_GENERIC ? "generic()" : "offset");
         PTXI_HELP(v, "write just %s", ptxi_name_of(function));
     }
-    ptxi_add_function_address(v, value);
     ptxi_add_call_target(v, in->node, function);
 }
 
@@ -66,7 +66,7 @@ static void check_variable_address(const initializer *in, const ptx_operand *val
     const ptx_symbol *symbol = ptxi_symbol_of(value);
     ptx_modifier space = ptxi_space_of(symbol);
     ptxi_span span = span_of(in, value);
-    in->node->holds_data = true;
+    in->notes->holds_data = true;
     if (symbol == in->symbol && !symbol->earlier) {
         PTXI_ERROR(v, span, INITIALIZER, "%s is not yet declared in its own initializer",
                    ptxi_name_of(symbol));
@@ -81,7 +81,6 @@ static void check_variable_address(const initializer *in, const ptx_operand *val
     } else {
         ptxi_check_since(v, span, PTX_ISA(2, 1), 0, "an address as an initial value");
     }
-    ptxi_add_use(v, in->node, ptxi_node_of(v, symbol));
 }
 
 static void check_address(const initializer *in, const ptx_operand *value, bool is_masked) {
@@ -272,7 +271,8 @@ static void check_values(const initializer *in) {
 }
 
 void ptxi_validate_initializer(ptxi_validator *v, const ptx_symbol *symbol) {
-    initializer in = {v, symbol, symbol->variable, ptxi_node_of(v, symbol)};
+    ptxi_node *node = ptxi_intern_node(&v->rules->graph, symbol);
+    initializer in = {v, symbol, symbol->variable, node, ptxi_notes_on(v, node)};
     ptxi_span span = ptxi_symbol_span(symbol);
     if (in.variable->space != PTX_GLOBAL && in.variable->space != PTX_CONST) {
         PTXI_ERROR(v, span, INITIALIZER, "%s is %s, so it cannot have an initializer",
@@ -282,10 +282,7 @@ void ptxi_validate_initializer(ptxi_validator *v, const ptx_symbol *symbol) {
         PTXI_ERROR(v, span, INITIALIZER, "%s is .extern, so it cannot have an initializer",
                    ptxi_name_of(symbol));
         PTXI_HELP(v, "make it .visible to define it here");
-    } else if (in.node) {
-        ptxi_node *user = v->rules->user;
-        v->rules->user = in.node;
+    } else if (in.notes) {
         check_values(&in);
-        v->rules->user = user;
     }
 }

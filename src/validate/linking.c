@@ -88,10 +88,10 @@ static void check_variable(ptxi_validator *v, const ptx_symbol *symbol) {
 }
 
 void ptxi_finish_linking(ptxi_validator *v) {
-    PTXI_EACH_NODE (node, v) {
+    PTXI_EACH_NODE (node, &v->rules->graph) {
         if (node->symbol->kind == PTX_SYMBOL_FUNCTION)
             check_function(v, node);
-        else if (node->symbol->kind == PTX_SYMBOL_VARIABLE)
+        else if (node->symbol->kind == PTX_SYMBOL_VARIABLE && node->is_declared)
             check_variable(v, node->symbol);
     }
 }

@@ -2,7 +2,6 @@
 #include "validate/rules.h"
 
 #include <inttypes.h>
-#include <utlist.h>
 
 enum {
     CONST_LIMIT = 64 * 1024,
@@ -13,6 +12,10 @@ enum {
     ALIGNMENTS = 32
 };
 
+static uint64_t bytes_of(const ptxi_node *node) {
+    return ptxi_storage_bytes(node->symbol->variable);
+}
+
 /* The biggest variables of a sum, for the notes. */
 typedef struct largest {
     const ptxi_node *nodes[MOST_NOTES + 1];
@@ -20,7 +23,7 @@ typedef struct largest {
 
 static void rank(largest *top, const ptxi_node *node) {
     size_t i = MOST_NOTES;
-    for (; i && (!top->nodes[i - 1] || top->nodes[i - 1]->bytes < node->bytes); i--)
+    for (; i && (!top->nodes[i - 1] || bytes_of(top->nodes[i - 1]) < bytes_of(node)); i--)
         top->nodes[i] = top->nodes[i - 1];
     top->nodes[i] = node;
 }
@@ -29,7 +32,7 @@ static void note_largest(ptxi_validator *v, const largest *top) {
     for (size_t i = 0; i < MOST_NOTES && top->nodes[i]; i++) {
         const ptxi_node *node = top->nodes[i];
         PTXI_NOTE(v, ptxi_symbol_span(node->symbol), "%s takes %" PRIu64 " byte%s",
-                  ptxi_name_of(node->symbol), node->bytes, ptxi_plural(node->bytes));
+                  ptxi_name_of(node->symbol), bytes_of(node), ptxi_plural(bytes_of(node)));
     }
 }
 
@@ -37,39 +40,36 @@ static uint32_t alignment_of(const ptxi_node *node) {
     return ptxi_effective_alignment(node->symbol->variable);
 }
 
-static bool is_in(const ptxi_node *node, ptx_modifier space) {
-    return node->symbol && ptxi_space_of(node->symbol) == space;
-}
-
 /* ---- Constant memory ---- */
 
 static bool takes_const_memory(const ptxi_validator *v, const ptxi_node *node) {
-    return is_in(node, PTX_CONST) &&
+    return ptxi_node_is_in(node, PTX_CONST) &&
            !(v->options.relocatable && node->symbol->variable->linkage == PTX_LINKAGE_EXTERN);
 }
 
 /* Relocatable code has the most aligned variables first. Other code has them as declared. */
 static uint64_t const_bytes(const ptxi_validator *v) {
     uint64_t groups[ALIGNMENTS] = {0};
-    PTXI_EACH_NODE (node, v) {
+    PTXI_EACH_NODE (node, &v->rules->graph) {
         if (!takes_const_memory(v, node))
             continue;
         int group = v->options.relocatable ? __builtin_clz(alignment_of(node)) : 0;
-        groups[group] = ptxi_place_after(groups[group], alignment_of(node), node->bytes);
+        ptxi_place_variable(&groups[group], node->symbol->variable);
     }
     uint64_t total = 0;
     for (int i = 0; i < ALIGNMENTS; i++)
         if (groups[i])
-            total = ptxi_place_after(total, 1U << (ALIGNMENTS - 1 - i), groups[i]);
+            ptxi_place_bytes(&total, groups[i], 1U << (ALIGNMENTS - 1 - i));
     return total;
 }
 
 static void check_const_size(ptxi_validator *v) {
     uint64_t bytes = const_bytes(v);
+    v->depends_on_module |= bytes != 0;
     if (bytes <= CONST_LIMIT)
         return;
     largest top = {{NULL}};
-    PTXI_EACH_NODE (node, v)
+    PTXI_EACH_NODE (node, &v->rules->graph)
         if (takes_const_memory(v, node))
             rank(&top, node);
     if (!top.nodes[0])
@@ -101,49 +101,15 @@ static uint64_t shared_limit(const ptxi_validator *v) {
     return ptx_target_number(arch) / 10 == 12 ? SHARED_LIMIT_SM_120A : SHARED_LIMIT_SM_90A;
 }
 
-/* The order in which ptxas lays shared variables out, which decides the padding. */
-typedef enum shared_group {
-    LOCAL_AND_USED,
-    AT_MODULE_SCOPE,
-    LOCAL_AND_UNUSED,
-    SIZED_AT_LAUNCH
-} shared_group;
-
-static shared_group group_of(const ptxi_node *node) {
-    if (ptxi_is_unsized(node->symbol->variable))
-        return SIZED_AT_LAUNCH;
-    if (!node->symbol->owner)
-        return AT_MODULE_SCOPE;
-    return node->is_referenced ? LOCAL_AND_USED : LOCAL_AND_UNUSED;
-}
-
-static int compare_places(const ptxi_node *a, const ptxi_node *b) {
-    if (group_of(a) != group_of(b))
-        return group_of(a) < group_of(b) ? -1 : 1;
-    return a->symbol->id < b->symbol->id ? -1 : 1;
-}
-
-/* The shared variables that were reached, linked in the order of their addresses. */
-static ptxi_node *lay_out_shared(const ptxi_search *reached) {
-    ptxi_node *first = NULL;
-    PTXI_EACH_FOUND (node, reached)
-        if (is_in(node, PTX_SHARED))
-            LL_PREPEND2(first, node, next_in_memory);
-    LL_SORT2(first, compare_places, next_in_memory);
-    return first;
-}
-
-void ptxi_validate_shared_size(ptxi_validator *v, const ptxi_search *reached) {
+void ptxi_validate_shared_size(ptxi_validator *v, const ptx_symbol *kernel,
+                               const ptxi_footprints *footprints, uint64_t bytes) {
     uint64_t limit = shared_limit(v);
-    uint64_t bytes = 0;
-    largest top = {{NULL}};
-    for (const ptxi_node *node = lay_out_shared(reached); node; node = node->next_in_memory) {
-        bytes = ptxi_place_after(bytes, alignment_of(node), node->bytes);
-        rank(&top, node);
-    }
     if (bytes <= limit)
         return;
-    const ptx_symbol *kernel = reached->first->symbol;
+    largest top = {{NULL}};
+    for (size_t i = 0; i < footprints->reached.count; i++)
+        if (ptxi_is_shared_variable(footprints->reached.items[i].node))
+            rank(&top, footprints->reached.items[i].node);
     PTXI_ERROR(v, ptxi_return_to(v, ptxi_declaration_site(kernel)), SHARED_SIZE,
                "%s uses %" PRIu64 " bytes of static shared memory, %" PRIu64
                " over the limit of %" PRIu64,

@@ -12,14 +12,11 @@ enum {
 
 /* ---- Kernels ---- */
 
-void ptxi_add_kernel_parameter(ptxi_validator *v, const ptx_symbol *parameter) {
-    v->rules->parameter_bytes =
-        ptxi_place_after(v->rules->parameter_bytes, ptxi_effective_alignment(parameter->variable),
-                         ptxi_storage_bytes(parameter->variable));
-}
-
 void ptxi_validate_parameter_size(ptxi_validator *v, const ptx_function *kernel) {
-    uint64_t bytes = v->rules->parameter_bytes;
+    ptxi_parameter_walk inputs = ptxi_walk_inputs(kernel, v->rules->declared_version);
+    while (ptxi_next_placed_parameter(&inputs))
+        continue;
+    uint64_t bytes = inputs.end;
     ptxi_span span = ptxi_return_to(v, ptxi_declaration_site(kernel->symbol));
     bool is_large = bytes > SECOND_PARAMETER_LIMIT;
     if (bytes > PARAMETER_LIMIT) {
@@ -50,7 +47,6 @@ static bool check_kernel_parameter(ptxi_validator *v, const ptx_symbol *paramete
     const char *name = ptxi_name_of(parameter);
     ptxi_span span = ptxi_symbol_span(parameter);
     check_pointer_attribute(v, parameter);
-    ptxi_add_kernel_parameter(v, parameter);
     if (parameter->variable->space != PTX_PARAM) {
         PTXI_ERROR(v, span, PARAMETER, "the parameters of a kernel are in .param, but %s is %s",
                    name, ptxi_phrase_kind(parameter).text);
@@ -99,7 +95,7 @@ static bool check_func_parameter(ptxi_validator *v, const ptx_function *function
 }
 
 static void check_several_results(ptxi_validator *v, const ptx_function *function) {
-    const ptx_symbol *first = ptxi_parameter_from(function->results.end.next);
+    const ptx_symbol *first = ptxi_first_parameter(&function->results);
     if (!first || !ptxi_next_parameter(first))
         return;
     PTXI_EACH_PARAMETER (result, &function->results) {
@@ -126,7 +122,7 @@ static void check_list(ptxi_validator *v, const ptx_function *function, const pt
     bool is_result = list == &function->results;
     PTXI_EACH_PARAMETER (parameter, list) {
         v->report.statement = parameter->statement;
-        v->rules->marks[parameter->id] |= is_result ? PTXI_MARK_RESULT : PTXI_MARK_INPUT;
+        ptxi_mark(v, parameter, is_result ? PTXI_MARK_RESULT : PTXI_MARK_INPUT);
         ptxi_span span = ptxi_symbol_span(parameter);
         ptxi_validate_alignment(v, span, parameter->variable->align);
         ptxi_validate_alignment(v, span, parameter->variable->pointee_align);
@@ -156,10 +152,9 @@ void ptxi_validate_parameters(ptxi_validator *v, const ptx_function *function) {
     if (function->kind == PTX_FUNCTION_PROTOTYPE)
         ptxi_check_since(v, span, PTX_ISA(2, 1), 20, ".callprototype");
     if (function->kind == PTX_FUNCTION_ENTRY) {
-        v->rules->parameter_bytes = 0;
-        if (ptxi_parameter_from(function->parameters.end.next))
+        if (ptxi_first_parameter(&function->parameters))
             ptxi_check_since(v, span, PTX_ISA(1, 4), 0, "a kernel's parameter list");
-        if (ptxi_parameter_from(function->results.end.next))
+        if (ptxi_first_parameter(&function->results))
             PTXI_ERROR(v, span, PARAMETER, "%s is a kernel, so it can have no results", name);
     }
     check_several_results(v, function);

@@ -74,7 +74,7 @@ static void check_string(ptxi_validator *v, const ptx_operand *string, bool is_i
 
 void ptxi_validate_pragma(ptxi_validator *v, bool is_in_body) {
     const ptx_statement *directive = v->report.statement;
-    ptxi_check_since(v, ptxi_statement_span(directive), PTX_ISA(2, 0), 0, ".pragma");
+    ptxi_check_directive_since(v);
     for (size_t i = 0; i < directive->operand_count; i++)
         if (ptxi_operands(directive)[i].kind == PTX_OPERAND_STRING)
             check_string(v, &ptxi_operands(directive)[i], is_in_body);

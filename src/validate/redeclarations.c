@@ -2,8 +2,7 @@
 #include "validate/rules.h"
 
 static const char *linkage_name(ptx_linkage linkage) {
-    static const char *const names[] = {"internal", ".extern", ".visible", ".weak", ".common"};
-    return names[linkage];
+    return linkage ? ptxi_linkage_name(linkage) : "internal";
 }
 
 static void report_duplicate(ptxi_validator *v, const ptx_symbol *symbol, const ptx_symbol *other) {
@@ -40,25 +39,22 @@ static bool same_shape(const ptx_variable *a, const ptx_variable *b) {
     return true;
 }
 
-static void redeclare_variable(ptxi_validator *v, const ptx_symbol *symbol, ptxi_node *node) {
+static void redeclare_variable(ptxi_validator *v, const ptx_symbol *symbol, const ptxi_node *node) {
     const ptx_variable *now = symbol->variable;
     const ptx_variable *before = node->symbol->variable;
     bool defines = now->linkage != PTX_LINKAGE_EXTERN;
     uint64_t bytes = ptxi_storage_bytes(now);
+    uint64_t bytes_before = ptxi_storage_bytes(before);
     if (defines && before->linkage != PTX_LINKAGE_EXTERN) {
         report_duplicate(v, symbol, node->symbol);
         return;
     }
-    if (!same_shape(now, before) || (bytes && node->bytes && bytes != node->bytes)) {
+    if (!same_shape(now, before) || (bytes && bytes_before && bytes != bytes_before)) {
         report_conflict(v, symbol, ptxi_phrase_type(now).text, node->symbol,
                         ptxi_phrase_type(before).text);
     } else if (now->linkage == PTX_LINKAGE_INTERNAL) {
         report_conflict(v, symbol, "internal", node->symbol, ".extern");
         PTXI_HELP(v, "make the definition .visible");
-    }
-    if (defines || (before->linkage == PTX_LINKAGE_EXTERN && !node->bytes)) {
-        node->symbol = symbol;
-        node->bytes = bytes;
     }
 }
 
@@ -76,8 +72,8 @@ static const char *parameter_difference(const ptx_variable *a, const ptx_variabl
 
 static ptxi_difference compare_lists(const ptxi_list *first, const ptxi_list *second,
                                      ptxi_difference count) {
-    const ptx_symbol *a = ptxi_parameter_from(first->end.next);
-    const ptx_symbol *b = ptxi_parameter_from(second->end.next);
+    const ptx_symbol *a = ptxi_first_parameter(first);
+    const ptx_symbol *b = ptxi_first_parameter(second);
     for (; a && b; a = ptxi_next_parameter(a), b = ptxi_next_parameter(b)) {
         const char *what = parameter_difference(a->variable, b->variable);
         if (what)
@@ -123,7 +119,7 @@ static bool linkages_agree(ptx_linkage first, ptx_linkage next) {
     return next == first || (next == PTX_LINKAGE_INTERNAL && first != PTX_LINKAGE_EXTERN);
 }
 
-static void redeclare_function(ptxi_validator *v, const ptx_symbol *symbol, ptxi_node *node) {
+static void redeclare_function(ptxi_validator *v, const ptx_symbol *symbol, const ptxi_node *node) {
     const ptx_symbol *other = node->symbol;
     const ptx_function *now = symbol->function;
     const ptx_function *before = other->function;
@@ -147,18 +143,9 @@ static void redeclare_function(ptxi_validator *v, const ptx_symbol *symbol, ptxi
                    difference.what);
         PTXI_NOTE(v, ptxi_symbol_span(difference.first), "the earlier one is here");
     }
-    if (now->has_body)
-        node->symbol = symbol;
 }
 
 /* ---- Every declaration ---- */
-
-static bool needs_node(const ptx_symbol *symbol) {
-    ptx_modifier space = ptxi_space_of(symbol);
-    if (space)
-        return !symbol->owner || space == PTX_GLOBAL || space == PTX_CONST || space == PTX_SHARED;
-    return symbol->kind != PTX_SYMBOL_LABEL && symbol->kind != PTX_SYMBOL_BRANCH_TARGETS;
-}
 
 static bool is_private_to_ptxas(const char *name) {
     return strcmp(name, "A7") == 0 || strcmp(name, "%stackend") == 0 ||
@@ -175,37 +162,27 @@ static void check_not_reserved(ptxi_validator *v, const ptx_symbol *symbol) {
     PTXI_HELP(v, "choose another name; only inside a function may this one be declared");
 }
 
-/* Whether it is one more declaration of the same function or variable. */
-static bool joins_earlier(ptxi_validator *v, const ptx_symbol *symbol) {
+static void compare_with_earlier(ptxi_validator *v, const ptx_symbol *symbol) {
     const ptx_symbol *earlier = symbol->earlier;
-    ptxi_node *node = ptxi_node_of(v, earlier);
     bool is_function = symbol->kind == PTX_SYMBOL_FUNCTION;
-    bool is_quiet = (symbol->flags | earlier->flags) & PTXI_BROKEN;
-    if ((symbol->owner && !is_function) || ptxi_is_range(symbol) || ptxi_is_range(earlier)) {
-        if (!is_quiet)
-            report_duplicate(v, symbol, earlier);
-        return false;
-    }
-    if (symbol->kind != earlier->kind || ptxi_is_kernel(symbol) != ptxi_is_kernel(earlier)) {
-        if (!is_quiet)
-            report_conflict(v, symbol, ptxi_phrase_kind(symbol).text, earlier,
-                            ptxi_phrase_kind(earlier).text);
-        return false;
-    }
-    if (!node || is_quiet)
-        return false;
-    v->rules->nodes[symbol->id] = node;
-    if (is_function)
+    const ptxi_node *node = ptxi_node_of(&v->rules->graph, symbol);
+    if ((symbol->flags | earlier->flags) & PTXI_BROKEN)
+        return;
+    if ((symbol->owner && !is_function) || ptxi_is_range(symbol) || ptxi_is_range(earlier))
+        report_duplicate(v, symbol, earlier);
+    else if (symbol->kind != earlier->kind || ptxi_is_kernel(symbol) != ptxi_is_kernel(earlier))
+        report_conflict(v, symbol, ptxi_phrase_kind(symbol).text, earlier,
+                        ptxi_phrase_kind(earlier).text);
+    else if (node && is_function)
         redeclare_function(v, symbol, node);
-    else
+    else if (node)
         redeclare_variable(v, symbol, node);
-    return true;
 }
 
 void ptxi_validate_name(ptxi_validator *v, const ptx_symbol *symbol) {
-    v->rules->marks[symbol->id] |= PTXI_MARK_DECLARED;
+    ptxi_mark(v, symbol, PTXI_MARK_DECLARED);
     if (!symbol->owner)
         check_not_reserved(v, symbol);
-    if (!(symbol->earlier && joins_earlier(v, symbol)) && needs_node(symbol))
-        ptxi_add_node(v, symbol);
+    if (symbol->earlier)
+        compare_with_earlier(v, symbol);
 }

@@ -25,7 +25,7 @@ static void report_parameter(ptxi_validator *v, const ptx_operand *name, const c
 static void check_parameter_access(ptxi_validator *v, const ptx_operand *name,
                                    const ptxi_expectation *expected) {
     const ptx_symbol *symbol = ptxi_symbol_of(name);
-    unsigned role = v->rules->marks[symbol->id] & (PTXI_MARK_INPUT | PTXI_MARK_RESULT);
+    unsigned role = ptxi_marks_of(v, symbol) & (PTXI_MARK_INPUT | PTXI_MARK_RESULT);
     unsigned access = expected->spec->access;
     bool is_kernel_input = role && ptx_function_kind_of(symbol->owner) == PTX_FUNCTION_ENTRY;
     if (role == PTXI_MARK_INPUT && access & PTX_ACCESS_STORE)
@@ -46,7 +46,7 @@ static void check_parameter_access(ptxi_validator *v, const ptx_operand *name,
 }
 
 static void check_parameter_address(ptxi_validator *v, const ptx_operand *name) {
-    unsigned marks = v->rules->marks[ptxi_symbol_of(name)->id];
+    unsigned marks = ptxi_marks_of(v, ptxi_symbol_of(name));
     if (marks & PTXI_MARK_RESULT)
         ptxi_check_since(v, ptxi_span_here(v, name), PTX_ISA(6, 0), 30, "the address of a result");
     else if (!(marks & PTXI_MARK_INPUT))
@@ -62,7 +62,6 @@ static void check_function_address(ptxi_validator *v, const ptx_operand *name) {
         ptxi_check_since(v, span, PTX_ISA(3, 1), 35, "the address of a kernel");
     else
         ptxi_check_since(v, span, PTX_ISA(2, 1), 0, "the address of a function");
-    ptxi_add_function_address(v, name);
 }
 
 static void check_block_memory(ptxi_validator *v, const ptx_operand *name,
@@ -70,7 +69,7 @@ static void check_block_memory(ptxi_validator *v, const ptx_operand *name,
     const ptx_function *function = v->report.function;
     if ((special != PTX_SREG_PERCTAMEMORYOFFSET && special != PTX_SREG_PERCTAMEMORYSIZE) ||
         ptx_function_kind_of(function) != PTX_FUNCTION_ENTRY ||
-        v->rules->marks[function->symbol->id] & PTXI_MARK_BLOCK_MEMORY)
+        ptxi_marks_of(v, function->symbol) & PTXI_MARK_BLOCK_MEMORY)
         return;
     PTXI_ERROR(v, ptxi_span_here(v, name), DIRECTIVE_CONFLICT,
                "a kernel that reads %s needs .minperctamemory", ptxi_phrase_name(name).text);
@@ -88,14 +87,11 @@ static void check_named(ptxi_validator *v, const ptx_operand *operand, const ptx
         check_block_memory(v, name, symbol->special);
     } else if (space == PTX_PARAM && is_access) {
         check_parameter_access(v, name, expected);
-    } else if (space == PTX_PARAM && operand == name && !ptxi_is_offset(name)) {
+    } else if (space == PTX_PARAM && operand == name && !ptxi_has_offset(name)) {
         check_parameter_address(v, name);
-    } else if (ptxi_node_of(v, symbol)) {
-        ptxi_node_of(v, symbol)->is_referenced = true;
-        ptxi_add_use(v, v->rules->user, ptxi_node_of(v, symbol));
     }
     if (space == PTX_GLOBAL && !is_access && ptx_type_bits(expected->type) == 32 &&
-        !ptxi_is_offset(name))
+        !ptxi_has_offset(name))
         ptxi_report_narrow_address(v, ptxi_span_here(v, name),
                                    "this takes a global address as 32 bits");
 }

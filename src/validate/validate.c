@@ -2,13 +2,29 @@
 #include "validate/rules.h"
 
 #include "support/misuse.h"
+#include "validate/appended.h"
 
 static void walk_function(ptxi_validator *v, const ptx_function *function);
 
+void ptxi_mark(ptxi_validator *v, const ptx_symbol *symbol, unsigned marks) {
+    uint8_t *item = ptxi_symbol_map_item(&v->rules->marks, symbol);
+    v->report.out_of_memory |= !item;
+    if (item)
+        *item |= (uint8_t)marks;
+}
+
+static void add_to_graph(ptxi_validator *v, const ptx_function *function,
+                         const ptx_statement *statement) {
+    ptxi_graph_add(&v->rules->graph, function, statement);
+}
+
 static void visit_instruction(ptxi_validator *v, const ptx_statement *instruction) {
-    const ptxi_signature *signature = ptxi_check_instruction(v);
+    bool names_symbol = false;
+    const ptxi_signature *signature = ptxi_check_instruction(v, &names_symbol);
     if (!signature)
         return;
+    if (names_symbol)
+        add_to_graph(v, v->report.function, instruction);
     ptxi_reference_mask *mask = &v->rules->reference_masks[instruction->mnemonic->id];
     if (PTXI_UNLIKELY(mask->signature != signature))
         *mask = (ptxi_reference_mask){signature, ptxi_reference_operands(signature)};
@@ -42,19 +58,22 @@ static void visit_directive(ptxi_validator *v, const ptx_statement *directive) {
     default:
         ptxi_validate_debug_directive(v);
     }
+    add_to_graph(v, v->report.function, directive);
 }
 
 /* Recursion stops at two levels: a function inside a body has none of its own. */
 static void visit_declaration(ptxi_validator *v, const ptx_statement *statement) {
     const ptx_symbol *symbol = statement->symbol;
-    if (statement->kind == PTX_STATEMENT_VARIABLE)
+    if (statement->kind == PTX_STATEMENT_VARIABLE) {
         ptxi_validate_variable(v, symbol);
-    else if (statement->kind == PTX_STATEMENT_FUNCTION)
+        add_to_graph(v, v->report.function, statement);
+    } else if (statement->kind == PTX_STATEMENT_FUNCTION) {
         walk_function(v, symbol->function);
-    else if (v->report.function)
+    } else if (v->report.function) {
         ptxi_validate_name(v, symbol);
-    else
+    } else {
         ptxi_validate_section_label(v, symbol);
+    }
 }
 
 static void visit(ptxi_validator *v, const ptx_statement *statement) {
@@ -76,7 +95,6 @@ static void visit(ptxi_validator *v, const ptx_statement *statement) {
 }
 
 static void walk_body(ptxi_validator *v, const ptx_function *function) {
-    v->rules->user = ptxi_node_of(v, function->symbol);
     PTXI_EACH_STATEMENT (statement, &function->body) {
         v->report.statement = statement;
         if (PTXI_LIKELY(statement->kind == PTX_STATEMENT_INSTRUCTION))
@@ -84,7 +102,6 @@ static void walk_body(ptxi_validator *v, const ptx_function *function) {
         else
             visit(v, statement);
     }
-    v->rules->user = NULL;
     if (function->kind == PTX_FUNCTION_ENTRY)
         ptxi_validate_parameter_size(v, function);
 }
@@ -94,6 +111,7 @@ static void walk_function(ptxi_validator *v, const ptx_function *function) {
     if (!enclosing)
         v->report.function = function;
     ptxi_validate_name(v, function->symbol);
+    add_to_graph(v, enclosing, function->symbol->statement);
     if (!(function->symbol->flags & PTXI_BROKEN)) {
         ptxi_validate_parameters(v, function);
         ptxi_validate_function_directives(v, function);
@@ -103,14 +121,20 @@ static void walk_function(ptxi_validator *v, const ptx_function *function) {
     v->report.function = enclosing;
 }
 
-static void walk_module(ptxi_validator *v) {
-    PTXI_EACH_STATEMENT (statement, &v->module->statements) {
-        v->report.statement = statement;
-        ptxi_validate_header_order(v);
-        visit(v, statement);
-    }
-    v->report.statement = &v->module->statements.end;
+static void visit_at_module_scope(ptxi_validator *v, const ptx_statement *statement) {
+    v->report.statement = statement;
     ptxi_validate_header_order(v);
+    visit(v, statement);
+}
+
+static void walk_module(ptxi_validator *v) {
+    const ptx_statement *end = &v->module->statements.end;
+    const ptx_statement *stop = v->part ? ptxi_after_header(v->module) : end;
+    for (const ptx_statement *statement = end->next; statement != stop; statement = statement->next)
+        visit_at_module_scope(v, statement);
+    for (size_t i = 0; v->part && i < v->part->count; i++)
+        visit_at_module_scope(v, v->part->items[i]);
+    visit_at_module_scope(v, end);
 }
 
 static void judge_whole_module(ptxi_validator *v) {
@@ -119,39 +143,51 @@ static void judge_whole_module(ptxi_validator *v) {
     ptxi_finish_kernels(v);
     if (v->module->has_syntax_errors)
         return; /* What seems to be missing may be in the text that could not be read. */
+    ptxi_finish_aliases(v);
     ptxi_finish_debug(v);
     ptxi_finish_linking(v);
     ptxi_finish_abi(v);
 }
 
+/* The rules that join code which is not joined by references. */
+static void note_module_wide_rules(ptxi_validator *v) {
+    const ptxi_module_rules *rules = v->rules;
+    v->constrains_module = rules->abi_breaker.statement || rules->const_pointer.statement ||
+                           rules->const_conversion.statement || rules->debug_option.statement ||
+                           rules->has_target_in_body;
+    v->depends_on_module |= rules->indirect_call.statement || rules->graph.any_target.edges ||
+                            rules->inlined_locations.count;
+}
+
 void ptxi_apply_rules(ptxi_validator *v) {
     const ptx_module *module = v->module;
-    size_t symbols = (size_t)module->symbol_count + 1;
     size_t mnemonics = (size_t)module->mnemonic_count + 1;
     ptxi_module_rules rules = {
-        .marks = ptxi_arena_zeroed(&v->scratch, symbols, sizeof(uint8_t)),
-        .nodes = (ptxi_node **)ptxi_arena_zeroed(&v->scratch, symbols, sizeof(ptxi_node *)),
         .reference_masks = ptxi_arena_zeroed(&v->scratch, mnemonics, sizeof(ptxi_reference_mask)),
-        .stage = module->has_syntax_errors ? PTXI_HEADER_BROKEN : PTXI_BEFORE_VERSION,
-        .last_link = &rules.first_node};
+        .stage = module->has_syntax_errors ? PTXI_HEADER_BROKEN : PTXI_BEFORE_VERSION};
     v->passed = (const ptxi_signature **)ptxi_arena_zeroed(&v->scratch, mnemonics,
                                                            sizeof(ptxi_signature *));
-    if (!rules.marks || !rules.nodes || !rules.reference_masks || !v->passed) {
+    if (!rules.reference_masks || !v->passed ||
+        !ptxi_graph_init(&rules.graph, module, &v->scratch) ||
+        !ptxi_symbol_map_init(&rules.marks, module, &v->scratch, sizeof(uint8_t))) {
         v->report.out_of_memory = true;
         return;
     }
     v->rules = &rules;
     walk_module(v);
-    if (!v->demands && !v->report.out_of_memory)
+    if (!v->demands && !v->report.out_of_memory && !rules.graph.out_of_memory)
         judge_whole_module(v);
+    note_module_wide_rules(v);
+    v->report.out_of_memory |= rules.graph.out_of_memory;
     PTXI_ARRAY_FREE(&v->scratch.allocator, &rules.unindexed_locations);
     PTXI_ARRAY_FREE(&v->scratch.allocator, &rules.inlined_locations);
     v->rules = NULL;
 }
 
-ptx_status ptx_validate(const ptx_module *module, const ptx_validate_options *options,
-                        ptx_diagnostics *diagnostics) {
+ptx_status ptxi_validate_whole(const ptx_module *module, const ptx_validate_options *options,
+                               ptx_diagnostics *diagnostics, bool *is_extensible) {
     ptxi_validator v = {.report = {.module = module, .list = diagnostics}, .module = module};
+    *is_extensible = false;
     if (!module || !PTXI_TAKE_OPTIONS(diagnostics, ptx_validate_options, &v.options, options))
         return PTX_ERROR_ARGUMENT;
     if (v.options.arch && !ptx_target_name(v.options.arch))
@@ -168,5 +204,13 @@ ptx_status ptx_validate(const ptx_module *module, const ptx_validate_options *op
     ptxi_apply_rules(&v);
     ptxi_arena_free(&v.scratch);
     v.report.error_count += module->has_syntax_errors;
-    return ptxi_report_status(&v.report);
+    ptx_status status = ptxi_report_status(&v.report);
+    *is_extensible = status == PTX_OK && !v.report.warning_count && !v.constrains_module;
+    return status;
+}
+
+ptx_status ptx_validate(const ptx_module *module, const ptx_validate_options *options,
+                        ptx_diagnostics *diagnostics) {
+    bool is_extensible = false;
+    return ptxi_validate_whole(module, options, diagnostics, &is_extensible);
 }

@@ -4,6 +4,7 @@
 
 #include "isa/isa.h"
 #include "model/report.h"
+#include "sema/reach.h"
 
 #include <ptx/validate.h>
 
@@ -27,14 +28,20 @@ typedef struct ptxi_validator {
     struct ptxi_demands *demands;
     /* By mnemonic id: the signature whose gates last held. Clear it when the target changes. */
     const ptxi_signature **passed;
+    /* If set, these statements at module scope are judged after the header, and no others. */
+    const ptxi_statements *part;
+    /* Set by the run: whether something in what was judged bears on code that does not refer to it,
+     * and whether something is judged by more than what it refers to. */
+    bool constrains_module;
+    bool depends_on_module;
     /* What the rules for headers, declarations and functions keep for themselves. */
     struct ptxi_module_rules *rules;
 } ptxi_validator;
 
 /* ---- validate.c ---- */
 
-/* Applies every rule to the module. The caller sets report, module, options, scratch and demands,
- * and zeroes the rest. */
+/* Applies every rule to the module. The caller sets report, module, options, scratch, demands and
+ * part, and zeroes the rest. */
 void ptxi_apply_rules(ptxi_validator *v);
 
 /* Reports a use of an undeclared name. Nothing for a PTXI_BROKEN one. */
@@ -50,6 +57,9 @@ bool ptxi_check_needs(ptxi_validator *v, ptxi_span span, ptxi_needs needs, const
 /* From this version (or 0) on, and on targets of this number (or 0) and above. */
 bool ptxi_check_since(ptxi_validator *v, ptxi_span span, ptx_isa_version version, unsigned sm,
                       const char *format, ...) PTXI_PRINTF(5);
+/* For report.statement, which is a directive. */
+bool ptxi_check_directive_since(ptxi_validator *v);
+
 /* The reverse: refused where the gate holds. `advice` may be NULL. */
 bool ptxi_check_removed(ptxi_validator *v, ptxi_span span, ptxi_gate gate, const char *advice,
                         const char *format, ...) PTXI_PRINTF(5);
@@ -65,8 +75,12 @@ void ptxi_record_demand(ptxi_validator *v, ptxi_needs needs, bool is_removal);
 ptxi_span ptxi_mnemonic_span(const ptxi_validator *v);
 
 /* Checks report.statement against the ISA description: guard, modifiers, operands, gates and the
- * named checks. Returns the signature that it fits, or NULL after reporting why none does. */
-const ptxi_signature *ptxi_check_instruction(ptxi_validator *v);
+ * named checks. Returns the signature that it fits, or NULL after reporting why none does.
+ * Sets *names_symbol to false if it can name no variable in memory and no function. */
+const ptxi_signature *ptxi_check_instruction(ptxi_validator *v, bool *names_symbol);
+
+/* Records that report.statement cannot be compiled with fewer registers than this. */
+void ptxi_need_registers(ptxi_validator *v, uint64_t count);
 
 /* The named checks of the description. Each examines report.statement, which fits `signature`. */
 #define PTXI_DECLARE_CHECK(name)                                                                   \

@@ -7,53 +7,10 @@ enum {
     MOST_PARAMETER_ALIGNMENT = 128
 };
 
-ptxi_family ptxi_family_of(ptx_modifier type) {
-    switch (type) {
-    case PTX_B8:
-    case PTX_B16:
-    case PTX_B32:
-    case PTX_B64:
-    case PTX_B128:
-        return PTXI_FAMILY_BITS;
-    case PTX_U8:
-    case PTX_U16:
-    case PTX_U32:
-    case PTX_U64:
-    case PTX_S8:
-    case PTX_S16:
-    case PTX_S32:
-    case PTX_S64:
-        return PTXI_FAMILY_INTEGER;
-    case PTX_F16:
-    case PTX_F32:
-    case PTX_F64:
-        return PTXI_FAMILY_FLOAT;
-    default:
-        return PTXI_FAMILY_OTHER;
-    }
-}
-
-uint32_t ptxi_effective_alignment(const ptx_variable *variable) {
-    ptx_variable plain = {.type = variable->type, .vector = variable->vector};
-    uint32_t natural = ptx_variable_alignment(&plain);
-    uint32_t alignment = variable->align > natural ? variable->align : natural;
-    return alignment ? alignment : 1;
-}
-
-uint64_t ptxi_storage_bytes(const ptx_variable *variable) {
-    return ptxi_is_opaque(variable->type) ? 0 : ptx_variable_bytes(variable);
-}
-
-uint64_t ptxi_place_after(uint64_t end, uint32_t alignment, uint64_t bytes) {
-    bool overflows = __builtin_add_overflow(end, (alignment - end % alignment) % alignment, &end) ||
-                     __builtin_add_overflow(end, bytes, &end);
-    return overflows ? UINT64_MAX : end;
-}
-
 /* ---- Types ---- */
 
 static bool is_kernel_parameter(const ptxi_validator *v, const ptx_symbol *symbol) {
-    return v->rules->marks[symbol->id] & PTXI_MARK_INPUT &&
+    return ptxi_marks_of(v, symbol) & PTXI_MARK_INPUT &&
            ptx_function_kind_of(symbol->owner) == PTX_FUNCTION_ENTRY;
 }
 
@@ -180,8 +137,7 @@ static void check_param_variable(ptxi_validator *v, const ptx_symbol *symbol) {
         PTXI_HELP(v, "move it into a parameter list, or into the body that makes the call");
     } else if (symbol->owner->kind == PTX_FUNCTION_ENTRY && version && version < PTX_ISA(1, 4)) {
         ptxi_check_before(v, span, PTX_ISA(1, 4), "a kernel parameter in the body", NULL);
-        v->rules->marks[symbol->id] |= PTXI_MARK_INPUT;
-        ptxi_add_kernel_parameter(v, symbol);
+        ptxi_mark(v, symbol, PTXI_MARK_INPUT);
     } else {
         ptxi_check_since(v, span, PTX_ISA(2, 0), 0, "a .param variable in a body");
     }
@@ -222,9 +178,6 @@ static void check_space(ptxi_validator *v, const ptx_symbol *symbol) {
                               space == PTX_REG ? ".reg at module scope" : ".local at module scope",
                               "move it into a function, or make it .global"))
             ptxi_remember_first(v, &v->rules->abi_breaker, NULL);
-    } else if (space == PTX_SHARED && !symbol->variable->is_range) {
-        /* A function's own shared memory counts even if nothing uses it. */
-        ptxi_add_use(v, v->rules->user, ptxi_node_of(v, symbol));
     }
 }
 

@@ -44,7 +44,9 @@ class Lint(ToolTest):
         self.assertIn("--help", self.tool("lint", "--enable", "nope", SAMPLE, status=2).stderr)
 
     def test_each_rule_is_in_the_help_the_manual_and_explain(self):
-        codes = re.findall(r'CODE\(\w+, "(.*?)"', (ROOT / "src/support/codes/lint.def").read_text())
+        codes = re.findall(
+            r'(?m)^RULE\(\w+, "(.*?)"', (ROOT / "src/support/codes/lint.def").read_text()
+        )
         self.assertIn("async-wait", codes)
         for code in codes:
             self.assertIn(code, self.tool("lint", "--help").stdout)
@@ -60,6 +62,19 @@ class Cfg(ToolTest):
 
     def test_an_unknown_function_is_named(self):
         self.assertIn("'nope'", self.tool("cfg", SAMPLE, "nope", status=2).stderr)
+
+    def test_a_graph_with_too_many_edges_is_not_drawn(self):
+        labels = [f"L{i}" for i in range(1500)]
+        body = "".join(f"{label}: brx.idx r, T;" for label in labels)
+        text = f"{HEADER}.entry k() {{ .reg .b32 r; T: .branchtargets {','.join(labels)}; {body} }}"
+        done = self.tool("cfg", "-", input=text, status=2)
+        self.assertEqual(done.stdout, "")
+        self.assertIn("gave up on k", done.stderr)
+
+    def test_a_graph_of_invalid_code_says_so(self):
+        done = self.tool("cfg", "-", input=HEADER + ".entry k() { bra gone; }", status=1)
+        self.assertIn("incomplete", done.stdout)
+        self.assertIn("may lack edges", done.stderr)
 
     @unittest.skipUnless(shutil.which("dot"), "Graphviz is not installed")
     def test_graphviz_takes_long_blocks_and_odd_text(self):

@@ -94,7 +94,7 @@ class OperandWriter:
         named = [self._binding.evaluate(expression) for expression in operand.types]
         types = self._description.types
         own = [holder for name in named if name in types for holder in types[name].holders]
-        holders = operand.lists.get("only", own) + operand.lists.get("also", [])
+        holders = list(dict.fromkeys(own * ("only" not in operand.lists) + operand.added_holders))
         holders = [holder for holder in holders if holder not in operand.lists.get("except", [])]
         return sorted(holders, key=lambda holder: holder not in named)
 

@@ -117,7 +117,7 @@ def with_an_index_out_of_range(result, name, parameters):
     for i, (kind, parameter) in enumerate(parameters):
         is_index = kind in ("uint32_t", "size_t") and parameter not in ("count", "length", "bytes")
         if is_index and result not in ("void", "ptx_value", "ptx_builder *"):
-            holds = "!{}" if name.endswith("_at") else answer(result, name)
+            holds = "!{}" if name.endswith("_at") and "*" in result else answer(result, name)
             yield holds.format(call(name, parameters, {i: "UINT32_MAX"}))
 
 

@@ -3,6 +3,8 @@
 import os
 import resource
 import shutil
+import signal
+import subprocess
 
 from scripts import EXAMPLE, HEADER, PTXTOOL, ToolTest, main
 
@@ -59,6 +61,41 @@ class Format(ToolTest):
         self.assertIn("cannot replace k.ptx: File too large; it is unchanged", done.stderr)
         self.assert_untouched()
 
+    def stopped_while_writing(self):
+        """A run of fmt -i that is stopped while its temporary file exists."""
+        text = HEADER + ".entry k() {" + "ret;" * 1_000_000 + "}"
+        for _ in range(20):
+            self.write("k.ptx", text)
+            running = subprocess.Popen([PTXTOOL, "fmt", "-i", self.path], stderr=subprocess.PIPE)
+            self.addCleanup(running.communicate)
+            while running.poll() is None and len(os.listdir(self.folder)) == 1:
+                pass
+            running.send_signal(signal.SIGSTOP)
+            if running.returncode is None:
+                os.waitid(os.P_PID, running.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+            if any(path.stat().st_size < len(text) for path in self.folder.glob(".ptxtool*")):
+                return running, text
+            running.send_signal(signal.SIGCONT)
+            running.wait()
+        self.skipTest("fmt always finished before it could be stopped")
+
+    def test_in_place_keeps_a_save_made_meanwhile(self):
+        running, text = self.stopped_while_writing()
+        saved = text.replace(" k(", " j(")
+        self.write("k.ptx", saved)
+        running.send_signal(signal.SIGCONT)
+        self.assertIn(b"saved again", running.stderr.read())
+        self.assertEqual(running.wait(), 2)
+        self.assert_untouched(saved)
+
+    def test_in_place_leaves_no_temporary_file_when_terminated(self):
+        running, _ = self.stopped_while_writing()
+        running.terminate()
+        running.send_signal(signal.SIGCONT)
+        self.assertEqual(running.wait(), -signal.SIGTERM)
+        self.assertEqual(os.listdir(self.folder), ["k.ptx"])
+        self.tool("check", "k.ptx")
+
 
 class Streams(ToolTest):
     def test_a_large_file_reads_the_same_from_a_path_and_a_pipe(self):
@@ -77,6 +114,19 @@ class Streams(ToolTest):
             done = self.tool("fmt", name, EXAMPLE, status=2)
             self.assertIn(f"cannot read {name}: {cause}", done.stderr)
             self.assertIn(".entry scale", done.stdout)
+
+    def test_every_verb_escapes_a_name(self):
+        name = "a\x1b[2J\n.ptx"
+        commands = ["check", "lint --summary", "fmt --check", "ls", "requires", "cfg", "bindgen"]
+        for text in (None, UNTIDY + " ", UNTIDY + ")"):
+            if text:
+                self.write(name, text)
+            runs = [[*command.split(), name] for command in commands]
+            runs += [["extract", name, "gone"], ["cfg", name, "gone"], [name]]
+            done = [self.tool(*words, status=(0, 1, 2)) for words in runs]
+            output = "".join(each.stdout + each.stderr for each in done)
+            self.assertNotIn("\x1b", output)
+            self.assertIn("a<U+001B>[2J<U+000A>.ptx", output)
 
     def test_files_without_permission(self):
         # Root may do anything, so it hands a copy of the tool to an ordinary user.

@@ -81,23 +81,46 @@ static void print_edges(const ptx_flow *flow, uint32_t block) {
     }
 }
 
-static ptx_status print_graph(const input *file, const ptx_function *function) {
-    ptx_flow *flow = NULL;
-    ptx_status status = ptx_flow_new(file->module, function, &flow);
-    if (status != PTX_OK)
-        return status;
+static void print_graph(const input *file, const ptx_function *function, const ptx_flow *flow) {
     print("digraph \"");
     print_name(ptx_function_name(function));
-    print("\" {\n  graph [label=\"\\G\", labelloc=t, fontname=monospace];\n"
+    print("\" {\n  graph [label=\"\\G%s\", labelloc=t, fontname=monospace];\n"
           "  node [shape=box, fontname=monospace, fontsize=10];\n"
-          "  edge [fontname=monospace, fontsize=9];\n");
+          "  edge [fontname=monospace, fontsize=9];\n",
+          ptx_flow_is_complete(flow) ? "" : " (incomplete: divergent branches are not shaded)");
     for (uint32_t block = 0; block < ptx_flow_block_count(flow); block++) {
         print_block(file, flow, block);
         print_edges(flow, block);
     }
     print("}\n");
+}
+
+static int explain_gap(const input *file, const char *function, ptx_flow_gap gap) {
+    switch (gap) {
+    case PTX_FLOW_GAP_INVALID_CODE:
+        complain("%s: %s has invalid code, so its graph may lack edges; 'ptxtool check' shows it",
+                 file->name, function);
+        return EXIT_FINDINGS;
+    case PTX_FLOW_GAP_TOO_MANY_EDGES:
+        return complain("%s: gave up on %s, which has too many edges to draw", file->name,
+                        function);
+    case PTX_FLOW_GAP_TOO_MANY_VALUES:
+        return complain("%s: gave up on the data flow of %s, so no branch is shaded as divergent",
+                        file->name, function);
+    default:
+        return EXIT_FINE;
+    }
+}
+
+static int draw_function(const input *file, const ptx_function *function) {
+    ptx_flow *flow = NULL;
+    ptx_status status = ptx_flow_new(file->module, function, &flow);
+    ptx_flow_gap gap = ptx_flow_gap_of(flow);
+    if (status == PTX_OK && gap != PTX_FLOW_GAP_TOO_MANY_EDGES)
+        print_graph(file, function, flow);
     ptx_flow_free(flow);
-    return PTX_OK;
+    return worse(exit_status_of(status, file->name),
+                 explain_gap(file, ptx_function_name(function), gap));
 }
 
 static int draw(input *file, const request *asked) {
@@ -108,15 +131,14 @@ static int draw(input *file, const request *asked) {
         if (!ptx_function_is_defined(function))
             return complain("%s does not define a function named '%s'; 'ptxtool ls' lists them",
                             file->name, asked->operands[1]);
-        return exit_status_of(print_graph(file, function), file->name);
+        return draw_function(file, function);
     }
-    ptx_status status = PTX_OK;
+    int status = EXIT_FINE;
     for (const ptx_function *function = ptx_module_functions(file->module);
-         function && status == PTX_OK && !output_has_failed();
-         function = ptx_function_next(function))
+         function && !output_has_failed(); function = ptx_function_next(function))
         if (ptx_function_is_defined(function))
-            status = print_graph(file, function);
-    return exit_status_of(status, file->name);
+            status = worse(status, draw_function(file, function));
+    return status;
 }
 
 static int run(const request *asked) {

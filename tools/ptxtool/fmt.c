@@ -41,10 +41,11 @@ static int format_file(input *file, const request *asked) {
     if (status == PTX_OK && state.equal_bytes == file->length)
         return EXIT_FINE;
     if (only_checks) {
-        print("%s:%zu: not formatted\n", file->name, state.line);
+        print_escaped(file->name);
+        print(":%zu: not formatted\n", state.line);
         return EXIT_FINDINGS;
     }
-    const char *failure = replace_with_module(file->path, file->module, style);
+    const char *failure = replace_with_rendering(file, style);
     return failure ? complain("cannot replace %s: %s; it is unchanged", file->name, failure)
                    : EXIT_FINE;
 }
@@ -55,7 +56,9 @@ static int run(const request *asked) {
     for (size_t i = 0; in_place && i < asked->operand_count; i++)
         if (strcmp(asked->operands[i], "-") == 0)
             return complain("fmt -i cannot replace standard input");
-    return with_each_input(asked, format_file);
+    request own = *asked;
+    own.copies_input = in_place;
+    return with_each_input(&own, format_file);
 }
 
 static const verb_option compact_option = {

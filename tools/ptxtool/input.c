@@ -51,11 +51,11 @@ static bool read_stream(input *file, int descriptor) {
 }
 
 /* Returns NULL, or why it failed. */
-static const char *load_text(input *file, bool is_stdin) {
+static const char *load_text(input *file, bool is_stdin, bool may_map) {
     int descriptor = is_stdin ? STDIN_FILENO : open(file->path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return strerror(errno);
-    bool loaded = map_file(file, descriptor) || read_stream(file, descriptor);
+    bool loaded = (may_map && map_file(file, descriptor)) || read_stream(file, descriptor);
     const char *failure = loaded ? NULL : strerror(errno);
     if (!is_stdin)
         close(descriptor);
@@ -80,7 +80,7 @@ static const char *read_module(input *file, const request *asked) {
 bool input_open(input *file, const char *path, const request *asked) {
     bool is_stdin = strcmp(path, "-") == 0;
     *file = (input){.path = path, .name = is_stdin ? "<stdin>" : path};
-    file->failure = load_text(file, is_stdin);
+    file->failure = load_text(file, is_stdin, !asked->copies_input);
     if (!file->failure)
         file->failure = read_module(file, asked);
     if (file->failure)

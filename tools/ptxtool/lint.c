@@ -69,24 +69,35 @@ static void print_tally(output_format format, const char *key, tally t) {
         print("  %-18s 0\n", t.name);
 }
 
-static void print_summary(const input *file, output_format format, const ptx_kernel_summary *k) {
-    if (format == FORMAT_JSON)
-        print_json("{\"name\": ", ptx_function_name(k->kernel));
+static void print_shared_memory(output_format format, const ptx_kernel_summary *k) {
+    if (k->shared_is_unknown)
+        print("%s", format == FORMAT_JSON
+                        ? ", \"shared_bytes\": null, \"uses_dynamic_shared\": null"
+                        : "  shared memory      unknown: gave up on the call graph\n");
+    else if (format == FORMAT_JSON)
+        print(", \"shared_bytes\": %" PRIu64 ", \"uses_dynamic_shared\": %s", k->shared_bytes,
+              json_bool(k->uses_dynamic_shared));
     else
-        print("%s: kernel %s\n", file->name, ptx_function_name(k->kernel));
+        print("  shared memory      %" PRIu64 " bytes%s\n", k->shared_bytes,
+              k->uses_dynamic_shared ? ", and dynamic" : "");
+}
+
+static void print_summary(const input *file, output_format format, const ptx_kernel_summary *k) {
+    if (format == FORMAT_JSON) {
+        print_json("{\"name\": ", ptx_function_name(k->kernel));
+    } else {
+        print_escaped(file->name);
+        print(": kernel %s\n", ptx_function_name(k->kernel));
+    }
     print_tally(format, "barriers",
                 (tally){"barriers", "safe", "divergent", k->barriers, k->safe_barriers,
                         k->divergent_barriers});
     print_tally(format, "global_accesses",
                 (tally){"global accesses", "coalesced", "uncoalesced", k->global_accesses,
                         k->coalesced_accesses, k->uncoalesced_accesses});
-    if (format == FORMAT_JSON)
-        print(", \"shared_bytes\": %" PRIu64 ", \"uses_dynamic_shared\": %s, "
-              "\"register_pressure\": %u}",
-              k->shared_bytes, json_bool(k->uses_dynamic_shared), k->register_pressure);
-    else
-        print("  shared memory      %" PRIu64 " bytes%s\n  register pressure  %u\n",
-              k->shared_bytes, k->uses_dynamic_shared ? ", and dynamic" : "", k->register_pressure);
+    print_shared_memory(format, k);
+    print(format == FORMAT_JSON ? ", \"register_pressure\": %u}" : "  register pressure  %u\n",
+          k->register_pressure);
 }
 
 static void print_summaries(input *file, const request *asked, void *context) {

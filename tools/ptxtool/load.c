@@ -25,8 +25,9 @@ static int load(input *file, const request *asked, void *context) {
 
 static void print_as_text(const input *file, const session *gpu) {
     const ptx_device_info *info = ptx_device_describe(gpu->device);
-    print("%s loads on %s (sm_%u; CUDA %u.%u, PTX ISA up to %u.%u)\n", file->name, info->name,
-          info->capability, info->driver_version / 1000, info->driver_version % 1000 / 10,
+    print_escaped(file->name);
+    print(" loads on %s (sm_%u; CUDA %u.%u, PTX ISA up to %u.%u)\n", info->name, info->capability,
+          info->driver_version / 1000, info->driver_version % 1000 / 10,
           PTX_ISA_MAJOR(info->max_version), PTX_ISA_MINOR(info->max_version));
     print("registers   shared    local  threads  kernel\n");
     for (size_t i = 0; i < ptx_program_kernel_count(gpu->program); i++) {

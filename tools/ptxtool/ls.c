@@ -40,7 +40,8 @@ static void print_types(const ptx_parameter *const *parameters, size_t count) {
 }
 
 static void print_line(const input *file, const ptx_signature *function, const char *checksum) {
-    print("%s:%u-%u: %s %s %s %s(", file->name, function->first_line, function->last_line, checksum,
+    print_escaped(file->name);
+    print(":%u-%u: %s %s %s %s(", function->first_line, function->last_line, checksum,
           linkage_name(function->linkage), kind_name(function), function->name);
     print_types(function->parameters, function->parameter_count);
     print(")%s", function->result_count ? " -> " : "");
@@ -75,8 +76,11 @@ static void print_number(const char *key, uint32_t number) {
 }
 
 static void print_bounds(const ptx_signature *kernel) {
-    print(", \"shared_bytes\": %" PRIu64 ", \"dynamic_shared\": %s", kernel->shared_bytes,
-          json_bool(kernel->uses_dynamic_shared));
+    if (kernel->shared_is_unknown)
+        print(", \"shared_bytes\": null, \"dynamic_shared\": null");
+    else
+        print(", \"shared_bytes\": %" PRIu64 ", \"dynamic_shared\": %s", kernel->shared_bytes,
+              json_bool(kernel->uses_dynamic_shared));
     print_extent("reqntid", kernel->required_block);
     print_extent("maxntid", kernel->max_block);
     print_extent("reqnctapercluster", kernel->required_cluster);
@@ -103,8 +107,16 @@ static void print_object(const input *file, const ptx_signature *function, const
     print("}");
 }
 
+static void admit_unknown_sizes(const input *file, const ptx_listing *listing) {
+    size_t unknown = 0;
+    for (size_t i = 0; i < ptx_listing_count(listing); i++)
+        unknown += ptx_listing_at(listing, i)->shared_is_unknown;
+    if (unknown)
+        complain("%s: gave up on the shared memory of %zu kernels, which reach too many variables",
+                 file->name, unknown);
+}
+
 static int list(input *file, const request *asked, void *context) {
-    (void)asked;
     contents *found = context;
     ptx_status status = ptx_list_functions(file->module, &found->listing);
     size_t count = ptx_listing_count(found->listing);
@@ -113,6 +125,8 @@ static int list(input *file, const request *asked, void *context) {
     for (size_t i = 0; status == PTX_OK && i < count; i++)
         status = ptx_function_checksum(file->module, ptx_listing_at(found->listing, i)->function,
                                        &found->checksums[i]);
+    if (asked->format == FORMAT_JSON)
+        admit_unknown_sizes(file, found->listing);
     return worse(exit_status_of(status, file->name), file->has_syntax_errors);
 }
 

@@ -4,6 +4,10 @@
 #include <stdarg.h>
 #include <string.h>
 
+enum {
+    LONGEST_COMPLAINT = 16 * 1024 /* Room for several paths. */
+};
+
 static int first_error;
 
 static bool record(bool written) {
@@ -28,6 +32,10 @@ void print(const char *format, ...) {
     va_end(arguments);
 }
 
+void print_escaped(const char *text) {
+    (void)ptx_print_escaped(text, standard_output());
+}
+
 void print_json(const char *before, const char *text) {
     print("%s", before);
     (void)ptx_print_json_string(text, standard_output());
@@ -44,12 +52,14 @@ int finish_output(int status) {
 }
 
 int complain(const char *format, ...) {
+    char message[LONGEST_COMPLAINT];
     va_list arguments;
     va_start(arguments, format);
-    fputs("ptxtool: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    fputs("ptxtool: ", stderr);
+    (void)ptx_print_escaped(message, ptx_file_writer(stderr));
+    fputc('\n', stderr);
     return EXIT_TROUBLE;
 }
 

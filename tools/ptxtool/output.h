@@ -8,6 +8,9 @@
 ptx_writer standard_output(void);
 void print(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* For a file's name, whose control characters must not reach the terminal. */
+void print_escaped(const char *text);
+
 /* Prints `before` as it is, and then text as a JSON string, or `null`. */
 void print_json(const char *before, const char *text);
 
@@ -20,7 +23,7 @@ bool output_has_failed(void);
 /* Flushes, and gives the exit status of the program. */
 int finish_output(int status);
 
-/* Prints "ptxtool: ..." and a newline on standard error, and returns EXIT_TROUBLE. */
+/* Prints "ptxtool: ..." and a newline on standard error, escaped, and returns EXIT_TROUBLE. */
 int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* The exit status for the outcome of a library call on `subject`. Complains of a failure that

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -36,14 +37,28 @@ static const char *write_module(int descriptor, const struct stat *original,
     return failure;
 }
 
-const char *replace_with_module(const char *path, const ptx_module *module, ptx_style style) {
-    char target[PATH_MAX];
-    struct stat original;
-    if (!realpath(path, target) || stat(target, &original) != 0 || access(target, W_OK) != 0)
-        return strerror(errno);
-    if (!S_ISREG(original.st_mode))
-        return "it is not a regular file";
+static bool holds_text(const char *path, const input *file) {
+    FILE *stream = fopen(path, "r");
+    char block[BUFSIZ];
+    size_t same = 0;
+    size_t count = 0;
+    while (stream && (count = fread(block, 1, sizeof block, stream)) &&
+           count <= file->length - same && memcmp(block, file->text + same, count) == 0)
+        same += count;
+    return stream && fclose(stream) == 0 && !count && same == file->length;
+}
 
+/* Times are too coarse to show a save soon after another, so the text is compared. The status,
+ * which is quick to get, then covers the time that the comparison took. */
+static bool is_as_read(const char *path, const struct stat *original, const input *file) {
+    struct stat now;
+    return holds_text(path, file) && stat(path, &now) == 0 && now.st_ino == original->st_ino &&
+           now.st_size == original->st_size && now.st_mtim.tv_sec == original->st_mtim.tv_sec &&
+           now.st_mtim.tv_nsec == original->st_mtim.tv_nsec;
+}
+
+static const char *replace_through_temporary(const char *target, const struct stat *original,
+                                             const input *file, ptx_style style) {
     /* In the same folder, since only there is a rename atomic. */
     char temporary[PATH_MAX + sizeof TEMPORARY_NAME];
     int folder_length = (int)(strrchr(target, '/') - target);
@@ -51,10 +66,30 @@ const char *replace_with_module(const char *path, const ptx_module *module, ptx_
     int descriptor = mkstemp(temporary);
     if (descriptor < 0)
         return strerror(errno);
-    const char *failure = write_module(descriptor, &original, module, style);
+    const char *failure = write_module(descriptor, original, file->module, style);
+    if (!failure && !is_as_read(target, original, file))
+        failure = "it was saved again while it was being formatted";
     if (!failure && rename(temporary, target) != 0)
         failure = strerror(errno);
     if (failure)
         unlink(temporary);
+    return failure;
+}
+
+const char *replace_with_rendering(const input *file, ptx_style style) {
+    char target[PATH_MAX];
+    struct stat original;
+    if (!realpath(file->path, target) || stat(target, &original) != 0 || access(target, W_OK) != 0)
+        return strerror(errno);
+    if (!S_ISREG(original.st_mode))
+        return "it is not a regular file";
+
+    /* A signal that ends the program waits until the temporary file is gone. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    const char *failure = replace_through_temporary(target, &original, file, style);
+    sigprocmask(SIG_SETMASK, &before, NULL);
     return failure;
 }

@@ -2,10 +2,11 @@
 #ifndef PTXTOOL_REPLACE_H
 #define PTXTOOL_REPLACE_H
 
-#include <ptx/render.h>
+#include "input.h"
 
-/* Renders a module over a file, or over what a symlink leads to, keeping its mode, and its owner
- * where that is allowed. Returns NULL, or why the file is as it was. */
-const char *replace_with_module(const char *path, const ptx_module *module, ptx_style style);
+/* Renders a file's module over the file, or over what a symlink leads to, keeping its mode, and its
+ * owner where that is allowed. A file that no longer holds the text that was read is left alone.
+ * Returns NULL, or why the file is as it was. */
+const char *replace_with_rendering(const input *file, ptx_style style);
 
 #endif

@@ -25,7 +25,8 @@ typedef struct request {
     ptx_validate_options validation;
     output_format format;
     bool colored;
-    size_t limit; /* On the diagnostics of each severity, for each file. */
+    bool copies_input; /* A mapped file's text would change when the file does. */
+    size_t limit;      /* On the diagnostics of each severity, for each file. */
 } request;
 
 typedef struct verb_option {

@@ -12,14 +12,14 @@ typedef struct watcher {
     PTXI_ARRAY(uint32_t) values;
 } watcher;
 
-static bool is_wgmma(const ptxi_step *step) {
-    return (step->effects & WGMMA) == WGMMA;
+static bool is_wgmma(const ptxi_instruction *instruction) {
+    return (instruction->effects & WGMMA) == WGMMA;
 }
 
 static void watch(watcher *w, uint32_t value) {
-    if (w->seen_for[value] != w->follower.step)
+    if (w->seen_for[value] != w->follower.instruction)
         (void)PTXI_ADD(&w->linter->flow->work, &w->values, value);
-    w->seen_for[value] = w->follower.step;
+    w->seen_for[value] = w->follower.instruction;
 }
 
 /* Compilers move accumulators about freely, and ptxas removes the moves. Says if it reported. */
@@ -30,30 +30,30 @@ static bool check_use(watcher *w, const ptxi_use *use) {
         watch(w, use->user);
         return false;
     }
-    const ptxi_step *step = &flow->steps[use->user];
-    if (is_wgmma(step) || use->role == PTXI_ROLE_KEPT)
+    const ptxi_instruction *instruction = &flow->instructions[use->user];
+    if (is_wgmma(instruction) || use->role == PTXI_ROLE_KEPT)
         return false;
     ptxi_progress progress = ptxi_progress_at(&w->follower, use->user);
     if (!ptxi_is_pending(&w->follower, use->user, progress))
         return false;
-    if (ptxi_is_copy(step)) {
-        watch(w, step->first_value);
+    if (ptxi_is_copy(instruction)) {
+        watch(w, instruction->first_value);
         return false;
     }
-    if (!use->operand || !ptxi_wants(l, PTXI_CODE_ASYNC_WAIT, step->statement))
+    if (!use->operand || !ptxi_wants(l, PTXI_CODE_ASYNC_WAIT, instruction->statement))
         return false;
-    ptxi_finding(l, PTXI_CODE_ASYNC_WAIT, ptxi_operand_span(step->statement, use->operand),
+    ptxi_finding(l, PTXI_CODE_ASYNC_WAIT, ptxi_operand_span(instruction->statement, use->operand),
                  "%s is read while wgmma.mma_async may still be writing it",
                  ptxi_name_register(flow, use->reg).text);
-    ptxi_advise_wait(l, w->follower.step, progress);
+    ptxi_advise_wait(l, w->follower.instruction, progress);
     return true;
 }
 
-static void check_results(watcher *w, uint32_t step) {
+static void check_results(watcher *w, uint32_t instruction) {
     const ptx_flow *flow = w->linter->flow;
-    ptxi_follow(&w->follower, step, true);
+    ptxi_follow(&w->follower, instruction, true);
     w->values.count = 0;
-    PTXI_EACH_DEFINITION (value, flow, step)
+    PTXI_EACH_DEFINITION (value, flow, instruction)
         watch(w, value);
     for (size_t i = 0; i < w->values.count; i++)
         PTXI_EACH_ITEM (use, flow->users, w->values.items[i])
@@ -68,8 +68,10 @@ void ptxi_lint_accumulators(ptxi_linter *l) {
     watcher w = {.linter = l, .seen_for = ptxi_take_indices(&flow->work, flow->values.count)};
     if (!ptxi_follower_init(&w.follower, flow))
         return;
-    for (uint32_t step = 0; step < flow->step_count && w.follower.budget >= 0; step++)
-        if (is_wgmma(&flow->steps[step]) && ptxi_is_reachable(flow, flow->steps[step].block))
-            check_results(&w, step);
+    for (uint32_t instruction = 0; instruction < flow->instruction_count && w.follower.budget >= 0;
+         instruction++)
+        if (is_wgmma(&flow->instructions[instruction]) &&
+            ptxi_is_reachable(flow, flow->instructions[instruction].block))
+            check_results(&w, instruction);
     l->is_cut_short |= w.follower.budget < 0;
 }

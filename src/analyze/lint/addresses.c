@@ -23,7 +23,7 @@ static bool is_witness_outside(void *context, const ptxi_witness *witness) {
 
 static void report_bounds(ptxi_linter *l, const ptxi_access *access, ptxi_number address,
                           const ptxi_witness *witness) {
-    if (!ptxi_wants(l, PTXI_CODE_OUT_OF_BOUNDS, ptxi_statement_at(l->flow, access->step)))
+    if (!ptxi_wants(l, PTXI_CODE_OUT_OF_BOUNDS, ptxi_statement_at(l->flow, access->instruction)))
         return;
     const char *name = ptxi_name_of(address.base);
     uint64_t size = ptx_variable_bytes(address.base->variable);
@@ -62,7 +62,7 @@ static void check_bounds(ptxi_linter *l, const ptxi_access *access) {
     if (!is_computed || (address.low >= 0 && address.high <= within.last_start))
         return;
     const ptxi_witness *witness =
-        ptxi_ask(l, (ptxi_question){access->step, access->operand, PTXI_TRUST_UNRELATED,
+        ptxi_ask(l, (ptxi_question){access->instruction, access->operand, PTXI_TRUST_UNRELATED,
                                     is_witness_outside, &within});
     if (witness)
         report_bounds(l, access, ptxi_as_type(witness->address, within.type), witness);
@@ -78,7 +78,8 @@ static bool is_witness_misaligned(void *context, const ptxi_witness *witness) {
 }
 
 static bool begin_misaligned(ptxi_linter *l, const ptxi_access *access) {
-    return ptxi_wants(l, PTXI_CODE_MISALIGNED_ACCESS, ptxi_statement_at(l->flow, access->step));
+    return ptxi_wants(l, PTXI_CODE_MISALIGNED_ACCESS,
+                      ptxi_statement_at(l->flow, access->instruction));
 }
 
 static void report_offset(ptxi_linter *l, const ptxi_access *access, const ptxi_witness *witness) {
@@ -124,12 +125,13 @@ static bool is_second_of_neighbours(void *context, const ptxi_witness *witness) 
     return *has_first && witness->thread[0] == 1;
 }
 
-/* Two neighbours that both get there cannot both be aligned, wherever the first one is. */
+/* If the stride between threads is not a multiple of the alignment, one of two neighbouring threads
+ * is misaligned whatever the base is. */
 static void check_stride(ptxi_linter *l, const ptxi_access *access) {
     int32_t stride = access->address.stride;
     bool has_first = false;
     if (stride == PTXI_NO_STRIDE || stride % (int64_t)access->alignment == 0 ||
-        !ptxi_ask(l, (ptxi_question){access->step, access->operand, PTXI_TRUST_LIMITS,
+        !ptxi_ask(l, (ptxi_question){access->instruction, access->operand, PTXI_TRUST_LIMITS,
                                      is_second_of_neighbours, &has_first}) ||
         !begin_misaligned(l, access))
         return;
@@ -156,14 +158,15 @@ static bool has_misaligned_witness(ptxi_linter *l, const ptxi_access *access) {
     if (!knows_low_bits(&access->address, alignment) && access->address.flags & PTXI_NUMBER_OPAQUE)
         return false;
     const ptxi_witness *witness =
-        ptxi_ask(l, (ptxi_question){access->step, access->operand, PTXI_TRUST_LIMITS,
+        ptxi_ask(l, (ptxi_question){access->instruction, access->operand, PTXI_TRUST_LIMITS,
                                     is_witness_misaligned, &alignment});
     if (witness)
         report_offset(l, access, witness);
     return witness != NULL;
 }
 
-/* A kernel's pointer is only taken to be aligned, so the code gets its chance to test it. */
+/* A kernel's pointer is only assumed to be aligned, and the code may test it. So an offset from one
+ * is reported only with a witness: a thread that passes the tests and makes the access. */
 static void check_alignment(ptxi_linter *l, const ptxi_access *access) {
     const ptxi_number *address = &access->address;
     uint32_t alignment = access->alignment;
@@ -184,13 +187,13 @@ static void check_alignment(ptxi_linter *l, const ptxi_access *access) {
 static void tell_callers(ptxi_linter *l, const ptxi_access *access) {
     const ptx_flow *flow = l->flow;
     const ptxi_number *address = &access->address;
-    const ptxi_step *step = &flow->steps[access->step];
+    const ptxi_instruction *instruction = &flow->instructions[access->instruction];
     if (flow->function->kind == PTX_FUNCTION_ENTRY || !(address->flags & PTXI_NUMBER_POINTEE) ||
-        address->space || address->low != address->high || ptxi_guard(step->statement) ||
-        !ptxi_dominates(&flow->post_dominators, step->block, 0) ||
+        address->space || address->low != address->high || ptxi_guard(instruction->statement) ||
+        !ptxi_dominates(&flow->post_dominators, instruction->block, 0) ||
         l->self->accesses.count == MOST_PARAMETER_ACCESSES)
         return;
-    uint32_t reg = ptxi_find_number(&flow->registers, (ptxi_named){address->base, 0});
+    uint32_t reg = ptxi_find_number(&flow->registers, (ptxi_symbol_item){address->base, 0});
     if (reg != PTXI_NONE)
         (void)PTXI_ADD(&l->work, &l->self->accesses,
                        (struct ptxi_parameter_access){*access, flow->parameter_of[reg]});
@@ -210,7 +213,7 @@ static void check_argument(ptxi_linter *l, const ptxi_callee *callee, const ptxi
         ptxi_access access = callee->accesses.items[i].access;
         access.address = ptxi_add(*pointer, ptxi_constant(access.address.low));
         access.operand = NULL;
-        access.step = argument->user;
+        access.instruction = argument->user;
         if (callee->accesses.items[i].nth == argument->nth)
             check_access(l, &access);
     }
@@ -220,9 +223,10 @@ void ptxi_lint_addresses(ptxi_linter *l) {
     const ptx_flow *flow = l->flow;
     for (size_t i = 0; i < l->accesses.count; i++)
         check_access(l, &l->accesses.items[i]);
-    for (uint32_t step = 0; flow->effects & PTX_EFFECT_CALL && step < flow->step_count; step++) {
-        const ptxi_callee *callee = ptxi_callee_of(flow, step);
-        PTXI_EACH_USE (use, flow, step)
+    for (uint32_t instruction = 0;
+         flow->effects & PTX_EFFECT_CALL && instruction < flow->instruction_count; instruction++) {
+        const ptxi_callee *callee = ptxi_callee_of(flow, instruction);
+        PTXI_EACH_USE (use, flow, instruction)
             if (callee && use->role == PTXI_ROLE_ARGUMENT && use->value != PTXI_NONE)
                 check_argument(l, callee, use);
     }

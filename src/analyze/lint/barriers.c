@@ -7,10 +7,10 @@ enum {
 };
 
 typedef struct barrier {
-    uint32_t step;        /* A barrier, or a call that leads to one. */
+    uint32_t instruction; /* A barrier, or a call that leads to one. */
     uint32_t fork;        /* The nearest block whose branch splits the threads, or PTXI_NONE. */
     ptxi_taint deciders;  /* Of all that decides whether a thread gets here. */
-    bool is_in_fork_loop; /* The threads part by going round different numbers of times. */
+    bool is_in_fork_loop; /* The fork is a loop's exit, so trip counts differ between threads. */
 } barrier;
 
 typedef struct finder {
@@ -19,55 +19,58 @@ typedef struct finder {
     PTXI_ARRAY(barrier) barriers;
     ptxi_lists by_block;
     uint8_t *weights;
-    ptxi_tree meetings;
+    ptxi_tree reconvergence;
     ptxi_region region;
 } finder;
 
 /* A second number after the barrier's own is the count of threads that take part. */
-static bool is_for_whole_block(const ptx_flow *flow, uint32_t step) {
-    const ptxi_step *at = &flow->steps[step];
+static bool is_for_whole_block(const ptx_flow *flow, uint32_t instruction) {
+    const ptxi_instruction *at = &flow->instructions[instruction];
     size_t numbers = 0;
     for (size_t i = 0; i < at->signature->count; i++) {
         const ptxi_expectation *expected = &at->signature->operands[i];
         if (expected->spec->access & PTX_ACCESS_WRITE || expected->type == PTX_PRED || !numbers++)
             continue;
         ptxi_number count =
-            ptxi_operand_number(flow, flow->numbers, step, &ptxi_operands(at->statement)[i]);
-        return flow->launch.is_exact && ptxi_is_constant(&count) &&
-               (uint64_t)count.low >= flow->launch.threads;
+            ptxi_operand_number(flow, flow->numbers, instruction, &ptxi_operands(at->statement)[i]);
+        return ptxi_is_exact(&flow->block) && ptxi_is_constant(&count) &&
+               (uint64_t)count.low >= flow->block.product;
     }
     return true;
 }
 
-/* The barrier of the whole block that a step is, or leads to, or NULL. */
-static const ptx_statement *full_barrier(const ptx_flow *flow, uint32_t step) {
-    const ptxi_callee *callee = ptxi_callee_of(flow, step);
+/* The barrier of the whole block that an instruction is, or leads to, or NULL. */
+static const ptx_statement *full_barrier(const ptx_flow *flow, uint32_t instruction) {
+    const ptxi_callee *callee = ptxi_callee_of(flow, instruction);
     if (callee)
         return callee->barrier;
-    return flow->steps[step].effects & BARRIER && is_for_whole_block(flow, step)
-               ? ptxi_statement_at(flow, step)
+    return flow->instructions[instruction].effects & BARRIER &&
+                   is_for_whole_block(flow, instruction)
+               ? ptxi_statement_at(flow, instruction)
                : NULL;
 }
 
 static bool list_barriers(finder *f) {
     ptx_flow *flow = f->flow;
     ptxi_pairs places = {0};
-    for (uint32_t step = 0; step < flow->step_count; step++) {
-        const ptxi_step *at = &flow->steps[step];
+    for (uint32_t instruction = 0; instruction < flow->instruction_count; instruction++) {
+        const ptxi_instruction *at = &flow->instructions[instruction];
         if (!(at->effects & (BARRIER | PTX_EFFECT_CALL)) || !ptxi_is_reachable(flow, at->block) ||
-            !(at->effects & BARRIER || full_barrier(flow, step)))
+            !(at->effects & BARRIER || full_barrier(flow, instruction)))
             continue;
         (void)PTXI_ADD(&flow->work, &places, (ptxi_pair){at->block, (uint32_t)f->barriers.count});
-        (void)PTXI_ADD(&flow->work, &f->barriers, (barrier){.step = step, .fork = PTXI_NONE});
+        (void)PTXI_ADD(&flow->work, &f->barriers,
+                       (barrier){.instruction = instruction, .fork = PTXI_NONE});
     }
     return places.count && ptxi_group(&flow->work, &places, flow->graph.count, &f->by_block);
 }
 
 static uint32_t guard_or_none(const ptx_flow *flow, uint32_t fork) {
-    return ptxi_guard_value(flow, ptxi_last_step(flow, fork));
+    return ptxi_guard_value(flow, ptxi_last_instruction(flow, fork));
 }
 
-/* How the barriers between a fork and its meeting may stand for one another. */
+/* The barriers between a fork and its reconvergence point. Threads that miss one of them may still
+ * be counted at another. */
 typedef struct split {
     bool splits_warps;
     bool has_several;
@@ -77,13 +80,13 @@ typedef struct split {
 
 static split split_at(const finder *f, uint32_t fork) {
     const ptx_flow *flow = f->flow;
-    uint32_t meeting = f->meetings.parent[fork];
+    uint32_t join = f->reconvergence.parent[fork];
     uint32_t guard = guard_or_none(flow, fork);
     unsigned sides = 0;
     unsigned blocks = 0;
     for (uint32_t i = 0; i < f->region.count; i++) {
         uint32_t block = f->region.blocks[i];
-        if (block == meeting || !ptxi_length(f->by_block, block))
+        if (block == join || !ptxi_length(f->by_block, block))
             continue;
         blocks++;
         sides |= f->region.sides[block] == PTXI_BOTH_SIDES ? 0 : f->region.sides[block];
@@ -91,11 +94,12 @@ static split split_at(const finder *f, uint32_t fork) {
     split s = {.splits_warps = guard == PTXI_NONE || flow->numbers[guard].stride,
                .has_several = blocks > 1,
                .has_one_on_each_side = sides == PTXI_BOTH_SIDES};
-    s.warps_retire = !s.splits_warps && f->region.sides[fork] && flow->blocks[meeting].only_exits;
+    s.warps_retire = !s.splits_warps && f->region.sides[fork] && flow->blocks[join].only_exits;
     return s;
 }
 
-/* Threads may meet at different instructions, unless those are aligned. */
+/* Whether a divergent barrier is harmless: threads may arrive at one barrier through different
+ * instructions, unless those are .aligned. */
 static bool is_excused(split s, const ptx_statement *full) {
     if (!full || s.warps_retire)
         return true;
@@ -106,17 +110,18 @@ static bool is_excused(split s, const ptx_statement *full) {
 
 static void follow_fork(finder *f, uint32_t fork, int64_t *budget) {
     const ptx_flow *flow = f->flow;
-    ptxi_find_region(flow, fork, f->meetings.parent[fork], &f->region, budget);
+    ptxi_find_region(flow, fork, f->reconvergence.parent[fork], &f->region, budget);
     split s = split_at(f, fork);
     for (uint32_t i = 0; i < f->region.count; i++) {
         uint32_t block = f->region.blocks[i];
-        if (block == f->meetings.parent[fork] ||
+        if (block == f->reconvergence.parent[fork] ||
             !ptxi_spend(budget, ptxi_length(f->by_block, block)))
             continue;
         PTXI_EACH_ITEM (index, f->by_block, block) {
             barrier *b = &f->barriers.items[*index];
-            ptxi_taint taint = is_excused(s, full_barrier(flow, b->step)) ? PTXI_TAINT_UNKNOWN
-                                                                          : flow->decisions[fork];
+            ptxi_taint taint = is_excused(s, full_barrier(flow, b->instruction))
+                                   ? PTXI_TAINT_UNKNOWN
+                                   : flow->decisions[fork];
             b->deciders |= taint;
             if (taint & PTXI_TAINT_THREAD) {
                 b->fork = fork;
@@ -137,8 +142,8 @@ static bool has_choice(const finder *f, uint32_t block) {
 static bool follow_forks(finder *f) {
     ptx_flow *flow = f->flow;
     int64_t budget = ptxi_budget(flow);
-    f->weights = ptxi_weigh_departures(f->linter, f->by_block);
-    if (!f->weights || !ptxi_find_meetings(flow, f->weights, &f->meetings) ||
+    f->weights = ptxi_weigh_early_exits(f->linter, f->by_block);
+    if (!f->weights || !ptxi_find_reconvergence(flow, f->weights, &f->reconvergence) ||
         !ptxi_region_init(flow, &f->region))
         return false;
     f->region.weights = f->weights;
@@ -156,50 +161,54 @@ static bool follow_forks(finder *f) {
 typedef struct tally {
     uint32_t threads; /* Those that have been seen. */
     uint32_t thread;
-    uint32_t rounds;
-    uint32_t first_rounds;
+    uint32_t iterations;
+    uint32_t first_iterations;
 } tally;
 
 static bool differs(const tally *t) {
-    return t->threads > 1 && t->rounds != t->first_rounds;
+    return t->threads > 1 && t->iterations != t->first_iterations;
 }
 
-static bool count_round(void *context, const ptxi_witness *witness) {
+static bool count_iteration(void *context, const ptxi_witness *witness) {
     tally *t = context;
     if (!witness->is_sure || (!t->threads && witness->thread[0]))
         return true;
-    if (!t->threads || !witness->round) {
+    if (!t->threads || !witness->iteration) {
         if (differs(t))
             return true;
         t->threads++;
-        t->rounds = 0;
+        t->iterations = 0;
     }
     t->thread = witness->thread[0];
-    t->rounds++;
-    t->first_rounds = t->threads == 1 ? t->rounds : t->first_rounds;
+    t->iterations++;
+    t->first_iterations = t->threads == 1 ? t->iterations : t->first_iterations;
     return false;
 }
 
-/* As in `for (i = tid; i < 1024; i += 256)`, where the block has 256 threads. */
-static bool has_equal_rounds(ptxi_linter *l, const barrier *b) {
+/* Whether a loop whose counter differs between threads still has one trip count for all, as in
+ * `for (i = tid; i < 1024; i += 256)` where the block has 256 threads. */
+static bool has_equal_iterations(ptxi_linter *l, const barrier *b) {
     const ptx_flow *flow = l->flow;
     uint32_t guard = guard_or_none(flow, b->fork);
     tally t = {0};
     return b->is_in_fork_loop && guard != PTXI_NONE &&
            !(flow->numbers[guard].flags & PTXI_NUMBER_OPAQUE) &&
-           flow->blocks[b->fork].loop == flow->blocks[flow->steps[b->step].block].loop &&
-           !ptxi_ask(l, (ptxi_question){b->step, NULL, PTXI_TRUST_LIMITS, count_round, &t}) &&
-           !differs(&t) && t.threads > 2 && t.thread + 1 == flow->launch.extent[0];
+           flow->blocks[b->fork].loop ==
+               flow->blocks[flow->instructions[b->instruction].block].loop &&
+           !ptxi_ask(
+               l, (ptxi_question){b->instruction, NULL, PTXI_TRUST_LIMITS, count_iteration, &t}) &&
+           !differs(&t) && t.threads > 2 && t.thread + 1 == flow->block.extent[0];
 }
 
 /* Begins the warning. `how` and `what` complete "threads ... because ... depends on". */
-static bool warn(ptxi_linter *l, uint32_t step, const char *how, const char *what, uint32_t cause) {
+static bool warn(ptxi_linter *l, uint32_t instruction, const char *how, const char *what,
+                 uint32_t cause) {
     const ptx_flow *flow = l->flow;
-    const ptx_statement *statement = ptxi_statement_at(flow, step);
-    const ptx_statement *full = full_barrier(flow, step);
+    const ptx_statement *statement = ptxi_statement_at(flow, instruction);
+    const ptx_statement *full = full_barrier(flow, instruction);
     if (!ptxi_wants(l, PTXI_CODE_DIVERGENT_BARRIER, statement))
         return false;
-    ptxi_finding(l, PTXI_CODE_DIVERGENT_BARRIER, ptxi_step_span(flow, step),
+    ptxi_finding(l, PTXI_CODE_DIVERGENT_BARRIER, ptxi_instruction_span(flow, instruction),
                  "%s this %s%s, because %s depends on %s", how, full == statement ? "" : "call's ",
                  ptxi_text_of(full), what, ptxi_name_cause(flow, cause).text);
     if (full != statement)
@@ -210,33 +219,34 @@ static bool warn(ptxi_linter *l, uint32_t step, const char *how, const char *wha
 static void report_fork(ptxi_linter *l, const barrier *b) {
     const ptx_flow *flow = l->flow;
     bool loops = b->is_in_fork_loop;
-    if (!warn(l, b->step,
+    if (!warn(l, b->instruction,
               loops ? "threads differ in how often they reach" : "only some threads reach",
               loops ? "the end of its loop" : "a branch", flow->decision_causes[b->fork]))
         return;
-    ptxi_note(&l->report, ptxi_step_span(flow, ptxi_last_step(flow, b->fork)),
+    ptxi_note(&l->report, ptxi_instruction_span(flow, ptxi_last_instruction(flow, b->fork)),
               "the threads part here");
-    ptxi_help(&l->report, loops ? "give every thread the same number of rounds, and guard the work "
-                                  "inside the loop"
-                                : "move the barrier to where the paths meet");
+    ptxi_help(&l->report,
+              loops ? "give every thread the same number of iterations, and guard the work "
+                      "inside the loop"
+                    : "move the barrier to where the paths meet");
 }
 
 /* Reports a guard or an argument that lets only some threads through. */
-static ptxi_taint check_operands(ptxi_linter *l, uint32_t step, bool is_reported) {
+static ptxi_taint check_operands(ptxi_linter *l, uint32_t instruction, bool is_reported) {
     const ptx_flow *flow = l->flow;
-    const ptxi_callee *callee = ptxi_callee_of(flow, step);
+    const ptxi_callee *callee = ptxi_callee_of(flow, instruction);
     ptxi_taint deciders = 0;
-    PTXI_EACH_USE (use, flow, step) {
+    PTXI_EACH_USE (use, flow, instruction) {
         bool is_guard = use->role == PTXI_ROLE_GUARD;
         if (!is_guard &&
             !(callee && use->role == PTXI_ROLE_ARGUMENT && use->nth < PTXI_TAINT_PARAMETER_COUNT &&
               callee->barrier_deciders & ptxi_parameter_taint(use->nth)))
             continue;
         ptxi_taint taint = flow->taints[use->value];
-        if (!full_barrier(flow, step))
+        if (!full_barrier(flow, instruction))
             return taint ? PTXI_TAINT_UNKNOWN : 0;
         if (taint & ~deciders & PTXI_TAINT_THREAD && !is_reported &&
-            warn(l, step, "only some threads reach", is_guard ? "its guard" : "an argument",
+            warn(l, instruction, "only some threads reach", is_guard ? "its guard" : "an argument",
                  flow->causes[use->value]))
             ptxi_help(&l->report, "%s",
                       is_guard ? "guard the work around the barrier, and not the barrier"
@@ -248,15 +258,15 @@ static ptxi_taint check_operands(ptxi_linter *l, uint32_t step, bool is_reported
 
 static void judge(ptxi_linter *l, barrier *b) {
     const ptx_flow *flow = l->flow;
-    if (b->fork != PTXI_NONE && has_equal_rounds(l, b))
-        *b = (barrier){b->step, PTXI_NONE, PTXI_TAINT_UNKNOWN, false};
+    if (b->fork != PTXI_NONE && has_equal_iterations(l, b))
+        *b = (barrier){b->instruction, PTXI_NONE, PTXI_TAINT_UNKNOWN, false};
     if (b->fork != PTXI_NONE)
         report_fork(l, b);
-    b->deciders |= check_operands(l, b->step, b->fork != PTXI_NONE);
+    b->deciders |= check_operands(l, b->instruction, b->fork != PTXI_NONE);
     l->self->barrier_deciders |= b->deciders;
     if (!l->self->barrier)
-        l->self->barrier = full_barrier(flow, b->step);
-    if (!(flow->steps[b->step].effects & BARRIER))
+        l->self->barrier = full_barrier(flow, b->instruction);
+    if (!(flow->instructions[b->instruction].effects & BARRIER))
         return;
     l->summary.barriers++;
     l->summary.safe_barriers += !b->deciders;
@@ -272,29 +282,30 @@ void ptxi_lint_barriers(ptxi_linter *l) {
         judge(l, &f.barriers.items[i]);
 }
 
-static bool is_plain_barrier(const ptx_flow *flow, uint32_t step) {
-    const ptxi_step *at = &flow->steps[step];
+static bool is_plain_barrier(const ptx_flow *flow, uint32_t instruction) {
+    const ptxi_instruction *at = &flow->instructions[instruction];
     return at->effects & PTX_EFFECT_BLOCK_BARRIER && !ptxi_guard(at->statement) &&
-           at->first_value == at[1].first_value && is_for_whole_block(flow, step);
+           at->first_value == at[1].first_value && is_for_whole_block(flow, instruction);
 }
 
 void ptxi_lint_barrier_count(ptxi_linter *l) {
     const ptx_flow *flow = l->flow;
     const ptx_symbol *function = flow->function->symbol;
     uint32_t earlier = PTXI_NONE;
-    for (uint32_t step = 0; l->summary.barriers > 1 && step < flow->step_count; step++) {
-        if (!flow->steps[step].effects)
+    for (uint32_t instruction = 0; l->summary.barriers > 1 && instruction < flow->instruction_count;
+         instruction++) {
+        if (!flow->instructions[instruction].effects)
             continue;
-        bool is_plain = is_plain_barrier(flow, step);
+        bool is_plain = is_plain_barrier(flow, instruction);
         if (is_plain && earlier != PTXI_NONE &&
-            flow->steps[earlier].block == flow->steps[step].block &&
-            ptxi_wants(l, PTXI_CODE_EXCESSIVE_BARRIERS, ptxi_statement_at(flow, step))) {
-            ptxi_finding(l, PTXI_CODE_EXCESSIVE_BARRIERS, ptxi_step_span(flow, step),
+            flow->instructions[earlier].block == flow->instructions[instruction].block &&
+            ptxi_wants(l, PTXI_CODE_EXCESSIVE_BARRIERS, ptxi_statement_at(flow, instruction))) {
+            ptxi_finding(l, PTXI_CODE_EXCESSIVE_BARRIERS, ptxi_instruction_span(flow, instruction),
                          "this barrier orders nothing: no memory is accessed since the last one");
-            ptxi_note(&l->report, ptxi_step_span(flow, earlier), "the last one is here");
+            ptxi_note(&l->report, ptxi_instruction_span(flow, earlier), "the last one is here");
             ptxi_help(&l->report, "remove one of them");
         }
-        earlier = is_plain ? step : PTXI_NONE;
+        earlier = is_plain ? instruction : PTXI_NONE;
     }
     if (l->summary.barriers > MANY_BARRIERS &&
         ptxi_wants(l, PTXI_CODE_EXCESSIVE_BARRIERS, function->statement)) {

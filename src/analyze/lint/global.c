@@ -33,12 +33,12 @@ static bool is_within_variable(const ptxi_access *access) {
 
 static void check_limit(ptxi_linter *l, const ptxi_access *access, const ptxi_taint *limited) {
     const ptx_flow *flow = l->flow;
-    uint32_t value = ptxi_value_read(flow, access->step, access->operand);
-    uint32_t guard = ptxi_guard_value(flow, access->step);
+    uint32_t value = ptxi_value_read(flow, access->instruction, access->operand);
+    uint32_t guard = ptxi_guard_value(flow, access->instruction);
     if (value == PTXI_NONE || !access->bytes || is_within_variable(access))
         return;
     ptxi_taint open = flow->taints[value] & PTXI_TAINT_AXES;
-    open &= ~limited[flow->steps[access->step].block];
+    open &= ~limited[flow->instructions[access->instruction].block];
     open &= ~axes_limited_by(guard == PTXI_NONE ? 0 : flow->taints[guard]);
     if (!open || !ptxi_wants(l, PTXI_CODE_NO_BOUNDS_CHECK, access->statement))
         return;

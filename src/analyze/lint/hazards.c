@@ -14,7 +14,8 @@ typedef struct hazard_kind {
     bool earlier_writes;
 } hazard_kind;
 
-/* Where the first thread to make an access makes it, in the first round of its loop. */
+/* One concrete offset of an access: that of the first thread that makes it, in the first iteration
+ * of its loop. */
 typedef struct sample {
     int64_t offset;
     uint32_t loop;
@@ -66,14 +67,15 @@ static const sample *sample_of(search *s, const ptxi_access *access) {
     if (known->is_found || !access->operand || address->flags & PTXI_NUMBER_OPAQUE)
         return known;
     const ptxi_witness *witness =
-        ptxi_ask(s->linter, (ptxi_question){access->step, access->operand, PTXI_TRUST_UNRELATED,
-                                            is_first, NULL});
-    if (witness && !witness->round && witness->address.low == witness->address.high)
+        ptxi_ask(s->linter, (ptxi_question){access->instruction, access->operand,
+                                            PTXI_TRUST_UNRELATED, is_first, NULL});
+    if (witness && !witness->iteration && witness->address.low == witness->address.high)
         *known = (sample){witness->address.low, witness->loop, true, true};
     return known;
 }
 
-/* Samples from first rounds tell only of two accesses that are made in step. */
+/* Whether two accesses are known to touch the same bytes. A sample describes only the first
+ * iteration of a loop, so there `earlier` must come before `later` within that iteration. */
 static bool surely_overlap(search *s, const ptxi_access *earlier, const ptxi_access *later) {
     const ptx_flow *flow = s->linter->flow;
     const sample *a = sample_of(s, earlier);
@@ -81,10 +83,11 @@ static bool surely_overlap(search *s, const ptxi_access *earlier, const ptxi_acc
     if (!b->is_found)
         return false;
     uint32_t loop = a->loop != PTXI_NONE ? a->loop : b->loop;
-    if (loop != PTXI_NONE && (flow->dominators.rank[flow->steps[earlier->step].block] >
-                                  flow->dominators.rank[flow->steps[later->step].block] ||
-                              earlier->step > later->step ||
-                              !ptxi_is_in_loop(flow, flow->steps[later->step].block, loop)))
+    if (loop != PTXI_NONE &&
+        (flow->dominators.rank[flow->instructions[earlier->instruction].block] >
+             flow->dominators.rank[flow->instructions[later->instruction].block] ||
+         earlier->instruction > later->instruction ||
+         !ptxi_is_in_loop(flow, flow->instructions[later->instruction].block, loop)))
         return false;
     uint64_t gap = (uint64_t)b->offset - (uint64_t)a->offset;
     return !gap || gap < earlier->bytes || -gap < later->bytes;
@@ -94,9 +97,9 @@ static void compare(search *s, const ptxi_access *earlier, finding *f) {
     const ptxi_access *later = f->later;
     if (f->is_certain || !may_overlap(s->linter->flow, earlier, later))
         return;
-    ptxi_progress progress = ptxi_progress_at(&s->follower, later->step);
+    ptxi_progress progress = ptxi_progress_at(&s->follower, later->instruction);
     f->is_supplied |= (progress & PTXI_ONCE_DONE) != 0;
-    if (!earlier->address.base || !ptxi_is_pending(&s->follower, later->step, progress))
+    if (!earlier->address.base || !ptxi_is_pending(&s->follower, later->instruction, progress))
         return;
     f->is_certain = surely_overlap(s, earlier, later);
     if (f->is_certain || !f->earlier) {
@@ -116,7 +119,7 @@ static bool has_no_other_source(search *s, const hazard_kind *kind, const findin
         return false;
     for (size_t i = 0; i < l->accesses.count; i++) {
         const ptxi_access *other = &l->accesses.items[i];
-        if (other->access & PTX_ACCESS_STORE && !other->is_signal && !kind->is_earlier(other) &&
+        if (other->access & PTX_ACCESS_STORE && !other->is_mbarrier && !kind->is_earlier(other) &&
             other != f->later && may_overlap(flow, other, f->later))
             return false;
     }
@@ -128,17 +131,17 @@ static void find_hazards(search *s, const hazard_kind *kind) {
     s->count = 0;
     for (size_t i = 0; i < l->accesses.count; i++) {
         const ptxi_access *access = &l->accesses.items[i];
-        if (access->address.base && !access->is_signal && access->space != PTX_PARAM &&
+        if (access->address.base && !access->is_mbarrier && access->space != PTX_PARAM &&
             kind->is_later(access))
             s->findings[s->count++] = (finding){.later = access};
     }
     for (size_t i = 0; s->count && i < l->accesses.count; i++) {
         const ptxi_access *earlier = &l->accesses.items[i];
-        if (earlier->is_signal || earlier->space == PTX_PARAM || !kind->is_earlier(earlier))
+        if (earlier->is_mbarrier || earlier->space == PTX_PARAM || !kind->is_earlier(earlier))
             continue;
         if (!ptxi_spend(&s->follower.budget, s->count / 4))
             return;
-        ptxi_follow(&s->follower, earlier->step, kind->earlier_writes);
+        ptxi_follow(&s->follower, earlier->instruction, kind->earlier_writes);
         for (finding *f = s->findings; f < s->findings + s->count; f++)
             compare(s, earlier, f);
     }
@@ -181,7 +184,7 @@ static void report_wait(ptxi_linter *l, const ptxi_access *earlier, const ptxi_a
                  ptxi_name_of(later->address.base), writes ? "read" : "overwritten",
                  ptx_opcode_name(ptx_instruction_opcode(earlier->statement)),
                  writes ? "writing" : "reading");
-    ptxi_advise_wait(l, earlier->step, progress);
+    ptxi_advise_wait(l, earlier->instruction, progress);
 }
 
 static void report_fence(ptxi_linter *l, const ptxi_access *earlier, const ptxi_access *later,
@@ -205,7 +208,7 @@ static void check_exit(search *s, const ptxi_access *source) {
     if (!(source->effects & PTX_EFFECT_BULK_GROUP) || source->space != PTX_SHARED ||
         l->flow->function->kind != PTX_FUNCTION_ENTRY)
         return;
-    ptxi_follow(&s->follower, source->step, false);
+    ptxi_follow(&s->follower, source->instruction, false);
     ptxi_progress progress = ptxi_progress_at(&s->follower, PTXI_NONE);
     if (!progress || progress & PTXI_ONCE_DONE ||
         !ptxi_wants(l, PTXI_CODE_ASYNC_WAIT, source->statement))

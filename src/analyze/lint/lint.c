@@ -2,20 +2,13 @@
  * callee does. */
 #include "analyze/lint/linter.h"
 
-#include "inspect/shared.h"
 #include "support/misuse.h"
-
-typedef struct visit {
-    const ptx_function *function;
-    const ptx_statement *next;
-} visit;
 
 typedef struct walk {
     ptxi_linter linter;
-    const ptxi_callee **callees;
-    bool *is_seen; /* Likewise by symbol id. */
-    PTXI_ARRAY(visit) path;
-    ptxi_reach reach;
+    const ptxi_callee **callees; /* By symbol id. */
+    ptxi_graph graph;
+    PTXI_ARRAY(ptx_kernel_summary) summaries;
 } walk;
 
 static void apply_flow_rules(ptxi_linter *l) {
@@ -31,9 +24,10 @@ static void apply_flow_rules(ptxi_linter *l) {
 
 static uint32_t effects_with_callees(const ptx_flow *flow) {
     uint32_t effects = flow->effects;
-    for (uint32_t step = 0; flow->effects & PTX_EFFECT_CALL && step < flow->step_count; step++)
-        if (flow->steps[step].effects & PTX_EFFECT_CALL) {
-            const ptxi_callee *callee = ptxi_callee_of(flow, step);
+    for (uint32_t instruction = 0;
+         flow->effects & PTX_EFFECT_CALL && instruction < flow->instruction_count; instruction++)
+        if (flow->instructions[instruction].effects & PTX_EFFECT_CALL) {
+            const ptxi_callee *callee = ptxi_callee_of(flow, instruction);
             effects |= callee ? callee->effects : UINT32_MAX;
         }
     return effects;
@@ -57,16 +51,6 @@ static void apply_rules(ptxi_linter *l) {
                      "%s is too tangled to be checked in full", ptxi_name_of(symbol));
 }
 
-static void hand_over_summary(walk *w) {
-    ptxi_linter *l = &w->linter;
-    ptx_signature kernel = {.function = l->summary.kernel};
-    l->work.failed |= !ptxi_measure_shared(&w->reach, &kernel);
-    l->summary.shared_bytes = kernel.shared_bytes;
-    l->summary.uses_dynamic_shared = kernel.uses_dynamic_shared;
-    if (!l->work.failed)
-        l->options.on_kernel(l->options.context, &l->summary);
-}
-
 static void lint_function(walk *w, const ptx_function *function) {
     ptxi_linter *l = &w->linter;
     ptx_flow flow;
@@ -84,42 +68,52 @@ static void lint_function(walk *w, const ptx_function *function) {
     l->work.failed |= flow.work.failed;
     if (flow.is_complete)
         w->callees[function->symbol->id] = l->self;
-    if (!l->work.failed && function->kind == PTX_FUNCTION_ENTRY && l->options.on_kernel)
-        hand_over_summary(w);
+    if (function->kind == PTX_FUNCTION_ENTRY && l->options.on_kernel)
+        (void)PTXI_ADD(&l->work, &w->summaries, l->summary);
     ptxi_arena_free(&flow.work.arena);
     l->flow = NULL;
 }
 
-static void enter(walk *w, const ptx_function *function) {
-    if (!function || !function->has_body || w->is_seen[function->symbol->id])
-        return;
-    w->is_seen[function->symbol->id] = true;
-    (void)PTXI_ADD(&w->linter.work, &w->path, (visit){function, function->body.end.next});
+static void lint_component(void *context, const ptxi_component *component) {
+    walk *w = context;
+    PTXI_EACH_MEMBER (member, component) {
+        const ptx_function *function = ptx_symbol_function(member->symbol);
+        if (function && function->has_body && !w->linter.work.failed)
+            lint_function(w, function);
+    }
 }
 
-static bool is_call(const ptx_statement *statement) {
-    return statement->kind == PTX_STATEMENT_INSTRUCTION && statement->mnemonic->signatures &&
-           statement->mnemonic->signatures->effects & PTX_EFFECT_CALL;
+static void lint_functions(walk *w) {
+    ptxi_component_walk callees_first =
+        ptxi_start_component_walk(&w->graph, PTXI_CALLS, lint_component, w);
+    for (const ptx_function *function = ptx_module_functions(w->graph.module); function;
+         function = ptx_function_next(function)) {
+        ptxi_node *node = ptxi_node_of(&w->graph, function->symbol);
+        if (node)
+            ptxi_walk_components(&callees_first, node);
+    }
 }
 
-static void lint_from(walk *w, const ptx_function *root) {
-    enter(w, root);
-    while (w->path.count && !w->linter.work.failed) {
-        visit *top = &w->path.items[w->path.count - 1];
-        while (top->next->kind && !is_call(top->next))
-            top->next = top->next->next;
-        const ptx_statement *call = top->next;
-        top->next = call->next;
-        if (call->kind)
-            enter(w, ptxi_called_function(call));
-        else
-            lint_function(w, w->path.items[--w->path.count].function);
+static void hand_over_summaries(walk *w) {
+    ptxi_linter *l = &w->linter;
+    ptxi_footprints footprints;
+    ptxi_footprints_init(&footprints, &w->graph, ptxi_is_shared_variable);
+    for (size_t i = 0; i < w->summaries.count; i++) {
+        ptx_kernel_summary *summary = &w->summaries.items[i];
+        ptxi_shared_layout layout = ptxi_shared_memory_of(&footprints, summary->kernel);
+        l->work.failed |= w->graph.out_of_memory;
+        if (l->work.failed)
+            return;
+        summary->shared_bytes = layout.bytes;
+        summary->uses_dynamic_shared = layout.dynamic;
+        summary->shared_is_unknown = layout.is_unknown;
+        l->options.on_kernel(l->options.context, summary);
     }
 }
 
 ptx_status ptx_lint(const ptx_module *module, const ptx_lint_options *options,
                     ptx_diagnostics *diagnostics) {
-    walk w = {.linter.report = {.module = module, .list = diagnostics}, .reach.module = module};
+    walk w = {.linter.report = {.module = module, .list = diagnostics}};
     ptxi_linter *l = &w.linter;
     if (!module || !PTXI_TAKE_OPTIONS(diagnostics, ptx_lint_options, &l->options, options) ||
         (l->options.switch_count && !l->options.switches))
@@ -128,14 +122,14 @@ ptx_status ptx_lint(const ptx_module *module, const ptx_lint_options *options,
         return PTX_ERROR_NOT_FOUND;
     ptxi_work_init(&l->work, &module->arena.allocator);
     w.callees = PTXI_TAKE(&l->work, module->symbol_count, const ptxi_callee *);
-    w.is_seen = PTXI_TAKE(&l->work, module->symbol_count, bool);
-    for (const ptx_function *function = ptx_module_functions(module); function && !l->work.failed;
-         function = ptx_function_next(function))
-        lint_from(&w, function);
+    l->work.failed |= !ptxi_graph_build(&w.graph, module, &l->work.arena);
+    if (!l->work.failed)
+        lint_functions(&w);
+    if (!l->work.failed)
+        hand_over_summaries(&w);
     if (!l->work.failed)
         ptxi_lint_unused(l);
     l->report.out_of_memory |= l->work.failed;
-    ptxi_reach_free(&w.reach);
     ptxi_arena_free(&l->work.arena);
     return ptxi_report_status(&l->report);
 }

@@ -10,9 +10,10 @@
 #include <inttypes.h>
 
 enum {
-    PTXI_FIRST_RULE = PTXI_CODE_DIVERGENT_BARRIER,
-    PTXI_FIRST_ADVICE = PTXI_CODE_NO_BOUNDS_CHECK,
-    PTXI_RULE_COUNT = PTXI_CODE_ANALYSIS_LIMIT + 1 - PTXI_FIRST_RULE
+#define RULE(name, ...) PTXI_RULE_INDEX_##name,
+#include "support/codes/lint.def"
+#undef RULE
+    PTXI_RULE_COUNT
 };
 
 /* One address of a reachable instruction. */
@@ -20,13 +21,13 @@ typedef struct ptxi_access {
     ptxi_number address;
     const ptx_operand *operand;     /* NULL for one behind a descriptor, or made by a callee. */
     const ptx_statement *statement; /* The instruction, which may be in a callee. */
-    uint32_t step;
+    uint32_t instruction;
     uint32_t effects;
     uint32_t bytes;     /* 0 where unknown. */
     uint32_t alignment; /* 0 where unknown. */
     uint16_t space;     /* That the instruction expects, without ::cta or the like. 0 is generic. */
     uint8_t access;     /* PTX_ACCESS_LOAD and PTX_ACCESS_STORE */
-    bool is_signal;     /* It is an mbarrier, not data. */
+    bool is_mbarrier;   /* It is an mbarrier, not data. */
 } ptxi_access;
 
 /* An access that a func always makes, at a constant offset from its nth parameter. */
@@ -45,7 +46,7 @@ typedef struct ptxi_linter {
     ptx_flow *flow;
     ptxi_callee *self;
     ptx_kernel_summary summary;
-    PTXI_ARRAY(ptxi_access) accesses; /* In the order of their steps. */
+    PTXI_ARRAY(ptxi_access) accesses; /* In the order of their instructions. */
     ptxi_trials *trials;
     uint32_t enabled_here;
     uint8_t findings[PTXI_RULE_COUNT];
@@ -63,10 +64,10 @@ void ptxi_turn_to(ptxi_linter *l, const ptx_function *function);
 /* Whether the rule is on for a statement. If so, the next finding is about that statement. */
 bool ptxi_wants(ptxi_linter *l, ptxi_code code, const ptx_statement *statement);
 
+ptx_severity ptxi_severity_of(ptxi_code code);
+
 #define ptxi_finding(l, code, span, ...)                                                           \
-    ptxi_diagnose(&(l)->report,                                                                    \
-                  (int)(code) < PTXI_FIRST_ADVICE ? PTX_SEVERITY_WARNING : PTX_SEVERITY_NOTE,      \
-                  (span), (code), __VA_ARGS__)
+    ptxi_diagnose(&(l)->report, ptxi_severity_of(code), (span), (code), __VA_ARGS__)
 
 /* ---- wording.c ---- */
 
@@ -80,15 +81,15 @@ ptxi_phrase ptxi_name_register(const ptx_flow *flow, uint32_t reg);
 /* "%tid.x", "the result of atom.add.u32": where a value's dependence on the thread arose. */
 ptxi_phrase ptxi_name_cause(const ptx_flow *flow, uint32_t value);
 
-/* "for thread 64, ", "in round 17 of its loop, ", or nothing. The witness may be NULL. */
+/* "for thread 64, ", "in iteration 17 of its loop, ", or nothing. The witness may be NULL. */
 ptxi_phrase ptxi_name_witness(const ptxi_witness *witness);
 
-static inline const ptx_statement *ptxi_statement_at(const ptx_flow *flow, uint32_t step) {
-    return flow->steps[step].statement;
+static inline const ptx_statement *ptxi_statement_at(const ptx_flow *flow, uint32_t instruction) {
+    return flow->instructions[instruction].statement;
 }
 
-static inline ptxi_span ptxi_step_span(const ptx_flow *flow, uint32_t step) {
-    return ptxi_statement_span(flow->steps[step].statement);
+static inline ptxi_span ptxi_instruction_span(const ptx_flow *flow, uint32_t instruction) {
+    return ptxi_statement_span(flow->instructions[instruction].statement);
 }
 
 static inline const char *ptxi_text_of(const ptx_statement *instruction) {
@@ -106,10 +107,10 @@ ptx_modifier ptxi_space_reached(const ptx_flow *flow, const ptxi_access *access)
 /* As ptxi_find_witness. NULL without memory, too. */
 const ptxi_witness *ptxi_ask(ptxi_linter *l, ptxi_question question);
 
-/* ---- departures.c ---- */
+/* ---- early_exits.c ---- */
 
-/* Weights for ptxi_find_meetings, given the barriers of each block. NULL without memory. */
-uint8_t *ptxi_weigh_departures(const ptxi_linter *l, ptxi_lists barriers);
+/* Weights for ptxi_find_reconvergence, given the barriers of each block. NULL without memory. */
+uint8_t *ptxi_weigh_early_exits(const ptxi_linter *l, ptxi_lists barriers);
 
 /* ---- The rules. Where memory runs out they set the flow's work.failed, or the linter's. ---- */
 

@@ -9,11 +9,12 @@ enum {
 bool ptxi_follower_init(ptxi_follower *f, ptx_flow *flow) {
     *f = (ptxi_follower){.flow = flow, .budget = ptxi_budget(flow)};
     ptxi_pairs events = {0};
-    for (uint32_t step = 0; step < flow->step_count; step++) {
-        uint32_t effects = flow->steps[step].effects;
+    for (uint32_t instruction = 0; instruction < flow->instruction_count; instruction++) {
+        uint32_t effects = flow->instructions[instruction].effects;
         f->has_mbarrier_commit |= (effects & TIES_TO_MBARRIER) == TIES_TO_MBARRIER;
         if (effects & EVENTS)
-            (void)PTXI_ADD(&flow->work, &events, (ptxi_pair){flow->steps[step].block, step});
+            (void)PTXI_ADD(&flow->work, &events,
+                           (ptxi_pair){flow->instructions[instruction].block, instruction});
     }
     f->states = PTXI_TAKE(&flow->work, flow->graph.count, ptxi_progress);
     return ptxi_group(&flow->work, &events, flow->graph.count, &f->events);
@@ -41,11 +42,11 @@ static ptxi_progress wait_for_groups(const ptxi_follower *f, const ptx_statement
 }
 
 /* A guarded event is taken to happen. */
-static ptxi_progress pass(const ptxi_follower *f, uint32_t step, ptxi_progress progress) {
-    uint32_t effects = f->flow->steps[step].effects;
+static ptxi_progress pass(const ptxi_follower *f, uint32_t instruction, ptxi_progress progress) {
+    uint32_t effects = f->flow->instructions[instruction].effects;
     uint32_t ending = f->kind == PTX_EFFECT_PROXY_FENCE ? PTX_EFFECT_PROXY_FENCE : PTX_EFFECT_WAIT;
     if (effects & PTX_EFFECT_CALL) {
-        const ptxi_callee *callee = ptxi_callee_of(f->flow, step);
+        const ptxi_callee *callee = ptxi_callee_of(f->flow, instruction);
         bool may_end = !callee || callee->effects & (f->kind | PTX_EFFECT_MBARRIER);
         return may_end ? finish(progress, PTXI_PENDING) : progress;
     }
@@ -59,18 +60,19 @@ static ptxi_progress pass(const ptxi_follower *f, uint32_t step, ptxi_progress p
     if (!(f->kind & GROUPS))
         return finish(progress, PTXI_PENDING);
     progress = effects & PTX_EFFECT_COMMIT ? commit(progress) : progress;
-    return effects & ending ? wait_for_groups(f, ptxi_statement_at(f->flow, step), progress)
+    return effects & ending ? wait_for_groups(f, ptxi_statement_at(f->flow, instruction), progress)
                             : progress;
 }
 
-/* The progress before step `end` of a block. Starting the work again makes it new. */
+/* The progress just before instruction `end` of a block. Passing the instruction that starts the
+ * work, as a loop does, makes it uncommitted again. */
 static ptxi_progress run_block(ptxi_follower *f, uint32_t block, uint32_t end) {
     ptxi_progress progress = f->states[block];
-    bool will_start = f->flow->steps[f->step].block == block && f->step < end;
+    bool will_start = f->flow->instructions[f->instruction].block == block && f->instruction < end;
     PTXI_EACH_ITEM (event, f->events, block) {
         if (*event >= end || !ptxi_spend(&f->budget, 1))
             break;
-        if (will_start && *event > f->step) {
+        if (will_start && *event > f->instruction) {
             progress = (progress & PTXI_ONCE_DONE) | PTXI_UNCOMMITTED;
             will_start = false;
         }
@@ -87,46 +89,48 @@ static void leave_block(ptxi_follower *f, uint32_t block) {
             f->states[*next] |= progress;
 }
 
-void ptxi_follow(ptxi_follower *f, uint32_t step, bool is_write) {
-    uint32_t effects = f->flow->steps[step].effects;
+void ptxi_follow(ptxi_follower *f, uint32_t instruction, bool is_write) {
+    uint32_t effects = f->flow->instructions[instruction].effects;
     while (f->changed.count)
         f->states[f->changed.items[--f->changed.count]] = 0;
-    f->step = step;
+    f->instruction = instruction;
     f->is_write = is_write;
     f->kind = effects & PTX_EFFECT_ASYNC ? effects & (GROUPS | PTX_EFFECT_MBARRIER)
                                          : PTX_EFFECT_PROXY_FENCE;
-    leave_block(f, f->flow->steps[step].block);
+    leave_block(f, f->flow->instructions[instruction].block);
     for (size_t i = 0; i < f->changed.count && f->budget >= 0; i++)
         leave_block(f, f->changed.items[i]);
 }
 
-ptxi_progress ptxi_progress_at(ptxi_follower *f, uint32_t step) {
-    ptxi_progress progress = step == PTXI_NONE ? f->states[ptxi_exit_block(f->flow)]
-                                               : run_block(f, f->flow->steps[step].block, step);
+ptxi_progress ptxi_progress_at(ptxi_follower *f, uint32_t instruction) {
+    ptxi_progress progress =
+        instruction == PTXI_NONE
+            ? f->states[ptxi_exit_block(f->flow)]
+            : run_block(f, f->flow->instructions[instruction].block, instruction);
     return ptxi_spend(&f->budget, 1) ? progress : 0;
 }
 
-/* Whether every path to a step passes another first. */
-static bool comes_first(const ptx_flow *flow, uint32_t first, uint32_t step) {
-    uint32_t block = flow->steps[first].block;
-    return block == flow->steps[step].block
-               ? first < step
-               : ptxi_dominates(&flow->dominators, block, flow->steps[step].block);
+/* Whether every path to an instruction passes another first. */
+static bool comes_first(const ptx_flow *flow, uint32_t first, uint32_t instruction) {
+    uint32_t block = flow->instructions[first].block;
+    return block == flow->instructions[instruction].block
+               ? first < instruction
+               : ptxi_dominates(&flow->dominators, block, flow->instructions[instruction].block);
 }
 
-bool ptxi_is_pending(const ptxi_follower *f, uint32_t step, ptxi_progress progress) {
+bool ptxi_is_pending(const ptxi_follower *f, uint32_t instruction, ptxi_progress progress) {
     if (!(progress & PTXI_PENDING))
         return false;
-    return !(progress & PTXI_DONE) || (!ptxi_guard(ptxi_statement_at(f->flow, f->step)) &&
-                                       comes_first(f->flow, f->step, step));
+    return !(progress & PTXI_DONE) || (!ptxi_guard(ptxi_statement_at(f->flow, f->instruction)) &&
+                                       comes_first(f->flow, f->instruction, instruction));
 }
 
-void ptxi_advise_wait(ptxi_linter *l, uint32_t step, ptxi_progress progress) {
-    uint32_t effects = l->flow->steps[step].effects;
+void ptxi_advise_wait(ptxi_linter *l, uint32_t instruction, ptxi_progress progress) {
+    uint32_t effects = l->flow->instructions[instruction].effects;
     const char *family = effects & PTX_EFFECT_COPY_GROUP   ? "cp.async"
                          : effects & PTX_EFFECT_BULK_GROUP ? "cp.async.bulk"
                                                            : "wgmma";
-    ptxi_note(&l->report, ptxi_step_span(l->flow, step), "the work starts here");
+    ptxi_note(&l->report, ptxi_instruction_span(l->flow, instruction), "the work starts here");
     if (!(effects & GROUPS))
         ptxi_help(&l->report, "wait on its mbarrier first, with mbarrier.try_wait in a loop");
     else if (progress & PTXI_UNCOMMITTED)

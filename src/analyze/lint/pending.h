@@ -13,15 +13,15 @@ enum {
     PTXI_OLDEST_GROUP = 1 << 13,
     PTXI_PENDING = (PTXI_OLDEST_GROUP << 1) - 1,
     PTXI_DONE = 1 << 14,
-    PTXI_ONCE_DONE = 1 << 15 /* In this round of a loop or an earlier one. */
+    PTXI_ONCE_DONE = 1 << 15 /* In this iteration of a loop or an earlier one. */
 };
 
 typedef struct ptxi_follower {
     ptx_flow *flow;
-    ptxi_lists events;     /* By block: the steps that may commit, wait or fence. */
+    ptxi_lists events;     /* By block: the instructions that may commit, wait or fence. */
     ptxi_progress *states; /* By block: at its start. */
     PTXI_ARRAY(uint32_t) changed;
-    uint32_t step;
+    uint32_t instruction;
     uint32_t kind; /* The effect that says what the work is about. */
     bool is_write; /* It is its writes that matter, not only its reads. */
     bool has_mbarrier_commit;
@@ -32,16 +32,16 @@ typedef struct ptxi_follower {
 bool ptxi_follower_init(ptxi_follower *f, ptx_flow *flow);
 
 /* Follows asynchronous work to its wait, or an ordinary store to a proxy fence. */
-void ptxi_follow(ptxi_follower *f, uint32_t step, bool is_write);
+void ptxi_follow(ptxi_follower *f, uint32_t instruction, bool is_write);
 
-/* Just before a step, or for PTXI_NONE at the exit. */
-ptxi_progress ptxi_progress_at(ptxi_follower *f, uint32_t step);
+/* Just before an instruction, or for PTXI_NONE at the exit. */
+ptxi_progress ptxi_progress_at(ptxi_follower *f, uint32_t instruction);
 
-/* Whether the work is unfinished on every path to the step; or on some, if it always comes first.
- * Otherwise the condition that skips its wait may be the one that skipped the work. */
-bool ptxi_is_pending(const ptxi_follower *f, uint32_t step, ptxi_progress progress);
+/* Whether the work is unfinished on every path to the instruction; or on some, if it always comes
+ * first. Otherwise the condition that skips its wait may be the one that skipped the work. */
+bool ptxi_is_pending(const ptxi_follower *f, uint32_t instruction, ptxi_progress progress);
 
 /* Adds the note and the help that say what the latest finding should wait for. */
-void ptxi_advise_wait(ptxi_linter *l, uint32_t step, ptxi_progress progress);
+void ptxi_advise_wait(ptxi_linter *l, uint32_t instruction, ptxi_progress progress);
 
 #endif

@@ -40,8 +40,8 @@ void ptxi_lint_block_size(ptxi_linter *l) {
     const ptx_symbol *kernel = flow->function->symbol;
     if (flow->function->kind != PTX_FUNCTION_ENTRY)
         return;
-    if (flow->launch.directive) {
-        check_threads(l, flow->launch.directive, flow->launch.threads);
+    if (flow->block.directive) {
+        check_threads(l, flow->block.directive, flow->block.product);
     } else if (ptxi_wants(l, PTXI_CODE_BLOCK_SIZE_MISSING, kernel->statement)) {
         ptxi_finding(l, PTXI_CODE_BLOCK_SIZE_MISSING, ptxi_symbol_span(kernel),
                      "%s does not declare the size of its block", ptxi_name_of(kernel));
@@ -54,15 +54,15 @@ void ptxi_lint_unreachable(ptxi_linter *l) {
     const ptx_flow *flow = l->flow;
     const uint32_t jumps = PTX_EFFECT_BRANCH | PTX_EFFECT_RETURN | PTX_EFFECT_EXIT;
     bool is_reported = false;
-    for (uint32_t step = 0; step < flow->step_count; step++) {
-        bool is_reachable = ptxi_is_reachable(flow, flow->steps[step].block);
+    for (uint32_t instruction = 0; instruction < flow->instruction_count; instruction++) {
+        bool is_reachable = ptxi_is_reachable(flow, flow->instructions[instruction].block);
         is_reported &= !is_reachable;
-        if (is_reachable || is_reported || flow->steps[step].effects & jumps)
+        if (is_reachable || is_reported || flow->instructions[instruction].effects & jumps)
             continue;
         is_reported = true;
-        if (!ptxi_wants(l, PTXI_CODE_UNREACHABLE_CODE, ptxi_statement_at(flow, step)))
+        if (!ptxi_wants(l, PTXI_CODE_UNREACHABLE_CODE, ptxi_statement_at(flow, instruction)))
             continue;
-        ptxi_finding(l, PTXI_CODE_UNREACHABLE_CODE, ptxi_step_span(flow, step),
+        ptxi_finding(l, PTXI_CODE_UNREACHABLE_CODE, ptxi_instruction_span(flow, instruction),
                      "no path leads to this code");
         ptxi_help(&l->report, "remove it, or add the branch that is missing");
     }

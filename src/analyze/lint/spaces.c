@@ -21,9 +21,9 @@ static void report_mismatch(ptxi_linter *l, const ptxi_access *access) {
                  expected ? "." : "generic", expected ? expected : "",
                  is_generic ? "the generic address of " : "a ", own,
                  is_generic ? "memory" : "address");
-    if (address->origin != access->step)
-        ptxi_note(&l->report, ptxi_step_span(l->flow, address->origin), "the address is %s here",
-                  is_generic ? "made generic" : "taken");
+    if (address->origin != access->instruction)
+        ptxi_note(&l->report, ptxi_instruction_span(l->flow, address->origin),
+                  "the address is %s here", is_generic ? "made generic" : "taken");
     ptxi_note_callee(l, access);
 }
 
@@ -31,7 +31,7 @@ bool ptxi_lint_access_space(ptxi_linter *l, const ptxi_access *access) {
     const ptxi_number *address = &access->address;
     if (!is_mismatch(address, access->space))
         return false;
-    if (!ptxi_wants(l, PTXI_CODE_ADDRESS_SPACE, ptxi_statement_at(l->flow, access->step)))
+    if (!ptxi_wants(l, PTXI_CODE_ADDRESS_SPACE, ptxi_statement_at(l->flow, access->instruction)))
         return true;
     report_mismatch(l, access);
     const char *own = ptx_modifier_name(address->space);
@@ -46,15 +46,15 @@ bool ptxi_lint_access_space(ptxi_linter *l, const ptxi_access *access) {
     return true;
 }
 
-static void check_conversion(ptxi_linter *l, uint32_t step, bool to_generic) {
+static void check_conversion(ptxi_linter *l, uint32_t instruction, bool to_generic) {
     const ptx_flow *flow = l->flow;
-    const ptx_statement *statement = ptxi_statement_at(flow, step);
+    const ptx_statement *statement = ptxi_statement_at(flow, instruction);
     ptx_modifier space = ptxi_base_space(ptx_instruction_modifier(statement, PTX_CLASS_SPACE, 0));
     ptxi_access source = {.operand = &ptxi_operands(statement)[1],
                           .statement = statement,
-                          .step = step,
+                          .instruction = instruction,
                           .space = (uint16_t)(to_generic ? space : 0)};
-    source.address = ptxi_operand_number(flow, flow->numbers, step, source.operand);
+    source.address = ptxi_operand_number(flow, flow->numbers, instruction, source.operand);
     if (!is_mismatch(&source.address, source.space)) {
         if (!source.address.space || source.address.space == space)
             return;
@@ -70,10 +70,10 @@ static void check_conversion(ptxi_linter *l, uint32_t step, bool to_generic) {
 
 void ptxi_lint_conversions(ptxi_linter *l) {
     const ptx_flow *flow = l->flow;
-    for (uint32_t step = 0; step < flow->step_count; step++) {
-        ptx_opcode opcode = ptxi_statement_at(flow, step)->mnemonic->words.opcode;
+    for (uint32_t instruction = 0; instruction < flow->instruction_count; instruction++) {
+        ptx_opcode opcode = ptxi_statement_at(flow, instruction)->mnemonic->words.opcode;
         if ((opcode == PTX_OP_CVTA || opcode == PTX_OP_CVTA_TO) &&
-            ptxi_is_reachable(flow, flow->steps[step].block))
-            check_conversion(l, step, opcode == PTX_OP_CVTA);
+            ptxi_is_reachable(flow, flow->instructions[instruction].block))
+            check_conversion(l, instruction, opcode == PTX_OP_CVTA);
     }
 }

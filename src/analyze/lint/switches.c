@@ -4,18 +4,37 @@
 
 #include "support/misuse.h"
 
-#define RULE_BIT(code) (1U << ((code)-PTXI_FIRST_RULE))
+#define ON true
+#define OFF false
+
+static const struct {
+    ptxi_code code;
+    ptx_severity severity;
+    bool is_on_by_default;
+} lint_rules[] = {
+#define RULE(name, spelling, severity, state, explanation)                                         \
+    {PTXI_CODE_##name, PTX_SEVERITY_##severity, state},
+#include "support/codes/lint.def"
+#undef RULE
+};
 
 enum {
     ALL_RULES = (1 << PTXI_RULE_COUNT) - 1,
-    CHATTY_RULES = RULE_BIT(PTXI_CODE_NO_BOUNDS_CHECK) | RULE_BIT(PTXI_CODE_UNCOALESCED_ACCESS) |
-                   RULE_BIT(PTXI_CODE_BLOCK_SIZE_MISSING) | RULE_BIT(PTXI_CODE_UNUSED_SYMBOL),
     MOST_FINDINGS = 20, /* Of one rule in one function. Unrolled code would repeat each. */
     MOST_COMMENTS = 8   /* Looked at above a statement. */
 };
 
 const char *ptx_lint_rule_at(size_t index) {
-    return index < PTXI_RULE_COUNT ? ptx_code_at(PTXI_FIRST_RULE + index) : NULL;
+    return index < PTXI_RULE_COUNT ? ptx_code_at(lint_rules[index].code) : NULL;
+}
+
+/* The codes of the rules are consecutive, since one file lists them. */
+static size_t rule_index(ptxi_code code) {
+    return code - lint_rules[0].code;
+}
+
+ptx_severity ptxi_severity_of(ptxi_code code) {
+    return lint_rules[rule_index(code)].severity;
 }
 
 static bool is_word(const char *text, size_t length, const char *word) {
@@ -34,7 +53,8 @@ static uint32_t switched(uint32_t enabled, uint32_t rules, bool is_on) {
 }
 
 bool ptxi_apply_switches(ptxi_linter *l) {
-    l->enabled = ALL_RULES & ~CHATTY_RULES;
+    for (size_t i = 0; i < PTXI_RULE_COUNT; i++)
+        l->enabled |= (uint32_t)lint_rules[i].is_on_by_default << i;
     for (size_t i = 0; i < l->options.switch_count; i++) {
         ptx_lint_switch given = l->options.switches[i];
         uint32_t rules = given.code ? rules_named(given.code, strlen(given.code)) : 0;
@@ -93,12 +113,12 @@ void ptxi_turn_to(ptxi_linter *l, const ptx_function *function) {
 
 bool ptxi_wants(ptxi_linter *l, ptxi_code code, const ptx_statement *statement) {
     uint32_t enabled = l->enabled_here;
-    uint8_t *findings = &l->findings[code - PTXI_FIRST_RULE];
+    uint8_t *findings = &l->findings[rule_index(code)];
     if (l->report.function && *findings == MOST_FINDINGS)
         return false;
     if (statement)
         enabled = enabled_at(enabled, statement);
-    if (!(enabled & RULE_BIT(code)))
+    if (!(enabled >> rule_index(code) & 1))
         return false;
     ++*findings;
     l->report.statement = statement;

@@ -14,10 +14,10 @@ typedef struct tracer {
     ptxi_linter *linter;
     ptx_flow *flow;
     uint8_t *garbage;      /* By value. */
-    uint32_t *inputs;      /* By step: how many of those that it passes on are garbage. */
+    uint32_t *inputs;      /* By instruction: how many of those that it passes on are garbage. */
     uint32_t *first_reads; /* By value: the use by which an instruction first took the garbage. */
     bool *is_reported;     /* By register. */
-    bool *is_traced;       /* By step. */
+    bool *is_traced;       /* By instruction. */
     PTXI_ARRAY(uint32_t) queue;
 } tracer;
 
@@ -30,17 +30,17 @@ static bool has_literal(const ptx_statement *statement) {
 
 /* Whether an instruction's results depend on all of an operand, and do not choose, mask or pack. */
 static bool passes_on(const ptx_flow *flow, const ptxi_use *use) {
-    const ptxi_step *step = &flow->steps[use->user];
-    const ptx_operand *operands = ptxi_operands(step->statement);
-    if (use->role != PTXI_ROLE_DATA || ptxi_is_copy(step))
+    const ptxi_instruction *instruction = &flow->instructions[use->user];
+    const ptx_operand *operands = ptxi_operands(instruction->statement);
+    if (use->role != PTXI_ROLE_DATA || ptxi_is_copy(instruction))
         return use->role == PTXI_ROLE_DATA;
-    switch (step->statement->mnemonic->words.opcode) {
+    switch (instruction->statement->mnemonic->words.opcode) {
     case PTX_OP_SELP:
     case PTX_OP_SLCT:
         return use->operand == &operands[3];
     case PTX_OP_AND:
     case PTX_OP_OR:
-        return !has_literal(step->statement);
+        return !has_literal(instruction->statement);
     case PTX_OP_MOV:
         return use->operand == &operands[1];
     case PTX_OP_PRMT:
@@ -49,7 +49,7 @@ static bool passes_on(const ptx_flow *flow, const ptxi_use *use) {
         return false;
     default:
         /* wgmma can be told to ignore its accumulators. */
-        return !(step->effects & (PTX_EFFECT_STORE | PTX_EFFECT_CALL | PTX_EFFECT_ASYNC));
+        return !(instruction->effects & (PTX_EFFECT_STORE | PTX_EFFECT_CALL | PTX_EFFECT_ASYNC));
     }
 }
 
@@ -70,7 +70,8 @@ static void change(tracer *t, uint32_t value, garbage from, garbage to) {
     (void)PTXI_ADD(&t->flow->work, &t->queue, value);
 }
 
-/* Takes everything that garbage can get to as always garbage. */
+/* Starts by marking everything that garbage can flow into as ALWAYS. clear_users then takes back
+ * what also has a clean source. */
 static void suspect_users(tracer *t, uint32_t value) {
     const ptx_flow *flow = t->flow;
     PTXI_EACH_ITEM (index, flow->users, value) {
@@ -108,7 +109,8 @@ static bool has_clean_source(const tracer *t, uint32_t value) {
     return false;
 }
 
-/* The greatest solution, so that a sum that never began is garbage in every round of its loop. */
+/* Finds the greatest fixed point, so that an accumulator that was never initialised is garbage in
+ * every iteration of its loop, and not only in the first. */
 static void find_sure_garbage(tracer *t) {
     for (size_t i = 0; i < t->queue.count; i++)
         suspect_users(t, t->queue.items[i]);
@@ -122,25 +124,25 @@ static void find_sure_garbage(tracer *t) {
 
 /* What a use decides, or NULL if nothing yet. */
 static const char *consequence(const ptx_flow *flow, const ptxi_use *use) {
-    const ptxi_step *step = &flow->steps[use->user];
+    const ptxi_instruction *instruction = &flow->instructions[use->user];
     if (use->role == PTXI_ROLE_ADDRESS)
         return "an address";
-    if (use->role == PTXI_ROLE_GUARD || step->effects & PTX_EFFECT_BRANCH)
+    if (use->role == PTXI_ROLE_GUARD || instruction->effects & PTX_EFFECT_BRANCH)
         return "a condition";
     if (use->role == PTXI_ROLE_ARGUMENT)
         return "an argument";
     if (use->role != PTXI_ROLE_DATA)
         return NULL;
-    if (step->effects & PTX_EFFECT_RETURN)
+    if (instruction->effects & PTX_EFFECT_RETURN)
         return "a result";
-    bool fills_slot =
-        step->first_value != step[1].first_value && !(step->effects & PTX_EFFECT_ATOMIC);
-    return step->effects & PTX_EFFECT_STORE && !fills_slot ? "a stored value" : NULL;
+    bool fills_slot = instruction->first_value != instruction[1].first_value &&
+                      !(instruction->effects & PTX_EFFECT_ATOMIC);
+    return instruction->effects & PTX_EFFECT_STORE && !fills_slot ? "a stored value" : NULL;
 }
 
 static ptxi_span span_of(const ptx_flow *flow, const ptxi_use *use) {
     return use->operand ? ptxi_operand_span(ptxi_statement_at(flow, use->user), use->operand)
-                        : ptxi_step_span(flow, use->user);
+                        : ptxi_instruction_span(flow, use->user);
 }
 
 /* Of the reads of a value that is always garbage, the first in the text is the one to blame. */
@@ -180,28 +182,29 @@ static void report(tracer *t, const ptxi_use *read, const ptxi_use *sink) {
     ptxi_help(&l->report, "give %s a value first, on every path", name.text);
 }
 
-/* Where only some threads have set a value, they mask it, shuffle it, or put it in shared memory
- * for the others to ignore. */
-static bool may_discard(const ptxi_step *step, const ptxi_use *use) {
-    ptx_opcode opcode = ptx_instruction_opcode(step->statement);
-    ptx_modifier space = ptx_instruction_modifier(step->statement, PTX_CLASS_SPACE, 0);
+/* Uses that correct code makes of a value that only some threads have set: it is masked, shuffled
+ * or put in shared memory, and the garbage is ignored later. */
+static bool may_discard(const ptxi_instruction *instruction, const ptxi_use *use) {
+    ptx_opcode opcode = ptx_instruction_opcode(instruction->statement);
+    ptx_modifier space = ptx_instruction_modifier(instruction->statement, PTX_CLASS_SPACE, 0);
     return use->role == PTXI_ROLE_DATA &&
-           (opcode == PTX_OP_AND || opcode == PTX_OP_OR || step->effects & PTX_EFFECT_COLLECTIVE ||
-            ptxi_base_space(space) == PTX_SHARED);
+           (opcode == PTX_OP_AND || opcode == PTX_OP_OR ||
+            instruction->effects & PTX_EFFECT_COLLECTIVE || ptxi_base_space(space) == PTX_SHARED);
 }
 
 /* Whether a thread that has a value which is garbage on some path is bound to make this use of it.
  * A condition in between may be the very one that says whether it was set. */
 static bool is_bound_to_follow(const ptx_flow *flow, const ptxi_use *use) {
     const ptxi_value *value = &flow->values.items[use->value];
-    const ptxi_step *step = &flow->steps[use->user];
-    if ((ptxi_guard(step->statement) && use->role != PTXI_ROLE_GUARD) || may_discard(step, use))
+    const ptxi_instruction *instruction = &flow->instructions[use->user];
+    if ((ptxi_guard(instruction->statement) && use->role != PTXI_ROLE_GUARD) ||
+        may_discard(instruction, use))
         return false;
     if (value->kind != PTX_SSA_MERGED || flow->blocks[value->block].loop != value->block)
-        return ptxi_dominates(&flow->post_dominators, step->block, value->block);
+        return ptxi_dominates(&flow->post_dominators, instruction->block, value->block);
     ptx_indices from = ptxi_indices(flow->graph.predecessors, value->block);
     return from.count == 2 &&
-           ptxi_dominates(&flow->dominators, step->block,
+           ptxi_dominates(&flow->dominators, instruction->block,
                           from.items[ptxi_goes_back(flow, from.items[1], value->block)]);
 }
 
@@ -247,8 +250,8 @@ static bool is_read(const ptx_flow *flow, uint32_t value) {
 void ptxi_lint_uninitialized(ptxi_linter *l) {
     ptx_flow *flow = l->flow;
     tracer t = {.linter = l, .flow = flow};
-    for (uint32_t value = flow->steps[flow->step_count].first_value; value < flow->values.count;
-         value++)
+    for (uint32_t value = flow->instructions[flow->instruction_count].first_value;
+         value < flow->values.count; value++)
         if (is_read(flow, value))
             (void)PTXI_ADD(&flow->work, &t.queue, value);
     size_t undefined = t.queue.count;
@@ -256,8 +259,8 @@ void ptxi_lint_uninitialized(ptxi_linter *l) {
         return;
     t.garbage = PTXI_TAKE(&flow->work, flow->values.count, uint8_t);
     t.first_reads = ptxi_take_indices(&flow->work, flow->values.count);
-    t.inputs = PTXI_TAKE(&flow->work, flow->step_count, uint32_t);
-    t.is_traced = PTXI_TAKE(&flow->work, flow->step_count, bool);
+    t.inputs = PTXI_TAKE(&flow->work, flow->instruction_count, uint32_t);
+    t.is_traced = PTXI_TAKE(&flow->work, flow->instruction_count, bool);
     t.is_reported = PTXI_TAKE(&flow->work, flow->registers.names.count, bool);
     if (flow->work.failed)
         return;

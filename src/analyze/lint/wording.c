@@ -16,7 +16,7 @@ static ptxi_phrase phrase_of(const char *format, ...) {
 }
 
 ptxi_phrase ptxi_name_register(const ptx_flow *flow, uint32_t reg) {
-    ptxi_named name = ptxi_register_name(flow, reg);
+    ptxi_symbol_item name = ptxi_register_name(flow, reg);
     if (!name.symbol)
         return phrase_of("the carry flag");
     const char *text = ptxi_name_of(name.symbol);
@@ -30,9 +30,9 @@ ptxi_phrase ptxi_name_register(const ptx_flow *flow, uint32_t reg) {
 
 ptxi_phrase ptxi_name_cause(const ptx_flow *flow, uint32_t value) {
     const ptxi_value *cause = &flow->values.items[value];
-    if (cause->step == PTXI_NONE)
+    if (cause->instruction == PTXI_NONE)
         return ptxi_name_register(flow, cause->reg);
-    return phrase_of("the result of %s", ptxi_text_of(ptxi_statement_at(flow, cause->step)));
+    return phrase_of("the result of %s", ptxi_text_of(ptxi_statement_at(flow, cause->instruction)));
 }
 
 ptxi_phrase ptxi_name_witness(const ptxi_witness *witness) {
@@ -46,5 +46,5 @@ ptxi_phrase ptxi_name_witness(const ptxi_witness *witness) {
         who = phrase_of("for thread %u, ", thread[0]);
     if (witness->loop == PTXI_NONE)
         return who;
-    return phrase_of("%sin round %u of its loop, ", who.text, witness->round + 1);
+    return phrase_of("%sin iteration %u of its loop, ", who.text, witness->iteration + 1);
 }

@@ -30,7 +30,10 @@ class Operand:
     condition: Expression | None = None
     items: list[Operand] = field(default_factory=list)
     flags: set[str] = field(default_factory=set)
-    # What also(), except(), only(), select() and spaces() hold.
+    # What bytes(), align() and masked() hold.
+    extent: dict[str, Expression] = field(default_factory=dict)
+    size_operand: str | None = None  # Where bytes() names an operand.
+    # What also(), undocumented(), except(), only(), select() and spaces() hold.
     lists: dict[str, list[str]] = field(default_factory=dict)
     values: list[tuple[int, int, int]] = field(default_factory=list)  # Low, high, step.
 
@@ -40,7 +43,12 @@ class Operand:
             yield from item.walk()
 
     def expressions(self) -> list[Expression]:
-        return [e for e in (*self.types, self.argument, self.condition) if e]
+        written = (*self.types, self.argument, self.condition, *self.extent.values())
+        return [expression for expression in written if expression]
+
+    @property
+    def added_holders(self) -> list[str]:
+        return [h for name in ("also", "undocumented", "only") for h in self.lists.get(name, [])]
 
 
 @dataclass(frozen=True)
@@ -51,12 +59,13 @@ class Gate:
 
 @dataclass(frozen=True)
 class Rule:
-    kind: str  # needs, removed, require or effect.
+    kind: str  # needs, removed, require, undocumented or effect.
     text: str
     condition: Expression | None
     gates: tuple[Gate, ...] = ()
     message: str = ""
     effects: tuple[str, ...] = ()
+    place: str = field(default="", compare=False)  # Of its line, which may be in a macro.
 
 
 @dataclass
@@ -65,6 +74,7 @@ class Clauses:
     operands: list[Operand] | None = None
     rules: list[Rule] = field(default_factory=list)
     checks: list[str] = field(default_factory=list)
+    registers: Expression | None = None
 
 
 @dataclass
@@ -90,9 +100,14 @@ class Form:
     def checks(self) -> list[str]:
         return self.shared.checks + self.own.checks
 
+    @property
+    def registers(self) -> Expression | None:
+        return self.own.registers or self.shared.registers
+
     def expressions(self) -> list[Expression]:
         of_operands = [e for operand in self.all_operands for e in operand.expressions()]
-        return of_operands + [rule.condition for rule in self.rules if rule.condition]
+        others = (*(rule.condition for rule in self.rules), self.registers)
+        return of_operands + [expression for expression in others if expression]
 
 
 @dataclass
@@ -117,7 +132,11 @@ class Registers:
 @dataclass(frozen=True)
 class Type:
     bits: int
+    kind: str
+    is_signed: bool
+    lanes: int
     holders: tuple[str, ...]
+    undocumented: tuple[str, ...]  # Those of the holders that only ptxas allows.
 
 
 @dataclass(frozen=True)
@@ -141,6 +160,7 @@ class Description:
     ignorable: set[str] = field(default_factory=set)
     targets: dict[str, Target] = field(default_factory=dict)
     versions: list[int] = field(default_factory=list)
+    releases: dict[str, int] = field(default_factory=dict)  # Of ptxas, with the newest ISA of each.
 
     def forms_by_opcode(self) -> dict[str, list[Form]]:
         forms: dict[str, list[Form]] = {}

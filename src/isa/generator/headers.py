@@ -7,6 +7,7 @@ from .ids import ENUMS, Ids, constant
 from .lines import DescriptionError
 
 NOTICE = "/* Generated from the ISA description. Do not edit. */\n"
+HOLDER_SETS = {"BITS": "bits", "INTEGERS": "integer", "FLOATS": "float", "OPAQUE": "opaque"}
 
 
 def guarded(name: str, body: str) -> str:
@@ -29,6 +30,16 @@ def named_checks(description: Description) -> list[str]:
     return sorted({check for form in forms for check in form.checks})
 
 
+def _register_types(description: Description, ids: Ids, kind: str) -> int:
+    """A bit for each unpacked type of a kind that a variable can have."""
+    values = ids.values["modifier"]
+    return sum(
+        1 << values[name]
+        for name, declared in description.types.items()
+        if declared.kind == kind and declared.lanes == 1 and values[name] <= values["surfref"]
+    )
+
+
 def counts_header(description: Description, ids: Ids) -> str:
     forms = [form for block in description.blocks for form in block.forms]
     counts = {
@@ -42,5 +53,9 @@ def counts_header(description: Description, ids: Ids) -> str:
         "MAX_FORM_OPERANDS": max([1, *(len(form.all_operands) for form in forms)]),
     }
     body = "".join(f"#define PTXI_{name} {value}\n" for name, value in counts.items())
+    body += "".join(
+        f"#define PTXI_HOLDS_{name} {_register_types(description, ids, kind):#x}U\n"
+        for name, kind in HOLDER_SETS.items()
+    )
     checks = "".join(f" X({name})" for name in named_checks(description))
     return guarded("PTXI_ISA_COUNTS_H", f"{body}\n#define PTXI_EACH_CHECK(X){checks}\n")

@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+PLACE_END = "\x02"
+
 
 class DescriptionError(Exception):
     """A fault in the description, with its file and line."""
@@ -33,6 +35,14 @@ def _expand(place: str, text: str, macros: dict[str, str]) -> str:
         raise DescriptionError(f"{place}: ${error.args[0]} is not defined") from error
 
 
+def _placed(place: str, text: str) -> Iterator[tuple[str, str]]:
+    """The lines of an expansion. Those from a macro carry the place where they are defined."""
+    for line in text.splitlines():
+        own_place, _, rest = line.rpartition(PLACE_END)
+        if rest.strip():
+            yield own_place.rpartition(PLACE_END)[2].strip() or place, rest.strip()
+
+
 def _first_word(text: str) -> str:
     return re.split(r"[\s(]", text, maxsplit=1)[0]
 
@@ -45,7 +55,7 @@ def _expanded_lines(
         text = _expand(place, raw, macros)
         start = re.fullmatch(r"define\s+(\w+)\s*(=?)\s*(.*)", text, re.S)
         if defining and until_end:
-            macros[defining] += "" if text == "end" else text + "\n"
+            macros[defining] += "" if text == "end" else f"{place}{PLACE_END}{text}\n"
             defining = None if text == "end" else defining
         elif start:
             defining, until_end = start[1], not start[2]
@@ -54,7 +64,7 @@ def _expanded_lines(
             macros[defining] += " " + text
         else:
             defining = None
-            yield from ((place, part.strip()) for part in text.splitlines() if part.strip())
+            yield from _placed(place, text)
 
 
 def read_lines(path: Path, keywords: Collection[str], macros: dict[str, str]) -> list[Line]:

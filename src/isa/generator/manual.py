@@ -14,8 +14,8 @@ from .pools import array, characters
 OPCODE = "\x01"
 # Attributes that only track what ptxas tolerates, and would not help a reader.
 FINE_PRINT = re.compile(
-    r" (?:bare|wide|indexed|mixed|exact|padded|absolute|pair_sink"
-    r"|(?:also|except)\([^)]*\))(?=[], ]|$)"
+    r" (?:bare|wide|indexed|mixed|exact|padded|absolute|pair_sink|masked"
+    r"|(?:also|undocumented|except|bytes|align|masked)\((?:[^()]|\([^()]*\))*\))(?=[], ]|$)"
 )
 VARIATION = {
     "launch": "It is the same for every thread of a launch.",
@@ -52,6 +52,7 @@ def _rule(rule: Rule) -> str:
         "needs": f"needs {gates}{condition}",
         "removed": f"refused from {gates}{condition}: {rule.message}",
         "require": f"rule: {rule.message}",
+        "undocumented": f"undocumented{condition}: {rule.message}",
         "effect": f"effects: {' '.join(rule.effects)}{condition}",
     }[rule.kind]
 

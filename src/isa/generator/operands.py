@@ -13,21 +13,13 @@ ACCESS = ("out", "inout", "load", "store")
 # Those that are bits of ptxi_attribute.
 ATTRIBUTES = (
     *("wider", "bare", "sink", "pair", "paired", "pair_sink", "neg", "special", "symbol"),
-    *(
-        "selected",
-        "absolute",
-        "unified",
-        "wide",
-        "padded",
-        "layered",
-        "mixed",
-        "exact",
-        "reg",
-        "indexed",
-    ),
+    *("selected", "absolute", "unified", "wide", "padded", "layered", "mixed", "exact"),
+    *("reg", "indexed"),
 )
-FLAGS = (*ACCESS, *ATTRIBUTES, "const")
-LISTS = ("also", "except", "only", "select", "spaces")
+# The values of ptx_memory_kind, other than plain data.
+MEMORY_KINDS = ("mbarrier", "tensor", "tensor_memory", "image", "fabric")
+FLAGS = (*ACCESS, *ATTRIBUTES, *MEMORY_KINDS, "const")
+LISTS = ("also", "undocumented", "except", "only", "select", "spaces")
 
 
 def split_condition(text: str) -> tuple[str, Expression | None]:
@@ -85,6 +77,10 @@ def _parse_attribute(operand: Operand, attribute: str) -> None:
         operand.flags.add(attribute)
     elif name == "values":
         operand.values += parse_values(inside)
+    elif name == "bytes" and inside.isidentifier():
+        operand.size_operand = inside
+    elif name in ("bytes", "align", "masked"):
+        operand.extent[name] = parse_expression(inside or "1", name == "masked")
     elif name in LISTS:
         words = [word.lstrip(".") for word in inside.replace(",", " ").split()]
         operand.lists.setdefault(name, []).extend(words)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from .description import (
@@ -27,8 +28,9 @@ FOLDER = Path(__file__).resolve().parent.parent / "description"
 FIRST_FILES = ("common", "targets", "integer", "float")
 KEYWORDS = (
     *("op", "form", "register", "type", "class", "ordered", "repeatable", "target", "versions"),
-    "ignorable",
-    *("about", "takes", "needs", "removed", "require", "effect", "check"),
+    *("ignorable", "release"),
+    *("about", "takes", "needs", "removed", "require", "undocumented", "effect", "check"),
+    "registers",
     *("vector", "also", "varies", "values"),
 )
 
@@ -112,9 +114,15 @@ class _Parser:
         self.clauses = self.description.registers[-1].clauses
 
     def on_type(self, text: str) -> None:
-        head, _, holders = text.partition(":")
-        name, bits = head.split()
-        self.description.types[name] = Type(int(bits), tuple(holders.split()))
+        match = re.fullmatch(r"(\w+) (\d+)( signed)? (\w+):(.*?)(?: undocumented\((.*)\))?", text)
+        if not match:
+            raise ValueError("expected `type NAME BITS [signed] KIND: HOLDER...`")
+        name, bits, signed, kind, holders, tolerated = match.groups()
+        undocumented = tuple((tolerated or "").split())
+        lanes = int(name[-1]) if name[-2] == "x" else 1
+        self.description.types[name] = Type(
+            int(bits), kind, bool(signed), lanes, (*holders.split(), *undocumented), undocumented
+        )
 
     def on_class(self, text: str) -> None:
         name, _, words = text.partition(":")
@@ -151,23 +159,48 @@ class _Parser:
     def on_check(self, text: str) -> None:
         self.clauses.checks += text.split()
 
+    def on_release(self, text: str) -> None:
+        release, newest = text.split()
+        self.description.releases[release] = _version(newest)
+
+    def on_registers(self, text: str) -> None:
+        self.clauses.registers = parse_expression(text, False)
+
+    def _add(self, rule: Rule) -> None:
+        self.clauses.rules.append(replace(rule, place=self.place))
+
     def on_needs(self, text: str) -> None:
         head, condition = split_condition(text)
-        gates = tuple(map(self._gate, head.split("|")))
-        self.clauses.rules.append(Rule("needs", text, condition, gates))
+        self._add(Rule("needs", text, condition, tuple(map(self._gate, head.split("|")))))
 
     def on_removed(self, text: str) -> None:
         rest, advice = _split_message(text)
         head, condition = split_condition(rest)
-        self.clauses.rules.append(Rule("removed", rest, condition, (self._gate(head),), advice))
+        self._add(Rule("removed", rest, condition, (self._gate(head),), advice))
 
     def on_require(self, text: str) -> None:
         rest, message = _split_message(text)
-        self.clauses.rules.append(Rule("require", rest, parse_expression(rest, True), (), message))
+        self._add(Rule("require", rest, parse_expression(rest, True), (), message))
+
+    def on_undocumented(self, text: str) -> None:
+        rest, advice = _split_message(text)
+        match = re.fullmatch(r"(?:in (?:(\S+)\.\.)?(\S+))?\s*(?:if (.*))?", rest)
+        if not match or not {match[1], match[2]} <= {None, *self.description.releases}:
+            raise ValueError('expected `undocumented [in RELEASE..RELEASE] [if C] "advice"`')
+        first, last, condition_text = match.groups()
+        condition = parse_expression(condition_text, True) if condition_text else None
+        releases = f"ptxas {first} to {last}" if first else f"ptxas {last}"
+        who = f"only {releases} takes it" if last else "ptxas takes it by accident"
+        self._add(Rule("undocumented", rest, condition, (), f"{who}; {advice}"))
+        if last:
+            # No assembler takes both the form and a .version that came after those releases.
+            newer = min(v for v in self.description.versions if v > self.description.releases[last])
+            reason = f"{who}, which knows no such version; {advice}"
+            self._add(Rule("removed", rest, condition, (Gate(newer, ()),), reason))
 
     def on_effect(self, text: str) -> None:
         head, condition = split_condition(text)
-        self.clauses.rules.append(Rule("effect", text, condition, effects=tuple(head.split())))
+        self._add(Rule("effect", text, condition, effects=tuple(head.split())))
 
     def on_vector(self, _: str) -> None:
         self.description.registers[-1].vector = True
@@ -207,8 +240,10 @@ def _check_names(description: Description) -> None:
             unknown |= set(expression.root.words_of("slot")) - slots
             unknown |= set(expression.root.words_of("has", *OPERAND_FACTS)) - operands
         for operand in form.all_operands:
-            for name in ("also", "except", "only"):
+            for name in ("also", "undocumented", "except", "only"):
                 unknown |= set(operand.lists.get(name, [])) - holders
             unknown |= set(operand.lists.get("spaces", [])) - modifiers
+            if operand.size_operand:
+                unknown |= {operand.size_operand} - {other.name for other in form.operands}
         if unknown:
             raise DescriptionError(f"{form.place}: unknown names: {' '.join(sorted(unknown))}")

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable
 
 from .description import LITERALS, OPAQUE, Description, Form, Gate, Operand, Registers, Rule
-from .expression import Expression, Translator, count_of, doubled, shape_part
+from .expression import Expression, Translator, count_of, doubled, parse_expression, shape_part
 from .headers import NOTICE, named_checks
 from .ids import Ids, constant
 from .lines import DescriptionError
-from .operands import ATTRIBUTES
+from .operands import ATTRIBUTES, MEMORY_KINDS
 from .pools import Pool, Strings, array, hash_table, row
 
 ACCESS = {"out": 2, "inout": 3, "load": 5, "store": 9}  # ptx_access bits.
@@ -105,6 +105,7 @@ class Tables:
         return row(
             self._holders(declared.holders if declared else []),
             self._holders(self.wider_holders(name) if declared else []),
+            self._holders(self._undocumented_holders(name) if declared else []),
             declared.bits if declared else 0,
             self.modifier_ids.get(doubled(name) or "", 0),
             min(count_of(name), 0xFFFF),
@@ -113,7 +114,16 @@ class Tables:
             int(modifier_class in description.ordered),
             int(name in description.repeatable),
             int(name in description.ignorable),
+            f"PTX_TYPE_{declared.kind.upper()}" if declared else 0,
+            int(declared.is_signed) if declared else 0,
+            declared.lanes if declared else 0,
         )
+
+    def _undocumented_holders(self, name: str) -> list[str]:
+        """An integer type takes .f16x2 registers by accident, as a wider register too."""
+        types = self.description.types
+        kin = [other for other in types.values() if other.kind == types[name].kind]
+        return [holder for other in kin for holder in other.undocumented]
 
     def _modifiers(self) -> str:
         rows = ["{.count = 1}", *map(self._modifier, self.modifier_ids)]
@@ -172,6 +182,7 @@ class Tables:
             self._operands(form.operands, form, terms),
             *map(self.rules.add, rules),
             self.words.add(map(self.checks.index, form.checks)),
+            self._expression(form.registers, terms),
         )
 
     def _expression(self, expression: Expression | None, terms: Translator) -> int:
@@ -196,13 +207,13 @@ class Tables:
         variables = {name for name in self.description.types if self.modifier_ids[name] <= last}
         removed = set(operand.lists.get("except", []))
         if "only" in operand.lists:
-            removed |= {*variables, *LITERALS} - set(operand.lists["only"])
+            removed |= {*variables, *LITERALS} - set(operand.added_holders)
         if operand.flags & {"reg", "out", "inout"}:
             removed |= set(LITERALS)
         if "const" in operand.flags:
             removed |= variables - set(OPAQUE)
         if _has_own_integer_type(operand, form):
-            removed |= {"f16x2"} - {*operand.lists.get("also", []), *operand.lists.get("only", [])}
+            removed |= {"f16x2"} - set(operand.added_holders)
         return removed
 
     def _operand(self, operand: Operand, form: Form, terms: Translator) -> str:
@@ -213,8 +224,9 @@ class Tables:
         for flag in operand.flags:
             access |= ACCESS.get(flag, 0)
         return row(
-            self._holders(lists.get("also", []) + lists.get("only", [])),
+            self._holders(operand.added_holders),
             self._holders(self.removed_holders(operand, form)),
+            self._holders(lists.get("undocumented", [])),
             " | ".join(f"PTXI_{name.upper()}" for name in attributes) or 0,
             self.strings.add(operand.name),
             self.words.add([self._expression(choice, terms) for choice in operand.types]),
@@ -227,6 +239,20 @@ class Tables:
             f"PTXI_SHAPE_{operand.shape.upper()}",
             access or 1,
             next(at for at, other in enumerate(form.all_operands) if other is operand),
+            self._memory(operand, terms),
+        )
+
+    def _memory(self, operand: Operand, terms: Translator) -> str:
+        """A ptxi_memory_spec."""
+        kind = next((name for name in MEMORY_KINDS if name in operand.flags), None)
+        if not kind and operand.shape != "address":
+            return "{0}"
+        return row(
+            self._expression(operand.extent.get("bytes"), terms),
+            self._expression(operand.extent.get("align"), terms),
+            self._expression(operand.extent.get("masked", parse_expression("0", True)), terms),
+            terms.operands[operand.size_operand] + 1 if operand.size_operand else 0,
+            f"PTX_MEMORY_{(kind or 'data').upper()}",
         )
 
 
@@ -240,7 +266,7 @@ def _has_own_integer_type(operand: Operand, form: Form) -> bool:
 
 
 def _with_slot_markers(message: str, terms: Translator) -> str:
-    """`{T}` becomes byte 1 and a letter for the slot, for src/validate/instruction/rules.c."""
+    """`{T}` becomes byte 1 and a letter for the slot, for validate/instruction/rules.c."""
     return re.sub(
         r"\{(\w+)\}",
         lambda m: "\x01" + chr(ord("A") + terms.slots[m[1]]) if m[1] in terms.slots else m[0],

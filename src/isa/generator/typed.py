@@ -92,7 +92,7 @@ class _Calls:
             return frozenset(self.holders)
         if operand.shape != "value" and "bare" not in operand.flags:
             return frozenset()
-        held = {*operand.lists.get("also", []), *operand.lists.get("only", [])}
+        held = set(operand.added_holders)
         for name in filter(None, map(binding.evaluate, operand.types)):
             held.update(self.description.types[name].holders)
             if "wider" in operand.flags:

@@ -1,6 +1,8 @@
 #include "support/print/print.h"
 #include "support/print/unicode.h"
 
+#include <ptx/print.h>
+
 enum {
     TAB_STOP = 4,
     GUTTER = 5 /* The least width of a line number. */
@@ -170,4 +172,13 @@ void ptxi_print_text(ptxi_output *out, const ptx_diagnostics *list, bool colored
         ptxi_put_format(out, "%zu more %s over the limit\n", omitted,
                         omitted == 1 ? "diagnostic is" : "diagnostics are");
     }
+}
+
+ptx_status ptx_print_escaped(const char *text, ptx_writer writer) {
+    if (!text || !writer.write)
+        return PTX_ERROR_ARGUMENT;
+    ptxi_output out;
+    ptxi_output_init(&out, writer);
+    put_harmless(&(printer){&out, false}, text);
+    return ptxi_output_finish(&out);
 }

@@ -1,36 +1,5 @@
 /* Checking one instruction against the signatures of its mnemonic. */
-#include "validate/instruction/fit.h"
-
-/* Settles the commonest operands with no call. False says only that they need a closer look. */
-static inline bool plainly_fits(const ptxi_expectation *expected, const ptx_operand *operand) {
-    if (operand->kind == PTX_OPERAND_NAME)
-        return !operand->flags && operand->symbol->register_bit & expected->plain_holders;
-    if (ptxi_is_literal(operand))
-        return ptxi_literal_bit(operand) & expected->plain_holders;
-    if (operand->kind != PTX_OPERAND_ADDRESS || operand->flags & ~PTXI_FLAG_DETAIL)
-        return false;
-    const ptx_symbol *base = ptxi_symbol_of(operand);
-    return expected->spec->shape == PTXI_SHAPE_ADDRESS && base &&
-           base->register_bit & expected->holders;
-}
-
-static inline bool fits(const ptxi_validator *v, const ptxi_signature *signature,
-                        ptxi_misfit *misfit) {
-    const ptx_operand *operands = ptxi_operands(v->report.statement);
-    size_t count = signature->count;
-    for (size_t i = 0; i < count; i++) {
-        const ptxi_expectation *expected = &signature->operands[i];
-        if (!plainly_fits(expected, &operands[i]) &&
-            !ptxi_fit_operand(expected, &operands[i], misfit)) {
-            misfit->index = i;
-            return false;
-        }
-    }
-    if (!signature->looks_at_operands || !(misfit->rule = ptxi_broken_operand_rule(v, signature)))
-        return true;
-    misfit->index = count;
-    return ptxi_misfits(misfit, PTXI_FAULT_RULE, NULL, NULL, 0);
-}
+#include "validate/instruction/instruction.h"
 
 /* Calls `visit` on each operand that names a symbol, and says whether any call returned true. */
 static bool visit_names(ptxi_validator *v, const ptx_operand *operands, size_t count,
@@ -63,13 +32,6 @@ static bool check_operand_gates(ptxi_validator *v, const ptx_operand *name) {
     return false;
 }
 
-/* A wrong shape says least about which form was meant. */
-static size_t progress(const ptxi_misfit *misfit) {
-    bool is_other_shape =
-        misfit->fault == PTXI_FAULT_SHAPE || (misfit->fault == PTXI_FAULT_LENGTH && !misfit->found);
-    return 2 * misfit->index + !is_other_shape;
-}
-
 /* Explains the signature that the operands came closest to. */
 static __attribute__((cold)) void report_no_fit(ptxi_validator *v) {
     const ptx_statement *instruction = v->report.statement;
@@ -79,15 +41,9 @@ static __attribute__((cold)) void report_no_fit(ptxi_validator *v) {
                     report_if_undeclared) ||
         !instruction->mnemonic->signatures)
         return;
-    ptxi_misfit best = {0};
-    for (const ptxi_signature *s = instruction->mnemonic->signatures; s; s = s->next) {
-        ptxi_misfit misfit = {.signature = s};
-        if (s->count == instruction->operand_count && !fits(v, s, &misfit) &&
-            (!best.fault || progress(&misfit) > progress(&best)))
-            best = misfit;
-    }
-    if (best.fault)
-        ptxi_report_misfit(v, &best);
+    ptxi_match closest = ptxi_closest_mismatch(instruction);
+    if (closest.signature)
+        ptxi_report_mismatch(v, &closest);
     else
         ptxi_report_operand_count(v);
 }
@@ -122,33 +78,47 @@ static void run_named_checks(ptxi_validator *v, const ptxi_signature *signature)
         checks[*check](v, signature);
 }
 
-const ptxi_signature *ptxi_check_instruction(ptxi_validator *v) {
+/* The description gives the registers that ptxas needs besides those in braces. */
+static void count_registers(ptxi_validator *v, const ptxi_signature *signature) {
+    ptxi_instance instance = {v->report.statement, signature};
+    ptxi_binding binding = ptxi_binding_of(&instance);
+    uint64_t count = (uint64_t)ptxi_evaluate(signature->form->registers, &binding);
+    for (size_t i = 0; i < signature->count; i++)
+        count += signature->operands[i].length;
+    ptxi_need_registers(v, count);
+}
+
+static void look_at_operands(ptxi_validator *v, const ptxi_signature *signature) {
+    if (signature->form->operand_rules.count)
+        ptxi_check_gate_rules(v, signature, signature->form->operand_rules);
+    if (signature->form->registers)
+        count_registers(v, signature);
+    run_named_checks(v, signature);
+}
+
+const ptxi_signature *ptxi_check_instruction(ptxi_validator *v, bool *names_symbol) {
     const ptx_statement *instruction = v->report.statement;
     const ptxi_mnemonic *mnemonic = instruction->mnemonic;
     if (instruction->flags & PTXI_GUARDED)
         check_guard(v, ptxi_guard(instruction));
-    ptxi_misfit misfit;
-    misfit.has_gated_operand = false;
-    const ptxi_signature *signature = mnemonic->signatures;
-    while (signature &&
-           !(signature->count == instruction->operand_count && fits(v, signature, &misfit)))
-        signature = signature->next;
+    ptxi_match match;
+    const ptxi_signature *signature = ptxi_match_form(instruction, &match);
     if (PTXI_UNLIKELY(!signature)) {
         report_no_fit(v);
         return NULL;
     }
+    *names_symbol = match.names_symbol;
     if (PTXI_UNLIKELY(v->passed[mnemonic->id] != signature)) {
         if (!ptxi_check_gate_rules(v, signature, signature->form->gate_rules))
             return signature;
         v->passed[mnemonic->id] = signature;
         ptxi_warn_of_ignored_modifier(v);
     }
-    if (PTXI_UNLIKELY(misfit.has_gated_operand))
+    if (PTXI_UNLIKELY(match.undocumented))
+        ptxi_warn_of_undocumented_operand(v, match.undocumented);
+    if (PTXI_UNLIKELY(match.names_special))
         visit_names(v, ptxi_operands(instruction), instruction->operand_count, check_operand_gates);
-    if (signature->looks_at_operands) {
-        if (signature->form->operand_rules.count)
-            ptxi_check_gate_rules(v, signature, signature->form->operand_rules);
-        run_named_checks(v, signature);
-    }
+    if (signature->looks_at_operands)
+        look_at_operands(v, signature);
     return signature;
 }

@@ -1,6 +1,6 @@
 /* Explaining why no form of an opcode takes an instruction's modifiers. */
 #include "support/phrase.h"
-#include "validate/instruction/fit.h"
+#include "validate/instruction/instruction.h"
 
 enum {
     MOST_CHOICES = 24

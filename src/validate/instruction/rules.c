@@ -1,78 +1,7 @@
-/* The description's `require`, `needs` and `removed`, applied to one instruction. */
+/* The description's `require`, `needs`, `removed` and `undocumented`, applied to one instruction.
+ */
 #include "support/phrase.h"
-#include "validate/instruction/fit.h"
-
-typedef struct matched {
-    const ptx_statement *instruction;
-    const ptxi_signature *signature;
-} matched;
-
-static const ptx_operand *numbered(const ptxi_expectation *expected, const ptx_operand *operands,
-                                   size_t count, unsigned number) {
-    for (size_t i = 0; i < count; i++) {
-        if (expected[i].spec->number == number)
-            return &operands[i];
-        if (!expected[i].items)
-            continue;
-        /* A tuple of one is read as an address, which then stands for its item too. */
-        const ptx_operand *items = ptxi_has_items(&operands[i]) ? operands[i].items : &operands[i];
-        const ptx_operand *found = numbered(expected[i].items, items, expected[i].length, number);
-        if (found)
-            return found;
-    }
-    return NULL;
-}
-
-static int64_t fact_of(const ptx_operand *operand, ptxi_fact fact) {
-    if (fact == PTXI_FACT_IS_PAIR)
-        return operand->kind == PTX_OPERAND_PAIR && operand->items[1].kind != PTX_OPERAND_SINK;
-    if (operand->kind == PTX_OPERAND_PAIR || operand->kind == PTX_OPERAND_ELEMENT ||
-        (operand->kind == PTX_OPERAND_VECTOR && fact == PTXI_FACT_WIDTH))
-        operand = operand->items;
-    const ptx_symbol *symbol = ptx_operand_symbol(operand);
-    unsigned length = 0;
-    ptx_modifier type = symbol ? ptxi_register_type(symbol, &length) : PTX_MODIFIER_NONE;
-    switch (fact) {
-    case PTXI_FACT_IS_REG:
-        return type != PTX_MODIFIER_NONE;
-    case PTXI_FACT_IS_CONST:
-        return ptxi_is_literal(operand);
-    case PTXI_FACT_IS_SYMBOL:
-        return symbol && !type;
-    case PTXI_FACT_IS_SINK:
-        return operand->kind == PTX_OPERAND_SINK;
-    case PTXI_FACT_IS_NEGATED:
-        return (operand->flags & (PTX_FLAG_NOT | PTX_FLAG_MINUS)) != 0;
-    case PTXI_FACT_IS_SELECTED:
-        return PTX_SELECTOR_UNIT(ptx_operand_selector(operand)) > PTX_SELECT_COMPONENT;
-    case PTXI_FACT_WIDTH:
-        return ptx_type_bits(type);
-    default:
-        return (int64_t)ptx_operand_bits(operand);
-    }
-}
-
-static int64_t answer(const void *context, ptxi_fact fact, unsigned number) {
-    const matched *m = context;
-    const ptx_operand *operand = numbered(m->signature->operands, ptxi_operands(m->instruction),
-                                          m->signature->count, number);
-    return operand ? fact_of(operand, fact) : 0;
-}
-
-static ptxi_binding bind(const matched *m) {
-    return (ptxi_binding){m->instruction->mnemonic->words, m->signature->slots,
-                          m->signature->present, answer, m};
-}
-
-const ptxi_rule *ptxi_broken_operand_rule(const ptxi_validator *v,
-                                          const ptxi_signature *signature) {
-    matched m = {v->report.statement, signature};
-    ptxi_binding binding = bind(&m);
-    PTXI_EACH_ROW (ptxi_rule, rule, ptxi_rules, signature->form->operand_rules)
-        if (rule->kind == PTXI_RULE_REQUIRE && !ptxi_holds(rule->condition, &binding))
-            return rule;
-    return NULL;
-}
+#include "validate/instruction/instruction.h"
 
 /* In a message, byte 1 and a letter stand for the modifier in a slot. */
 static ptxi_phrase message_of(const ptxi_rule *rule, const uint16_t *slots) {
@@ -90,17 +19,21 @@ static ptxi_phrase message_of(const ptxi_rule *rule, const uint16_t *slots) {
     return message;
 }
 
+/* Cuts a message at its semicolon, and returns the advice after that, or NULL. */
+static const char *split_advice(ptxi_phrase *message) {
+    char *semicolon = strstr(message->text, "; ");
+    if (semicolon)
+        *semicolon = '\0';
+    return semicolon ? semicolon + 2 : NULL;
+}
+
 void ptxi_report_rule(ptxi_validator *v, const ptxi_rule *rule, const uint16_t *slots) {
-    const ptx_statement *instruction = v->report.statement;
     ptxi_phrase message = message_of(rule, slots);
-    /* What follows a semicolon is advice. */
-    char *advice = strstr(message.text, "; ");
-    if (advice)
-        *advice = '\0';
+    const char *advice = split_advice(&message);
     ptxi_error(&v->report, ptxi_mnemonic_span(v), PTXI_CODE_INSTRUCTION_RULE, "%s: %s",
-               instruction->mnemonic->text, message.text);
+               v->report.statement->mnemonic->text, message.text);
     if (advice)
-        ptxi_help(&v->report, "%s", advice + 2);
+        ptxi_help(&v->report, "%s", advice);
 }
 
 /* The modifier without which a condition would not hold, or 0. */
@@ -122,7 +55,9 @@ static ptx_modifier culprit(ptxi_expression condition, ptxi_binding binding) {
     return PTX_MODIFIER_NONE;
 }
 
-static bool check_gate_rule(ptxi_validator *v, const ptxi_rule *rule, const ptxi_binding *binding) {
+/* What a rule is about: ".sat in add.sat.u32". */
+static ptxi_phrase subject_of(const ptxi_validator *v, const ptxi_rule *rule,
+                              const ptxi_binding *binding) {
     ptx_modifier modifier = culprit(rule->condition, *binding);
     ptxi_phrase subject = {0};
     if (modifier)
@@ -130,6 +65,25 @@ static bool check_gate_rule(ptxi_validator *v, const ptxi_rule *rule, const ptxi
     ptxi_say(&subject, "%s", v->report.statement->mnemonic->text);
     if (!modifier && rule->looks_at_operands)
         ptxi_say(&subject, " with these operands");
+    return subject;
+}
+
+static void warn_if_undocumented(ptxi_validator *v, ptxi_rows rules, const ptxi_binding *binding) {
+    PTXI_EACH_ROW (ptxi_rule, rule, ptxi_rules, rules) {
+        if (rule->kind != PTXI_RULE_UNDOCUMENTED || !ptxi_holds(rule->condition, binding))
+            continue;
+        ptxi_phrase message = message_of(rule, binding->slots);
+        const char *advice = split_advice(&message);
+        ptxi_warning(&v->report, ptxi_mnemonic_span(v), PTXI_CODE_UNDOCUMENTED_FORM,
+                     "%s is not in the PTX reference, and %s", subject_of(v, rule, binding).text,
+                     message.text);
+        ptxi_help(&v->report, "%s", advice);
+        return;
+    }
+}
+
+static bool check_gate_rule(ptxi_validator *v, const ptxi_rule *rule, const ptxi_binding *binding) {
+    ptxi_phrase subject = subject_of(v, rule, binding);
     ptxi_needs needs = ptxi_needs_of(rule->gates);
     if (rule->kind == PTXI_RULE_NEEDS)
         return ptxi_check_needs(v, ptxi_mnemonic_span(v), needs, "%s", subject.text);
@@ -149,12 +103,12 @@ static uint64_t shortfall(const ptxi_validator *v, const ptxi_rule *rule) {
 }
 
 bool ptxi_check_gate_rules(ptxi_validator *v, const ptxi_signature *signature, ptxi_rows rules) {
-    matched m = {v->report.statement, signature};
-    ptxi_binding binding = bind(&m);
+    ptxi_instance instance = {v->report.statement, signature};
+    ptxi_binding binding = ptxi_binding_of(&instance);
     const ptxi_rule *worst = NULL;
     uint64_t worst_shortfall = 0;
     PTXI_EACH_ROW (ptxi_rule, rule, ptxi_rules, rules) {
-        if (rule->kind == PTXI_RULE_REQUIRE)
+        if (!rule->gates.count)
             continue;
         uint64_t missed = v->demands ? 1 : shortfall(v, rule);
         if (missed <= worst_shortfall || !ptxi_holds(rule->condition, &binding))
@@ -166,5 +120,8 @@ bool ptxi_check_gate_rules(ptxi_validator *v, const ptxi_signature *signature, p
         worst = rule;
         worst_shortfall = missed;
     }
-    return !worst || check_gate_rule(v, worst, &binding);
+    if (worst)
+        return check_gate_rule(v, worst, &binding);
+    warn_if_undocumented(v, rules, &binding);
+    return true;
 }

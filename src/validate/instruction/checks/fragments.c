@@ -1,6 +1,6 @@
 /* Most instructions take special registers, predicates and `_` in braces. ptxas rewrites some
  * matrix instructions as moves and calls, which do not. */
-#include "validate/instruction/fit.h"
+#include "validate/instruction/instruction.h"
 
 static bool is_special(const ptx_operand *operand) {
     const ptx_symbol *symbol = ptx_operand_symbol(operand);

@@ -12,17 +12,17 @@ static void mark_cooperation(const ptxi_linter *l, ptxi_lists barriers, future *
     const ptx_flow *flow = l->flow;
     for (size_t i = 0; i < l->accesses.count; i++) {
         const ptxi_access *access = &l->accesses.items[i];
-        futures[flow->steps[access->step].block].cooperates |=
+        futures[flow->instructions[access->instruction].block].cooperates |=
             ptxi_space_reached(flow, access) == PTX_SHARED;
     }
     for (uint32_t block = 0; block < flow->graph.count; block++) {
-        uint32_t last = ptxi_last_step(flow, block);
+        uint32_t last = ptxi_last_instruction(flow, block);
         futures[block].cooperates |= ptxi_length(barriers, block) != 0;
         futures[block].least = futures[block].greatest = flow->dominators.enter[block];
         PTXI_EACH_ITEM (next, flow->graph.successors, block) {
             uint32_t place = flow->dominators.enter[*next];
             bool exits = *next == ptxi_exit_block(flow) && last != PTXI_NONE &&
-                         flow->steps[last].effects & PTX_EFFECT_EXIT;
+                         flow->instructions[last].effects & PTX_EFFECT_EXIT;
             if (exits || flow->blocks[*next].only_exits)
                 continue;
             futures[block].cooperates |= *next == ptxi_exit_block(flow);
@@ -49,8 +49,9 @@ static future *find_futures(const ptxi_linter *l, ptxi_lists barriers) {
     return futures;
 }
 
-/* Whether threads branch here to finish on their own, and no others fall in with them. */
-static bool is_way_out(const ptx_flow *flow, const future *futures, uint32_t block) {
+/* Whether a block begins an early exit: threads branch to it, never cooperate again, and are not
+ * joined by threads that took another path. */
+static bool is_early_exit(const ptx_flow *flow, const future *futures, uint32_t block) {
     const ptxi_tree *tree = &flow->dominators;
     if (flow->blocks[block].only_exits)
         return true;
@@ -67,7 +68,7 @@ static bool is_way_out(const ptx_flow *flow, const future *futures, uint32_t blo
 static void weigh_edges(const ptx_flow *flow, uint32_t fork, const bool *is_exit,
                         uint8_t *weights) {
     ptxi_lists successors = flow->graph.successors;
-    bool exits = flow->steps[ptxi_last_step(flow, fork)].effects & PTX_EFFECT_EXIT;
+    bool exits = flow->instructions[ptxi_last_instruction(flow, fork)].effects & PTX_EFFECT_EXIT;
     bool some_stay = false;
     PTXI_EACH_ITEM (next, successors, fork)
         some_stay |= !is_exit[*next];
@@ -80,7 +81,7 @@ static void weigh_edges(const ptx_flow *flow, uint32_t fork, const bool *is_exit
 
 /* Threads that leave are no longer waited for, so their edges count only as a loop's last way
  * out. Where a loop has several, one that all threads take together is preferred. */
-uint8_t *ptxi_weigh_departures(const ptxi_linter *l, ptxi_lists barriers) {
+uint8_t *ptxi_weigh_early_exits(const ptxi_linter *l, ptxi_lists barriers) {
     ptx_flow *flow = l->flow;
     ptxi_lists successors = flow->graph.successors;
     const future *futures = find_futures(l, barriers);
@@ -89,7 +90,7 @@ uint8_t *ptxi_weigh_departures(const ptxi_linter *l, ptxi_lists barriers) {
     if (flow->work.failed)
         return NULL;
     for (uint32_t block = 0; block < flow->graph.count; block++)
-        is_exit[block] = is_way_out(flow, futures, block);
+        is_exit[block] = is_early_exit(flow, futures, block);
     for (uint32_t block = 0; block < flow->graph.count; block++)
         if (ptxi_forks(flow, block))
             weigh_edges(flow, block, is_exit, weights);

@@ -1,10 +1,10 @@
 /* Explaining why an operand does not fit. */
-#include "support/phrase.h"
-#include "validate/instruction/fit.h"
+#include "validate/instruction/instruction.h"
+#include "validate/rules.h"
 
 typedef struct complaint {
     ptxi_report *report;
-    const ptxi_misfit *misfit;
+    const ptxi_match *match;
     const ptxi_expectation *expected;
     const ptx_symbol *symbol; /* That the operand names, or NULL. */
     ptxi_span span;
@@ -64,9 +64,9 @@ static void note_declaration(const complaint *c) {
 static void wrong_shape(const complaint *c) {
     COMPLAIN(c, OPERAND_KIND, "must be %s", describe(c->expected).text);
     if (c->expected->spec->shape == PTXI_SHAPE_ADDRESS &&
-        c->misfit->operand->kind == PTX_OPERAND_NAME)
+        c->match->operand->kind == PTX_OPERAND_NAME)
         ptxi_help(c->report, "write [%s]", c->name.text);
-    else if (c->misfit->operand->kind == PTX_OPERAND_ADDRESS &&
+    else if (c->match->operand->kind == PTX_OPERAND_ADDRESS &&
              c->expected->spec->shape == PTXI_SHAPE_VALUE)
         ptxi_help(c->report, "load the value into a register with ld first");
 }
@@ -78,15 +78,19 @@ static bool takes_width(uint32_t holders, unsigned bits) {
     return false;
 }
 
+static bool is_number_type(ptx_modifier type) {
+    return ptxi_is_register_type(type) && type != PTX_PRED;
+}
+
 static void wrong_type(const complaint *c) {
     uint32_t holders = c->expected->holders & ~PTXI_HOLDS_LITERAL;
-    ptx_modifier found = (ptx_modifier)c->misfit->found;
+    ptx_modifier found = (ptx_modifier)c->match->found;
     if (!holders) {
         COMPLAIN(c, OPERAND_KIND, "must be a constant, not %s", c->name.text);
         return;
     }
     ptx_modifier narrowest = (ptx_modifier)__builtin_ctz(holders);
-    bool is_width = ptxi_type_kind(narrowest) && ptxi_type_kind(found) &&
+    bool is_width = is_number_type(narrowest) && is_number_type(found) &&
                     !takes_width(holders, ptx_type_bits(found));
     const char *what =
         ptxi_space_of(c->symbol) == PTX_REG || !c->symbol->place ? "" : "an address, ";
@@ -115,7 +119,7 @@ static void wrong_type(const complaint *c) {
 
 /* A float holds each integer up to 2^24, so a larger one is more likely meant as its bits. */
 static void help_with_integer_for_float(const complaint *c) {
-    long long value = (long long)ptxi_bits_of(c->misfit->operand);
+    long long value = (long long)ptxi_bits_of(c->match->operand);
     bool is_double = c->expected->type == PTX_F64;
     if (value > 1 << 24 && (is_double || value <= UINT32_MAX))
         ptxi_help(c->report, "write 0%c%0*llX for those bits, or %lld.0 for that number",
@@ -129,14 +133,14 @@ static void wrong_literal(const complaint *c) {
     if (!literals) {
         COMPLAIN(c, OPERAND_KIND, "must be %s, not a constant", describe(c->expected).text);
         ptxi_help(c->report, "put the constant in a register with mov first");
-    } else if (c->misfit->operand->kind == PTX_OPERAND_INTEGER) {
+    } else if (c->match->operand->kind == PTX_OPERAND_INTEGER) {
         COMPLAIN(c, OPERAND_TYPE, "must be .%s, but this constant is an integer",
                  type_name(c->expected->type));
         help_with_integer_for_float(c);
     } else {
         COMPLAIN(c, OPERAND_TYPE, "must be .%s, but this constant is a %d-bit float",
                  type_name(c->expected->type),
-                 c->misfit->operand->kind == PTX_OPERAND_FLOAT32 ? 32 : 64);
+                 c->match->operand->kind == PTX_OPERAND_FLOAT32 ? 32 : 64);
         ptxi_help(c->report, "write an integer%s",
                   literals & PTXI_HOLDS_FLOAT32   ? ", or a float's bits as 0fXXXXXXXX"
                   : literals & PTXI_HOLDS_FLOAT64 ? ", or a float's bits as 0dXXXXXXXXXXXXXXXX"
@@ -156,12 +160,12 @@ static void wrong_value(const complaint *c) {
             ptxi_say(&allowed, " to %lld", (long long)span->high);
     }
     COMPLAIN(c, OPERAND_VALUE, "must be %s, not %lld", allowed.text,
-             (long long)ptxi_bits_of(c->misfit->operand));
+             (long long)ptxi_bits_of(c->match->operand));
 }
 
 static void wrong_selector(const complaint *c) {
     ptxi_rows patterns = c->expected->spec->selectors;
-    ptx_selector selector = ptx_operand_selector(c->misfit->operand);
+    ptx_selector selector = ptx_operand_selector(c->match->operand);
     if (PTX_SELECTOR_UNIT(selector) == PTX_SELECT_COMPONENT) {
         COMPLAIN(c, OPERAND_SELECTOR, "picks an element, but %s is not a vector", c->name.text);
         note_declaration(c);
@@ -201,14 +205,14 @@ static void wrong_symbol(const complaint *c) {
 }
 
 static void wrong_space(const complaint *c) {
-    const char *space = type_name(c->misfit->found);
+    const char *space = type_name(c->match->found);
     if (c->expected->space)
         COMPLAIN(c, OPERAND_SPACE, "is a .%s address, but %s is in .%s",
                  type_name(c->expected->space), c->name.text, space);
     else
         COMPLAIN(c, OPERAND_SPACE, "cannot name %s, which is in .%s", c->name.text, space);
     note_declaration(c);
-    if (ptxi_opcode_takes(c->report->statement->mnemonic->words.opcode, c->misfit->found))
+    if (ptxi_opcode_takes(c->report->statement->mnemonic->words.opcode, c->match->found))
         ptxi_help(c->report, "give the instruction the state space .%s", space);
 }
 
@@ -228,18 +232,18 @@ static void wrong_base(const complaint *c) {
 }
 
 static void wrong_length(const complaint *c) {
-    if (c->misfit->found)
+    if (c->match->found)
         COMPLAIN(c, OPERAND_LENGTH, "must be %s, but this is a vector of %u",
-                 describe(c->expected).text, c->misfit->found);
+                 describe(c->expected).text, c->match->found);
     else
         COMPLAIN(c, OPERAND_LENGTH, "must be %s", describe(c->expected).text);
     note_declaration(c);
-    if (c->symbol && c->misfit->found && c->expected->length <= 1)
+    if (c->symbol && c->match->found && c->expected->length <= 1)
         ptxi_help(c->report, "pick one element, as in %s.x", c->name.text);
 }
 
 static void wrong_mix(const complaint *c) {
-    ptx_modifier type = (ptx_modifier)c->misfit->found;
+    ptx_modifier type = (ptx_modifier)c->match->found;
     unsigned length = 0;
     if (c->symbol)
         COMPLAIN(c, OPERAND_TYPE, "mixes types: %s is .%s, and an earlier element .%s",
@@ -296,30 +300,46 @@ static void (*const explainers[])(const complaint *c) = {
     [PTXI_FAULT_RULE] = NULL,
 };
 
-void ptxi_report_misfit(ptxi_validator *v, const ptxi_misfit *misfit) {
-    if (misfit->fault == PTXI_FAULT_RULE) {
-        ptxi_report_rule(v, misfit->rule, misfit->signature->slots);
+void ptxi_report_mismatch(ptxi_validator *v, const ptxi_match *match) {
+    if (match->fault == PTXI_FAULT_RULE) {
+        ptxi_report_rule(v, match->rule, match->signature->slots);
         return;
     }
     const ptx_statement *instruction = v->report.statement;
     complaint c = {.report = &v->report,
-                   .misfit = misfit,
-                   .expected = misfit->expected,
-                   .symbol = ptx_operand_symbol(misfit->operand),
-                   .span = ptxi_operand_span(instruction, misfit->operand)};
-    ptxi_say(&c.subject, "operand %zu of %s", misfit->index + 1, instruction->mnemonic->text);
+                   .match = match,
+                   .expected = match->expected,
+                   .symbol = ptx_operand_symbol(match->operand),
+                   .span = ptxi_operand_span(instruction, match->operand)};
+    ptxi_say(&c.subject, "operand %zu of %s", match->index + 1, instruction->mnemonic->text);
     if (c.symbol)
-        ptxi_say(&c.name, "%s", ptxi_name_of(c.symbol));
-    if (c.symbol && c.symbol->kind == PTX_SYMBOL_VARIABLE && c.symbol->variable->is_range)
-        ptxi_say(&c.name, "%u", misfit->operand->index);
-    if (explainers[misfit->fault]) {
-        explainers[misfit->fault](&c);
+        c.name = ptxi_phrase_name(match->operand);
+    if (explainers[match->fault]) {
+        explainers[match->fault](&c);
         return;
     }
-    ptxi_error(c.report, c.span, plain_faults[misfit->fault].code, "%s %s", c.subject.text,
-               plain_faults[misfit->fault].message);
-    if (plain_faults[misfit->fault].help)
-        ptxi_help(c.report, "%s", plain_faults[misfit->fault].help);
+    ptxi_error(c.report, c.span, plain_faults[match->fault].code, "%s %s", c.subject.text,
+               plain_faults[match->fault].message);
+    if (plain_faults[match->fault].help)
+        ptxi_help(c.report, "%s", plain_faults[match->fault].help);
+}
+
+void ptxi_warn_of_undocumented_operand(ptxi_validator *v, const ptx_operand *operand) {
+    const ptx_statement *instruction = v->report.statement;
+    bool is_sum = operand->kind == PTX_OPERAND_NAME && ptxi_has_offset(operand);
+    unsigned length = 0;
+    ptxi_phrase what = {0};
+    if (is_sum)
+        ptxi_say(&what, "a register plus a constant");
+    else
+        ptxi_say(&what, "a .%s register", type_name(ptxi_name_type(operand, &length)));
+    ptxi_warning(&v->report, ptxi_operand_span(instruction, operand), PTXI_CODE_UNDOCUMENTED_FORM,
+                 "%s is not documented to take %s here, though ptxas lets it through",
+                 instruction->mnemonic->text, what.text);
+    ptxi_note_declaration(&v->report, ptxi_symbol_of(operand));
+    ptxi_help(&v->report, is_sum
+                              ? "compute the sum with add first"
+                              : "use an untyped register that is exactly as wide as the operand");
 }
 
 static size_t distance(size_t a, size_t b) {

@@ -1,29 +1,9 @@
-/* Queries about instructions. */
-#include "model/statement.h"
+/* The public queries about instructions. */
+#include "sema/form/form.h"
+#include "sema/memory.h"
 
 static bool is_instruction(const ptx_statement *statement) {
     return statement && statement->kind == PTX_STATEMENT_INSTRUCTION;
-}
-
-/* Forms with one number of operands differ in where their lists and addresses stand. */
-static bool has_shape(const ptx_statement *instruction, const ptxi_signature *signature) {
-    for (size_t i = 0; i < signature->count; i++) {
-        unsigned kind = ptxi_operands(instruction)[i].kind;
-        unsigned shape = signature->operands[i].spec->shape;
-        if ((kind == PTX_OPERAND_LIST) != (shape == PTXI_SHAPE_LIST) ||
-            (kind == PTX_OPERAND_ADDRESS && shape == PTXI_SHAPE_VALUE))
-            return false;
-    }
-    return true;
-}
-
-const ptxi_signature *ptxi_signature_of(const ptx_statement *instruction) {
-    const ptxi_signature *signature = instruction->mnemonic->signatures;
-    for (; signature; signature = signature->next)
-        if (signature->count == instruction->operand_count &&
-            (!signature->next || has_shape(instruction, signature)))
-            return signature;
-    return NULL;
 }
 
 ptx_mnemonic ptx_instruction_mnemonic(const ptx_statement *instruction) {
@@ -53,12 +33,22 @@ const ptx_operand *ptx_instruction_guard(const ptx_statement *instruction) {
 
 unsigned ptx_instruction_effects(const ptx_statement *instruction) {
     const ptxi_signature *signature =
-        is_instruction(instruction) ? ptxi_signature_of(instruction) : NULL;
+        is_instruction(instruction) ? ptxi_form_of(instruction) : NULL;
     return signature ? signature->effects : 0;
 }
 
 unsigned ptx_instruction_access(const ptx_statement *instruction, size_t index) {
     const ptxi_signature *signature =
-        is_instruction(instruction) ? ptxi_signature_of(instruction) : NULL;
+        is_instruction(instruction) ? ptxi_form_of(instruction) : NULL;
     return signature && index < signature->count ? signature->operands[index].spec->access : 0;
+}
+
+bool ptx_instruction_memory(const ptx_statement *instruction, size_t index,
+                            ptx_memory_operand *memory) {
+    const ptxi_signature *signature =
+        is_instruction(instruction) ? ptxi_form_of(instruction) : NULL;
+    if (!signature || index >= signature->count)
+        return false;
+    ptx_memory_operand found = ptxi_memory_of(instruction, signature, index);
+    return found.kind && ptxi_fill_sized(memory, &found, sizeof found);
 }

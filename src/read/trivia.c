@@ -2,15 +2,15 @@
  * the one that it interrupts. */
 #include "read/reader.h"
 
-static ptx_statement *add_aside(ptxi_reader *reader, ptx_statement_kind kind, size_t operands) {
+static ptx_statement *add_trivia(ptxi_reader *reader, ptx_statement_kind kind, size_t operands) {
     unsigned flags = reader->newlines > 1 ? PTXI_BLANK_BEFORE : 0;
     if (!reader->newlines && kind == PTX_STATEMENT_COMMENT)
         flags = PTXI_SAME_LINE;
-    ptx_statement *aside = ptxi_statement_new(&reader->module->arena, kind,
-                                              ptxi_place_of(reader, reader->at), flags, operands);
-    if (ptxi_got(reader, aside))
-        ptxi_append(&reader->asides, aside);
-    return aside;
+    ptx_statement *statement = ptxi_statement_new(
+        &reader->module->arena, kind, ptxi_place_of(reader, reader->at), flags, operands);
+    if (ptxi_got(reader, statement))
+        ptxi_append(&reader->trivia, statement);
+    return statement;
 }
 
 /* ---- Comments ---- */
@@ -60,13 +60,13 @@ static void keep_comment(ptxi_reader *reader, const char *end) {
     if (reader->at[1] == '/')
         check_line_ends(reader, end);
     char *text = ptxi_arena_string(&reader->module->arena, reader->at, (size_t)(end - reader->at));
-    ptx_statement *aside =
-        ptxi_got(reader, text) ? add_aside(reader, PTX_STATEMENT_COMMENT, 0) : NULL;
-    if (!aside)
+    ptx_statement *statement =
+        ptxi_got(reader, text) ? add_trivia(reader, PTX_STATEMENT_COMMENT, 0) : NULL;
+    if (!statement)
         return;
     if (text[1] == '*')
         drop_carriage_returns(text);
-    aside->comment = text;
+    statement->comment = text;
 }
 
 static const char *block_comment_end(const ptxi_reader *reader) {
@@ -126,14 +126,14 @@ static bool scan_marker(const char *at, const char *end, uint32_t *line, ptxi_wo
 
 static void keep_marker(ptxi_reader *reader, const char *end, uint32_t line, ptxi_word file) {
     ptx_operand name;
-    ptx_statement *aside = ptxi_keep_string(reader, file, &name)
-                               ? add_aside(reader, PTX_STATEMENT_DIRECTIVE, 2)
-                               : NULL;
-    if (!aside)
+    ptx_statement *statement = ptxi_keep_string(reader, file, &name)
+                                   ? add_trivia(reader, PTX_STATEMENT_DIRECTIVE, 2)
+                                   : NULL;
+    if (!statement)
         return;
-    aside->directive = PTX_DIRECTIVE_LINE;
-    ptxi_operands(aside)[0] = (ptx_operand){.bits = line, .kind = PTX_OPERAND_INTEGER};
-    ptxi_operands(aside)[1] = name;
+    statement->directive = PTX_DIRECTIVE_LINE;
+    ptxi_operands(statement)[0] = (ptx_operand){.bits = line, .kind = PTX_OPERAND_INTEGER};
+    ptxi_operands(statement)[1] = name;
     ptxi_marker marker = {name.string, (uint32_t)(end - reader->text + 1), line};
     if (!reader->snippet)
         (void)PTXI_READER_PUSH(reader, &reader->module->source.markers, marker);
@@ -179,13 +179,13 @@ static const char *read_hash_line(ptxi_reader *reader, bool is_new) {
     return end;
 }
 
-void ptxi_skip_asides(ptxi_reader *reader) {
+void ptxi_skip_trivia(ptxi_reader *reader) {
     for (;;) {
         for (; ptxi_is_space(ptxi_peek(reader)); reader->at++)
             reader->newlines += *reader->at == '\n';
         char first = ptxi_peek(reader);
         char second = ptxi_byte(reader, reader->at, 1);
-        bool is_new = reader->at >= reader->asides_end && !reader->stopped;
+        bool is_new = reader->at >= reader->trivia_end && !reader->stopped;
         if (first == '/' && (second == '/' || second == '*'))
             reader->at = read_comment(reader, is_new);
         else if (first == '#')
@@ -193,7 +193,7 @@ void ptxi_skip_asides(ptxi_reader *reader) {
         else
             return;
         if (is_new)
-            reader->asides_end = reader->at;
+            reader->trivia_end = reader->at;
         reader->newlines = 0;
     }
 }

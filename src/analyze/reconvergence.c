@@ -1,32 +1,32 @@
-/* Where the paths from a fork meet again. Threads that leave early never come to the meeting, so
- * callers can have the edges by which they leave ignored. */
+/* Reconvergence: where the paths from a fork join again. Threads that exit early never get there,
+ * so callers can have the edges of early exits ignored. */
 #include "analyze/flow.h"
 
 typedef struct router {
     ptx_flow *flow;
     ptxi_pairs edges;  /* Those that count, reversed. */
     ptxi_lists inward; /* By block: where the kept edges to it come from. */
-    bool *has_way_out;
+    bool *reaches_exit;
     uint32_t *stack;
 } router;
 
-static void mark_way_out(router *r, uint32_t block) {
+static void mark_reaches_exit(router *r, uint32_t block) {
     uint32_t depth = 0;
-    r->has_way_out[block] = true;
+    r->reaches_exit[block] = true;
     r->stack[depth++] = block;
     while (depth) {
         uint32_t to = r->stack[--depth];
         PTXI_EACH_ITEM (from, r->inward, to)
-            if (!r->has_way_out[*from]) {
-                r->has_way_out[*from] = true;
+            if (!r->reaches_exit[*from]) {
+                r->reaches_exit[*from] = true;
                 r->stack[depth++] = *from;
             }
     }
 }
 
-static void add_way_out(router *r, uint32_t from, uint32_t to) {
+static void add_path_to_exit(router *r, uint32_t from, uint32_t to) {
     (void)PTXI_ADD(&r->flow->work, &r->edges, (ptxi_pair){to, from});
-    mark_way_out(r, from);
+    mark_reaches_exit(r, from);
 }
 
 static void use_spare_edges(router *r, uint8_t *weights, ptxi_edge_weight weight) {
@@ -35,10 +35,10 @@ static void use_spare_edges(router *r, uint8_t *weights, ptxi_edge_weight weight
     for (uint32_t i = flow->dominators.reached; i-- > 0;) {
         uint32_t block = flow->dominators.order[i];
         for (uint32_t edge = successors.first[block]; edge < successors.first[block + 1]; edge++)
-            if (!r->has_way_out[block] && weights[edge] != PTXI_EDGE_KEPT &&
-                weights[edge] <= weight && r->has_way_out[successors.items[edge]]) {
+            if (!r->reaches_exit[block] && weights[edge] != PTXI_EDGE_KEPT &&
+                weights[edge] <= weight && r->reaches_exit[successors.items[edge]]) {
                 weights[edge] = PTXI_EDGE_KEPT;
-                add_way_out(r, block, successors.items[edge]);
+                add_path_to_exit(r, block, successors.items[edge]);
             }
     }
 }
@@ -52,24 +52,24 @@ static void list_kept_edges(router *r, const uint8_t *weights) {
                 (void)PTXI_ADD(&flow->work, &r->edges, (ptxi_pair){successors.items[edge], block});
 }
 
-bool ptxi_find_meetings(ptx_flow *flow, uint8_t *weights, ptxi_tree *tree) {
+bool ptxi_find_reconvergence(ptx_flow *flow, uint8_t *weights, ptxi_tree *tree) {
     ptxi_work *work = &flow->work;
-    ptxi_graph reversed = {.count = flow->graph.count, .root = ptxi_exit_block(flow)};
+    ptxi_digraph reversed = {.count = flow->graph.count, .root = ptxi_exit_block(flow)};
     router r = {.flow = flow};
-    r.has_way_out = PTXI_TAKE(work, reversed.count, bool);
+    r.reaches_exit = PTXI_TAKE(work, reversed.count, bool);
     r.stack = ptxi_take_indices(work, reversed.count);
     list_kept_edges(&r, weights);
     if (!ptxi_group(work, &r.edges, reversed.count, &reversed.successors))
         return false;
     r.inward = reversed.successors;
-    mark_way_out(&r, reversed.root);
+    mark_reaches_exit(&r, reversed.root);
     if (weights) {
         use_spare_edges(&r, weights, PTXI_EDGE_FIRST_SPARE);
         use_spare_edges(&r, weights, PTXI_EDGE_LAST_SPARE);
     }
     for (uint32_t i = flow->dominators.reached; i-- > 0;)
-        if (!r.has_way_out[flow->dominators.order[i]])
-            add_way_out(&r, flow->dominators.order[i], reversed.root);
+        if (!r.reaches_exit[flow->dominators.order[i]])
+            add_path_to_exit(&r, flow->dominators.order[i], reversed.root);
     if (!ptxi_group(work, &r.edges, reversed.count, &reversed.successors))
         return false;
     ptxi_reverse_pairs(&r.edges);
@@ -85,7 +85,7 @@ bool ptxi_region_init(ptx_flow *flow, ptxi_region *region) {
     return !flow->work.failed;
 }
 
-void ptxi_find_region(const ptx_flow *flow, uint32_t fork, uint32_t meeting, ptxi_region *region,
+void ptxi_find_region(const ptx_flow *flow, uint32_t fork, uint32_t join, ptxi_region *region,
                       int64_t *budget) {
     ptxi_lists successors = flow->graph.successors;
     uint32_t *stack = region->blocks + flow->graph.count;
@@ -104,7 +104,7 @@ void ptxi_find_region(const ptx_flow *flow, uint32_t fork, uint32_t meeting, ptx
             if (!region->sides[to])
                 region->blocks[region->count++] = to;
             region->sides[to] |= sides;
-            if (to != fork && to != meeting)
+            if (to != fork && to != join)
                 stack[depth++] = to;
         }
         if (!depth)
