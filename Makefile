@@ -2,7 +2,7 @@
 BUILD ?= build
 PTXTOOL = $(BUILD)/tools/ptxtool/ptxtool
 
-.PHONY: all demo test test-packaging install clean
+.PHONY: all demo test test-packaging reference install clean
 
 all: $(BUILD)/build.ninja
 	ninja -C $(BUILD)
@@ -22,6 +22,10 @@ test: all
 # Needs git, cmake and clang too.
 test-packaging:
 	PYTHONPATH=tests python3 -B tests/packaging/test_packaging.py
+
+reference: all
+	@tools/install-packages doxygen
+	BUILD=$(BUILD) doxygen docs/Doxyfile
 
 install: all
 	meson install -C $(BUILD)

@@ -17,6 +17,7 @@ endforeach
 
 # Tests in Python that run programs, as [suite, path]. tests/scripts.py is what they share.
 script_tests = [['docs', 'docs/test_docs.py']]
+script_programs = [] # What they need built.
 sanitizers = get_option('b_sanitize') == 'none' ? [] : ['-fsanitize=' + get_option('b_sanitize')]
 script_env = environment({
   'PYTHONPATH': meson.current_source_dir(),
@@ -30,13 +31,13 @@ if get_option('default_library') == 'both' and sanitizers.length() == 0
   script_env.set('LIBPTX', libptx.get_shared_lib().full_path())
 endif
 
-foreach part : ['support', 'support/print', 'isa', 'model', 'read', 'render', 'validate', 'builder', 'analyze', 'jit', 'inspect', 'ptxtool', 'differential', 'embedding']
+foreach part : ['support', 'support/print', 'isa', 'model', 'read', 'render', 'validate', 'builder', 'analyze', 'jit', 'inspect', 'ptxtool', 'cases', 'differential', 'embedding']
   subdir(part)
 endforeach
 
 foreach script : script_tests
   # meson puts a library that a test depends on in its library path, where the double of libcuda
   # would hide the real one.
-  needs = script[0] == 'gpu' ? example_programs : [libptx, fake_cuda, man_pages]
+  needs = script[0] == 'gpu' ? example_programs : [libptx, fake_cuda, man_pages, script_programs]
   test(script[1], python, args: files(script[1]), suite: script[0], env: script_env, timeout: 600, depends: [ptxtool, needs])
 endforeach

@@ -33,7 +33,9 @@ def build_library(build: Path) -> None:
 def describe_abi(build: Path) -> str:
     return output_of(
         "abidw",
-        *("--suppressions", ROOT / "abi/private.suppr"),
+        # What is behind an opaque handle is no part of the ABI.
+        *("--headers-dir", ROOT / "include", "--headers-dir", build / "include"),
+        "--drop-private-types",
         "--drop-undefined-syms",
         "--exported-interfaces-only",
         "--no-corpus-path",

@@ -1,11 +1,11 @@
 /* What the operators of constant expressions compute. */
 #include "read/expression.h"
 
-static ptxi_number integer(uint64_t bits, bool is_unsigned) {
-    return (ptxi_number){.bits = bits, .kind = PTX_OPERAND_INTEGER, .is_unsigned = is_unsigned};
+static ptxi_numeral integer(uint64_t bits, bool is_unsigned) {
+    return (ptxi_numeral){.bits = bits, .kind = PTX_OPERAND_INTEGER, .is_unsigned = is_unsigned};
 }
 
-static ptxi_number truth(bool holds) {
+static ptxi_numeral truth(bool holds) {
     return integer(holds, false);
 }
 
@@ -13,7 +13,7 @@ static bool is_comparison(ptxi_operator kind) {
     return kind >= PTXI_EQUAL && kind <= PTXI_AT_LEAST;
 }
 
-static ptxi_number compare(ptxi_operator kind, bool less, bool equal, bool greater) {
+static ptxi_numeral compare(ptxi_operator kind, bool less, bool equal, bool greater) {
     switch (kind) {
     case PTXI_EQUAL:
         return truth(equal);
@@ -36,12 +36,12 @@ static uint64_t quotient(uint64_t a, uint64_t b, bool is_unsigned) {
     return b == UINT64_MAX ? 0 - a : (uint64_t)((int64_t)a / (int64_t)b);
 }
 
-static uint64_t shift_right(ptxi_number a, unsigned count) {
+static uint64_t shift_right(ptxi_numeral a, unsigned count) {
     bool is_negative = !a.is_unsigned && a.bits > INT64_MAX;
     return is_negative ? ~(~a.bits >> count) : a.bits >> count;
 }
 
-static ptxi_number apply_to_integers(ptxi_operator kind, ptxi_number a, ptxi_number b) {
+static ptxi_numeral apply_to_integers(ptxi_operator kind, ptxi_numeral a, ptxi_numeral b) {
     bool is_unsigned = a.is_unsigned || b.is_unsigned;
     bool less = is_unsigned ? a.bits < b.bits : (int64_t)a.bits < (int64_t)b.bits;
     switch (kind) {
@@ -88,19 +88,19 @@ static ptxi_number apply_to_integers(ptxi_operator kind, ptxi_number a, ptxi_num
     }
 }
 
-static double double_of(ptxi_number number) {
+static double double_of(ptxi_numeral number) {
     double value = 0;
     memcpy(&value, &number.bits, sizeof value);
     return value;
 }
 
-static ptxi_number floating(double value) {
-    ptxi_number number = {.kind = PTX_OPERAND_FLOAT64};
+static ptxi_numeral floating(double value) {
+    ptxi_numeral number = {.kind = PTX_OPERAND_FLOAT64};
     memcpy(&number.bits, &value, sizeof value);
     return number;
 }
 
-static ptxi_number apply_to_floats(ptxi_operator kind, double a, double b) {
+static ptxi_numeral apply_to_floats(ptxi_operator kind, double a, double b) {
     switch (kind) {
     case PTXI_ADD:
         return floating(a + b);
@@ -123,7 +123,7 @@ static bool takes_floats(ptxi_operator kind) {
 }
 
 static bool check_operands(ptxi_reader *reader, const ptxi_pending_operator *pending,
-                           ptxi_number left, ptxi_number right) {
+                           ptxi_numeral left, ptxi_numeral right) {
     ptxi_word word = pending->word;
     bool is_float = right.kind != PTX_OPERAND_INTEGER;
     bool is_mixed = is_float != (left.kind != PTX_OPERAND_INTEGER);
@@ -143,8 +143,8 @@ static bool check_operands(ptxi_reader *reader, const ptxi_pending_operator *pen
     return true;
 }
 
-bool ptxi_apply(ptxi_reader *reader, const ptxi_pending_operator *pending, ptxi_number *right) {
-    ptxi_number left = pending->kind >= PTXI_PLUS ? *right : pending->left;
+bool ptxi_apply(ptxi_reader *reader, const ptxi_pending_operator *pending, ptxi_numeral *right) {
+    ptxi_numeral left = pending->kind >= PTXI_PLUS ? *right : pending->left;
     if (!check_operands(reader, pending, left, *right))
         return false;
     if (right->kind == PTX_OPERAND_INTEGER) {

@@ -69,7 +69,7 @@ static ptxi_operator top(const ptxi_reader *reader) {
 }
 
 /* Takes the operator at the cursor. */
-static bool push(ptxi_reader *reader, ptxi_operator kind, ptxi_number left) {
+static bool push(ptxi_reader *reader, ptxi_operator kind, ptxi_numeral left) {
     if (reader->operators.count == PTX_MAX_NESTING)
         return ptxi_refuse_nesting(reader, "parentheses and operators", PTX_MAX_NESTING);
     ptxi_pending_operator pending = {left, {reader->at, operators[kind].text[1] ? 2 : 1}, kind};
@@ -78,7 +78,7 @@ static bool push(ptxi_reader *reader, ptxi_operator kind, ptxi_number left) {
 }
 
 /* Applies the waiting operators that bind at least this tightly. */
-static bool reduce(ptxi_reader *reader, unsigned precedence, ptxi_number *value) {
+static bool reduce(ptxi_reader *reader, unsigned precedence, ptxi_numeral *value) {
     while (operators[top(reader)].precedence >= precedence)
         if (!ptxi_apply(reader, &reader->operators.items[--reader->operators.count], value))
             return false;
@@ -117,10 +117,10 @@ static bool refuse_number(ptxi_reader *reader, const char *after) {
     return false;
 }
 
-static bool read_number(ptxi_reader *reader, const char *what, ptxi_number *value) {
+static bool read_number(ptxi_reader *reader, const char *what, ptxi_numeral *value) {
     const char *after = ptxi_scan_number(reader->at, reader->end, value);
     if (!after) {
-        *value = (ptxi_number){.bits = WARP_SIZE, .kind = PTX_OPERAND_INTEGER};
+        *value = (ptxi_numeral){.bits = WARP_SIZE, .kind = PTX_OPERAND_INTEGER};
         return ptxi_accept_word(reader, "WARP_SZ") || ptxi_expected(reader, what);
     }
     /* A name may follow directly, as in `.loc 1 2 3ret;`, but that is seldom what was meant. */
@@ -141,7 +141,7 @@ static bool read_number(ptxi_reader *reader, const char *what, ptxi_number *valu
     return true;
 }
 
-static bool read_literal(ptxi_reader *reader, ptxi_number *value) {
+static bool read_literal(ptxi_reader *reader, ptxi_numeral *value) {
     const char *from = reader->at;
     if (!read_number(reader, reader->operators.count ? "a constant" : "a value", value))
         return false;
@@ -157,14 +157,14 @@ static bool read_literal(ptxi_reader *reader, ptxi_number *value) {
 }
 
 /* Prefixes and opening parentheses, and then a literal. */
-static bool read_term(ptxi_reader *reader, ptxi_number *value) {
+static bool read_term(ptxi_reader *reader, ptxi_numeral *value) {
     for (;;) {
         ptxi_operator kind = ptxi_peek(reader) == '('
                                  ? PTXI_PARENTHESIS
                                  : peek_operator(reader, PTXI_PLUS, PTXI_COMPLEMENT);
         if (!kind)
             return read_literal(reader, value);
-        if (!push(reader, kind, (ptxi_number){0}))
+        if (!push(reader, kind, (ptxi_numeral){0}))
             return false;
         if (kind == PTXI_PARENTHESIS && ptxi_peek(reader) == '.' &&
             ptxi_is_letter(ptxi_byte(reader, reader->at, 1)) && !read_cast(reader))
@@ -172,7 +172,7 @@ static bool read_term(ptxi_reader *reader, ptxi_number *value) {
     }
 }
 
-static bool read_colon(ptxi_reader *reader, ptxi_number value) {
+static bool read_colon(ptxi_reader *reader, ptxi_numeral value) {
     ptxi_pending_operator *condition = &reader->operators.items[reader->operators.count - 1];
     if (condition->left.kind != PTX_OPERAND_INTEGER)
         return PTXI_REFUSE(reader, condition->word, PTXI_CODE_CONSTANT, "'?' takes only integers");
@@ -182,7 +182,7 @@ static bool read_colon(ptxi_reader *reader, ptxi_number value) {
 }
 
 /* Closing parentheses, and then the operator that the next term belongs to, if there is one. */
-static bool read_after_term(ptxi_reader *reader, ptxi_number *value) {
+static bool read_after_term(ptxi_reader *reader, ptxi_numeral *value) {
     for (;;) {
         ptxi_operator kind = peek_binary(reader);
         unsigned precedence = kind == PTXI_IF ? CONDITIONAL + 1 : operators[kind].precedence;
@@ -210,7 +210,7 @@ static bool is_self_contained(ptxi_word word) {
 /* Has a literal remember that it was written as what has been read since `from`. */
 static bool keep_spelling(ptxi_reader *reader, ptx_operand *literal, const char *from) {
     ptxi_word word = ptxi_since(reader, from);
-    ptxi_number plain;
+    ptxi_numeral plain;
     ptxi_end_operand(reader, literal, from);
     if (ptxi_scan_plain_number(from, reader->token_end, &plain) == reader->token_end ||
         !is_self_contained(word))
@@ -224,7 +224,7 @@ static bool keep_spelling(ptxi_reader *reader, ptx_operand *literal, const char 
 
 bool ptxi_read_constant(ptxi_reader *reader, ptx_operand *literal) {
     const char *from = reader->at;
-    ptxi_number value = {0};
+    ptxi_numeral value = {0};
     reader->operators.count = 0;
     do {
         if (!read_term(reader, &value) || !read_after_term(reader, &value))
@@ -245,7 +245,7 @@ bool ptxi_read_integer_constant(ptxi_reader *reader, ptx_operand *literal) {
            (literal->kind == PTX_OPERAND_INTEGER || refuse_float(reader, from));
 }
 
-static bool read_bounded(ptxi_reader *reader, uint64_t most, ptxi_number *value) {
+static bool read_bounded(ptxi_reader *reader, uint64_t most, ptxi_numeral *value) {
     const char *from = reader->at;
     if (!read_number(reader, "an integer", value))
         return false;
@@ -258,7 +258,7 @@ static bool read_bounded(ptxi_reader *reader, uint64_t most, ptxi_number *value)
 
 bool ptxi_read_integer(ptxi_reader *reader, uint64_t most, ptx_operand *literal) {
     const char *from = reader->at;
-    ptxi_number value = {0};
+    ptxi_numeral value = {0};
     if (!read_bounded(reader, most, &value))
         return false;
     *literal = ptxi_literal_of(value);
@@ -278,7 +278,7 @@ bool ptxi_push_integer(ptxi_reader *reader, uint64_t most) {
 }
 
 bool ptxi_read_count(ptxi_reader *reader, uint32_t *count) {
-    ptxi_number value = {0};
+    ptxi_numeral value = {0};
     bool is_read = read_bounded(reader, UINT32_MAX, &value);
     *count = (uint32_t)value.bits;
     return is_read;

@@ -40,12 +40,12 @@ typedef enum ptxi_operator {
 
 /* An operator that waits for what stands on its right. */
 typedef struct ptxi_pending_operator {
-    ptxi_number left;
+    ptxi_numeral left;
     ptxi_word word;
     ptxi_operator kind;
 } ptxi_pending_operator;
 
 /* Replaces *right with the result, as ptxas computes it. */
-bool ptxi_apply(ptxi_reader *reader, const ptxi_pending_operator *pending, ptxi_number *right);
+bool ptxi_apply(ptxi_reader *reader, const ptxi_pending_operator *pending, ptxi_numeral *right);
 
 #endif

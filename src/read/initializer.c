@@ -12,7 +12,7 @@ typedef struct packing {
     bool is_spelled; /* Some literal is not written as the renderer would write it. */
 } packing;
 
-static size_t width_of(ptxi_number number) {
+static size_t width_of(ptxi_numeral number) {
     if (number.kind != PTX_OPERAND_INTEGER)
         return number.kind == PTX_OPERAND_FLOAT32 ? 4 : 8;
     if (number.bits > UINT16_MAX)
@@ -20,7 +20,7 @@ static size_t width_of(ptxi_number number) {
     return number.bits > UINT8_MAX ? 2 : 1;
 }
 
-static bool pack(ptxi_reader *reader, packing *list, ptxi_number number) {
+static bool pack(ptxi_reader *reader, packing *list, ptxi_numeral number) {
     size_t width = width_of(number) > list->width ? width_of(number) : list->width;
     reader->bytes.count = list->count * list->width;
     if (!PTXI_RESERVE(&reader->module->arena.allocator, &reader->bytes,
@@ -47,8 +47,8 @@ static bool ends_item(const ptxi_reader *reader, const char *at) {
 }
 
 static const char *scan_item(const ptxi_reader *reader, const char *at, packing *list,
-                             ptxi_number *number) {
-    *number = (ptxi_number){.kind = PTX_OPERAND_INTEGER};
+                             ptxi_numeral *number) {
+    *number = (ptxi_numeral){.kind = PTX_OPERAND_INTEGER};
     const char *after = reader->end - at > 16 ? ptxi_scan_short_integer(at, &number->bits) : NULL;
     if (after && *after == ',')
         return after;
@@ -70,7 +70,7 @@ static const char *scan_item(const ptxi_reader *reader, const char *at, packing 
 static const char *scan_packed(ptxi_reader *reader, packing *list) {
     const char *at = reader->at;
     do {
-        ptxi_number number;
+        ptxi_numeral number;
         at = scan_item(reader, skip_space(reader, at + 1), list, &number);
         if (!at || (list->count && number.kind != list->kind) || !pack(reader, list, number))
             return NULL;

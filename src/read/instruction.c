@@ -81,7 +81,7 @@ static inline const char *scan_short_literal(const char *at, ptx_operand *litera
     const char *after = ptxi_scan_short_integer(at, &literal->bits);
     if (after && !ptxi_is_letter(*after))
         return after;
-    ptxi_number number = {0};
+    ptxi_numeral number = {0};
     after = ptxi_scan_plain_number(at, at + LOOKAHEAD - 2, &number);
     ptxi_store_operand(literal, ptxi_literal_of(number));
     return after;

@@ -12,7 +12,7 @@ enum {
 
 /* Overflow wraps, as it does in ptxas. */
 static const char *scan_digits(const char *at, const char *end, unsigned base,
-                               ptxi_number *number) {
+                               ptxi_numeral *number) {
     uint64_t sum = 0;
     bool has_wrapped = false;
     for (; at < end && ptxi_digit_value(*at) < base; at++) {
@@ -35,12 +35,12 @@ static int prefix_of(const char *at, const char *end) {
     return end - at > 2 && at[0] == '0' ? at[1] | 0x20 : 0;
 }
 
-static const char *scan_hex_float(const char *at, const char *end, ptxi_number *number) {
+static const char *scan_hex_float(const char *at, const char *end, ptxi_numeral *number) {
     int prefix = prefix_of(at, end);
     ptrdiff_t length = prefix == 'f' ? 2 + 8 : 2 + 16;
     if ((prefix != 'f' && prefix != 'd') || end - at < length)
         return NULL;
-    *number = (ptxi_number){.kind = prefix == 'f' ? PTX_OPERAND_FLOAT32 : PTX_OPERAND_FLOAT64};
+    *number = (ptxi_numeral){.kind = prefix == 'f' ? PTX_OPERAND_FLOAT32 : PTX_OPERAND_FLOAT64};
     return scan_digits(at + 2, at + length, 16, number) == at + length ? at + length : NULL;
 }
 
@@ -57,7 +57,7 @@ static const char *scan_exponent(const char *at, const char *end, int64_t *expon
 }
 
 /* strtod is given no decimal point, which is all that the locale changes. */
-static ptxi_number convert_decimal(const char *at, const char *end, int64_t exponent) {
+static ptxi_numeral convert_decimal(const char *at, const char *end, int64_t exponent) {
     char text[SIGNIFICANT_DIGITS + sizeof "1e-9223372036854775808"];
     size_t count = 0;
     bool is_fraction = false;
@@ -75,12 +75,12 @@ static ptxi_number convert_decimal(const char *at, const char *end, int64_t expo
     }
     (void)snprintf(text + count, sizeof text - count, "%de%lld", has_more, (long long)exponent - 1);
     double value = strtod(text, NULL);
-    ptxi_number number = {.kind = !count || isnormal(value) ? PTX_OPERAND_FLOAT64 : 0};
+    ptxi_numeral number = {.kind = !count || isnormal(value) ? PTX_OPERAND_FLOAT64 : 0};
     memcpy(&number.bits, &value, sizeof value);
     return number;
 }
 
-static const char *scan_decimal_float(const char *at, const char *end, ptxi_number *number) {
+static const char *scan_decimal_float(const char *at, const char *end, ptxi_numeral *number) {
     const char *point = skip_decimal(at, end);
     bool has_point = point < end && *point == '.';
     const char *mantissa_end = has_point ? skip_decimal(point + 1, end) : point;
@@ -94,7 +94,7 @@ static const char *scan_decimal_float(const char *at, const char *end, ptxi_numb
     return after;
 }
 
-static const char *scan_integer(const char *at, const char *end, ptxi_number *number) {
+static const char *scan_integer(const char *at, const char *end, ptxi_numeral *number) {
     if (at == end || !ptxi_is_digit(*at))
         return NULL;
     int prefix = prefix_of(at, end);
@@ -111,19 +111,19 @@ static const char *scan_integer(const char *at, const char *end, ptxi_number *nu
     return at + has_suffix;
 }
 
-const char *ptxi_scan_number(const char *at, const char *end, ptxi_number *number) {
+const char *ptxi_scan_number(const char *at, const char *end, ptxi_numeral *number) {
     const char *after = scan_hex_float(at, end, number);
     if (!after)
         after = scan_decimal_float(at, end, number);
     return after ? after : scan_integer(at, end, number);
 }
 
-const char *ptxi_scan_plain_number(const char *at, const char *end, ptxi_number *number) {
+const char *ptxi_scan_plain_number(const char *at, const char *end, ptxi_numeral *number) {
     const char *after = scan_hex_float(at, end, number);
     if (after || at == end)
         return after;
     const char *digits = at + (*at == '-');
-    *number = (ptxi_number){.kind = PTX_OPERAND_INTEGER};
+    *number = (ptxi_numeral){.kind = PTX_OPERAND_INTEGER};
     for (after = digits; after < end && ptxi_is_digit(*after); after++)
         number->bits = number->bits * 10 + (unsigned)(*after - '0');
     if (after == digits || after - digits > PLAIN_DIGITS || (*digits == '0' && after - at > 1))

@@ -5,20 +5,20 @@
 #include "model/operand.h"
 #include "read/bytes.h"
 
-typedef struct ptxi_number {
+typedef struct ptxi_numeral {
     uint64_t bits;
     ptx_operand_kind kind; /* NONE for a decimal float that no normal double holds. */
     bool is_unsigned;
     bool has_wrapped; /* An integer literal that needs more than 64 bits. */
-} ptxi_number;
+} ptxi_numeral;
 
 /* Each of these returns the end of the literal at `at`, or NULL if there is none. */
 
 /* Any literal, without a sign. */
-const char *ptxi_scan_number(const char *at, const char *end, ptxi_number *number);
+const char *ptxi_scan_number(const char *at, const char *end, ptxi_numeral *number);
 
 /* Only one that is spelled as the renderer would spell it, and so needs no spelling kept. */
-const char *ptxi_scan_plain_number(const char *at, const char *end, ptxi_number *number);
+const char *ptxi_scan_plain_number(const char *at, const char *end, ptxi_numeral *number);
 
 /* Likewise, and only an integer of up to fifteen digits. Seventeen bytes must be readable. */
 static inline const char *ptxi_scan_short_integer(const char *at, uint64_t *bits) {
@@ -34,13 +34,13 @@ static inline const char *ptxi_scan_short_integer(const char *at, uint64_t *bits
     return at + count;
 }
 
-static inline ptx_operand ptxi_literal_of(ptxi_number number) {
+static inline ptx_operand ptxi_literal_of(ptxi_numeral number) {
     return (ptx_operand){.bits = number.bits,
                          .kind = number.kind,
                          .flags = number.is_unsigned ? PTX_FLAG_UNSIGNED : 0};
 }
 
-static inline void ptxi_negate(ptxi_number *number) {
+static inline void ptxi_negate(ptxi_numeral *number) {
     if (number->kind == PTX_OPERAND_INTEGER)
         number->bits = 0 - number->bits;
     else

@@ -14,6 +14,16 @@ void ptxi_say(ptxi_phrase *phrase, const char *format, ...) {
     va_end(arguments);
 }
 
+ptxi_phrase ptxi_phrase_of(const char *format, ...) {
+    ptxi_phrase phrase;
+    phrase.text[0] = '\0';
+    va_list arguments;
+    va_start(arguments, format);
+    ptxi_say_list(&phrase, format, arguments);
+    va_end(arguments);
+    return phrase;
+}
+
 const char *ptxi_separator(size_t index, size_t count) {
     if (index == 0)
         return "";

@@ -11,6 +11,8 @@ typedef struct ptxi_phrase {
     char text[512];
 } ptxi_phrase;
 
+ptxi_phrase ptxi_phrase_of(const char *format, ...) PTXI_PRINTF(1);
+
 /* Append to a phrase. */
 void ptxi_say(ptxi_phrase *phrase, const char *format, ...) PTXI_PRINTF(2);
 void ptxi_say_list(ptxi_phrase *phrase, const char *format, va_list arguments)

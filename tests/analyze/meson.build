@@ -1,4 +1,4 @@
-foreach name : ['flow', 'lint', 'number', 'rules']
+foreach name : ['flow', 'lint', 'number']
   test(
     'analyze ' + name,
     executable('test_' + name, 'test_@0@.c'.format(name), include_directories: private_includes, dependencies: harness),

@@ -23,3 +23,4 @@ foreach name : ['examples', 'rebuild', 'typed']
     depends: builder_programs,
   )
 endforeach
+test('again', executable('test_again', 'test_again.c', dependencies: harness), suite: 'builder')

@@ -4,7 +4,8 @@ import sys
 from pathlib import Path
 
 if __name__ == "__main__":
-    sys.path.append(str(Path(__file__).resolve().parents[2] / "src" / "isa"))
+    root = Path(__file__).resolve().parents[2]
+    sys.path += [str(root / "src" / "isa"), str(root / "tests")]
     from compare import main
 
     sys.exit(main())

@@ -24,20 +24,29 @@ class Headers:
             if target.version <= version <= newest
             and (target.gpu in gpus or target.gpu < min(gpus))
         ]
+        self._allowed: dict[tuple[Rule, ...], list[Header]] = {}
         self._choices: dict[tuple[tuple[str, tuple[Gate, ...]], ...], Choices] = {}
 
-    def choices(self, rules: Iterable[Rule]) -> Choices:
+    def choices(self, rules: Collection[Rule]) -> Choices:
         """Given the rules that apply. Empty if no header is allowed; no list in it is empty."""
         key = tuple((rule.kind, rule.gates) for rule in rules if rule.gates)
         if key not in self._choices:
-            allowed = self._all
-            for kind, gates in key:
-                since = self._first_versions(gates)
-                holds = kind == "needs"
-                allowed = [h for h in allowed if (h.version >= since[h.target.name]) == holds]
+            allowed = self.allowed(rules)
             edges = self._edges(allowed) if allowed else {}
             self._choices[key] = {name: found for name, found in edges.items() if found}
         return self._choices[key]
+
+    def allowed(self, rules: Iterable[Rule]) -> list[Header]:
+        """Those that meet every `needs` and no `removed`, the oldest version first."""
+        gated = tuple(rule for rule in rules if rule.gates)
+        if gated not in self._allowed:
+            allowed = self._all
+            for rule in gated:
+                since = self._first_versions(rule.gates)
+                holds = rule.kind == "needs"
+                allowed = [h for h in allowed if (h.version >= since[h.target.name]) == holds]
+            self._allowed[gated] = allowed
+        return self._allowed[gated]
 
     def _first_versions(self, gates: Iterable[Gate]) -> dict[str, float]:
         """For each target, the version from which one of the gates holds."""

@@ -8,17 +8,19 @@ import re
 import signal
 import subprocess
 import tempfile
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from case import Case, module_of
-from generator.description import version_text
+from case import Case, Module, module_of
+from generator.description import Description, version_text
 
 
 class Verdict(NamedTuple):
     accepted: bool | None  # None if the program crashed.
     message: str = ""
+    codes: tuple[tuple[int, str], ...] = ()  # Of ptxtool's diagnostics: (7, "error operand-type").
 
 
 ACCEPTED = Verdict(True)
@@ -38,18 +40,18 @@ def _run(*command: str | Path) -> subprocess.CompletedProcess[str]:
 
 
 class Ptxas:
-    def __init__(self, program: str) -> None:
+    def __init__(self, program: str, description: Description) -> None:
         self._program = program
-        versions = re.findall(r"(\d+)\.(\d+)", _run(program, "--list-version").stdout)
-        self.newest = max(int(major) * 100 + int(minor) for major, minor in versions)
-        self.gpus = set(map(int, re.findall(r"\d+", _run(program, "--list-arch").stdout)))
+        (self.release,) = re.findall(r"release (\d+\.\d+)", _run(program, "--version").stdout)
+        self.newest = description.releases.get(self.release, max(description.versions))
+        self.gpus = set(map(int, re.findall(r"'sm_(\d+)", _run(program, "--help").stdout)))
 
-    def _errors(self, text: str, arch: str) -> list[tuple[int, str, str]] | None:
+    def _errors(self, text: str, arch: str, *flags: str) -> list[tuple[int, str, str]] | None:
         """The line (or 0), severity and message of each. None after a crash."""
         with tempfile.NamedTemporaryFile("w", suffix=".ptx") as file:
             file.write(text)
             file.flush()
-            done = _run(self._program, f"-arch={arch}", "-o", os.devnull, file.name)
+            done = _run(self._program, f"-arch={arch}", *flags, "-o", os.devnull, file.name)
         found = [
             (int(line or 0), kind, why) for line, kind, why in PTXAS_ERROR.findall(done.stderr)
         ]
@@ -57,9 +59,9 @@ class Ptxas:
             return []
         return found if found and done.returncode > 0 and "nternal" not in done.stderr else None
 
-    def assemble(self, case: Case) -> Verdict:
-        """The verdict that counts: on the case alone, for a real GPU."""
-        errors = self._errors(module_of([case])[0], case.header.arch)
+    def assemble(self, module: Module) -> Verdict:
+        """The verdict that counts: for a real GPU."""
+        errors = self._errors(module.text, module.arch, *["-c"] * module.relocatable)
         if errors is None:
             return CRASHED
         return Verdict(False, errors[0][2]) if errors else ACCEPTED
@@ -97,22 +99,32 @@ class Ptxtool:
     def __init__(self, program: str, newest: int) -> None:
         self._command = program, "check", "--format", "json", "--max-version", version_text(newest)
 
-    def check(self, cases: Sequence[Case]) -> dict[Case, Verdict]:
-        """Verdicts on cases that share a preamble, each in a module of its own."""
+    def check(self, modules: Sequence[Module]) -> dict[Module, Verdict]:
+        groups = defaultdict(list)
+        for module in modules:
+            groups[module.arch, module.relocatable].append(module)
+        return {m: v for group in groups.values() for m, v in self._check_alike(group).items()}
+
+    def _check_alike(self, modules: list[Module]) -> dict[Module, Verdict]:
+        flags = "--arch", modules[0].arch, *["-c"] * modules[0].relocatable
         with tempfile.TemporaryDirectory() as folder:
-            files = {str(Path(folder, f"{i}.ptx")): case for i, case in enumerate(cases)}
-            for name, case in files.items():
-                Path(name).write_text(module_of([case])[0], encoding="utf-8")
-            done = _run(*self._command, "--arch", cases[0].header.arch, *files)
+            files = [Path(folder, f"{i}.ptx") for i in range(len(modules))]
+            for file, module in zip(files, modules, strict=True):
+                file.write_text(module.text, encoding="utf-8")
+            done = _run(*self._command, *flags, *files)
         reports = done.stdout.splitlines()
-        if done.returncode in (0, 1) and len(reports) == len(cases):
-            return {files[r["file"]]: _verdict(r["diagnostics"]) for r in map(json.loads, reports)}
-        if len(cases) == 1:
-            return {cases[0]: Verdict(None, f"exit status {done.returncode}: {done.stderr[:200]}")}
-        half = len(cases) // 2
-        return self.check(cases[:half]) | self.check(cases[half:])
+        if done.returncode in (0, 1) and len(reports) == len(modules):
+            return dict(zip(modules, map(_verdict, reports), strict=True))
+        if len(modules) == 1:
+            return {
+                modules[0]: Verdict(None, f"exit status {done.returncode}: {done.stderr[:200]}")
+            }
+        half = len(modules) // 2
+        return self._check_alike(modules[:half]) | self._check_alike(modules[half:])
 
 
-def _verdict(diagnostics: list[dict[str, str]]) -> Verdict:
+def _verdict(report: str) -> Verdict:
+    diagnostics = json.loads(report)["diagnostics"]
     errors = [found["message"] for found in diagnostics if found["severity"] == "error"]
-    return Verdict(False, errors[0]) if errors else ACCEPTED
+    codes = tuple((found["line"], f"{found['severity']} {found['code']}") for found in diagnostics)
+    return Verdict(not errors, errors[0] if errors else "", codes)

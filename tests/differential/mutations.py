@@ -7,7 +7,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from random import Random
 
-from case import PREFIXES, REGISTER, TYPES, Case
+from case import Case
+from cases.frames import PREFIXES, REGISTER, TYPES
 from generator.description import Description
 
 LITERAL = re.compile(r"(?<![\w%.])-?(?:0x[0-9a-f]+|\d+)(?![\w.])")

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from random import Random
 
-from case import PREFIXES, REGISTER, TYPES
+from cases.frames import PREFIXES, REGISTER, TYPES
 from generator.description import LITERALS, Description, Operand
 from generator.expression import Binding
 
@@ -49,7 +49,8 @@ class OperandWriter:
     def _write(self, operand: Operand) -> str:
         match operand.shape:
             case "tuple":
-                text = "[" + ", ".join(self.write_all(operand.items)) + "]"
+                items = (item.strip("[]") for item in self.write_all(operand.items))
+                text = "[" + ", ".join(items) + "]"
             case "address":
                 text = self._address(operand)
             case "vector":
@@ -60,6 +61,8 @@ class OperandWriter:
                 text = "here"
             case "list":
                 text = "()"
+            case _ if operand.name == "targets" and not operand.optional:
+                text = "targets"
             case _:
                 text = self._random.choice(("fn", "fn", "targets", self._register("b64")))
         if "paired" in operand.flags or ("pair" in operand.flags and self._odds(3)):
@@ -157,6 +160,8 @@ class OperandWriter:
             base = self._random.choice(names)
         elif "only" in operand.lists:
             base = self._register(self._register_type(operand, operand.lists["only"]))
+        elif self._odds(30):
+            base = self._register("b16")
         else:
             base = self._register("b32" if names == ["svar"] and self._odds(2) else "b64")
         suffix = ".unified" if "unified" in operand.flags and self._odds(10) else ""

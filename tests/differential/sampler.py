@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from random import Random
+from typing import NamedTuple
 
-from case import PREFIXES, Case
+from case import Case
+from cases.frames import PREFIXES
 from generator.description import Description, Form, Registers, Rule
 from generator.expression import Binding
 from headers import Choices, Headers
@@ -16,11 +18,18 @@ from operands import OperandWriter
 ATTEMPTS = 300  # To find modifiers and operands that meet a form's requirements.
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Source:
     family: str
     name: str  # An opcode, or a special register.
     described: Form | Registers
+
+
+class Instance(NamedTuple):
+    modifiers: tuple[str, ...]
+    operands: tuple[str, ...]
+    rules: list[Rule]  # The `needs`, `removed` and `undocumented` that apply to it.
+    broken: list[Rule]  # Each `require` that does not hold.
 
 
 def sources_of(description: Description) -> list[Source]:
@@ -57,8 +66,8 @@ class Sampler:
     def _draw(self, source: Source, plain: bool) -> Case | None:
         roll = 0 if plain else self._random.random()
         for _ in range(ATTEMPTS):
-            modifiers, operands, rules, met = self._instance(source)
-            choices = self._headers.choices(rules)
+            modifiers, operands, rules, broken = self.instance(source)
+            choices, met = self._headers.choices(rules), not broken
             if choices and (met or roll > 0.95):
                 break
         else:
@@ -79,19 +88,17 @@ class Sampler:
         edge = self._random.choice([name for name in choices if name != "none"])
         return replace(case, header=self._random.choice(choices[edge]), mutation=edge)
 
-    def _instance(
-        self, source: Source
-    ) -> tuple[tuple[str, ...], tuple[str, ...], list[Rule], bool]:
-        """Modifiers, operands, the gates that then apply, and whether each `require` holds."""
+    def instance(self, source: Source) -> Instance:
         form = source.described
         if isinstance(form, Registers):
             element = "." + self._random.choice("xyzw") if form.vector else ""
             type_name = self._random.choice((form.type, form.type, *form.legacy_types))
             moved = f"%{PREFIXES[type_name]}0", source.name + element
-            return (type_name,), moved, form.clauses.rules, True
+            return Instance((type_name,), moved, form.clauses.rules, [])
+        omitted = self._random.choice((0.3, 0.6, 0.9))
         chosen = [
             None
-            if slot.optional and self._random.random() < 0.6
+            if slot.optional and self._random.random() < omitted
             else self._random.choice(slot.members)
             for slot in form.slots
         ]
@@ -101,6 +108,7 @@ class Sampler:
         }
         binding = Binding(self._bits, modifiers, slots)
         operands = OperandWriter(self._description, binding, self._random).write_all(form.operands)
-        holding = [rule for rule in form.rules if rule.gates and binding.evaluate(rule.condition)]
-        met = all(binding.evaluate(r.condition) for r in form.rules if r.kind == "require")
-        return modifiers, tuple(operands), holding, met
+        holds = [(rule, binding.evaluate(rule.condition)) for rule in form.rules]
+        applying = [rule for rule, held in holds if held and rule.kind not in ("require", "effect")]
+        broken = [rule for rule, held in holds if rule.kind == "require" and not held]
+        return Instance(modifiers, tuple(operands), applying, broken)

@@ -11,4 +11,4 @@ foreach name : ['locale', 'misuse', 'resources', 'threads']
   )
 endforeach
 
-script_tests += [['embedding', 'embedding/test_null.py']]
+script_tests += [['embedding', 'embedding/test_null.py'], ['embedding', 'embedding/test_layers.py']]

@@ -4,4 +4,6 @@ reading = declare_dependency(
   dependencies: harness,
 )
 
-test('walk', executable('test_walk', 'test_walk.c', dependencies: reading), suite: 'model')
+foreach name : ['facts', 'walk']
+  test(name, executable('test_' + name, 'test_@0@.c'.format(name), dependencies: reading), suite: 'model')
+endforeach

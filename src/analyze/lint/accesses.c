@@ -66,7 +66,9 @@ static void add_descriptor(ptxi_linter *l, uint32_t instruction, size_t nth) {
     ptxi_access access = access_of(flow, instruction);
     uint32_t value = ptxi_value_read(flow, instruction, &ptxi_operands(access.statement)[nth]);
     const ptxi_number *address = value == PTXI_NONE ? NULL : address_behind(flow, value);
-    if (!address)
+    const ptxi_access *last = l->accesses.count ? &l->accesses.items[l->accesses.count - 1] : NULL;
+    if (!address || (last && last->instruction == instruction &&
+                     ptxi_same_base(&last->address, address) && last->address.low == address->low))
         return;
     access.address = *address;
     access.address.flags &= ~PTXI_NUMBER_GENERIC;

@@ -224,7 +224,7 @@ static void report_fork(ptxi_linter *l, const barrier *b) {
               loops ? "the end of its loop" : "a branch", flow->decision_causes[b->fork]))
         return;
     ptxi_note(&l->report, ptxi_instruction_span(flow, ptxi_last_instruction(flow, b->fork)),
-              "the threads part here");
+              "the threads diverge here");
     ptxi_help(&l->report,
               loops ? "give every thread the same number of iterations, and guard the work "
                       "inside the loop"

@@ -4,6 +4,7 @@
 
 #include "analyze/witness.h"
 #include "model/report.h"
+#include "support/phrase.h"
 
 #include <ptx/lint.h>
 
@@ -70,10 +71,6 @@ ptx_severity ptxi_severity_of(ptxi_code code);
     ptxi_diagnose(&(l)->report, ptxi_severity_of(code), (span), (code), __VA_ARGS__)
 
 /* ---- wording.c ---- */
-
-typedef struct ptxi_phrase {
-    char text[160];
-} ptxi_phrase;
 
 /* "%r7", "%tid.x" */
 ptxi_phrase ptxi_name_register(const ptx_flow *flow, uint32_t reg);

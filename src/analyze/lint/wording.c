@@ -3,36 +3,25 @@
 
 #include "isa/isa.h"
 
-#include <stdarg.h>
-
-static ptxi_phrase phrase_of(const char *format, ...) PTXI_PRINTF(1);
-static ptxi_phrase phrase_of(const char *format, ...) {
-    ptxi_phrase phrase;
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(phrase.text, sizeof phrase.text, format, arguments);
-    va_end(arguments);
-    return phrase;
-}
-
 ptxi_phrase ptxi_name_register(const ptx_flow *flow, uint32_t reg) {
     ptxi_symbol_item name = ptxi_register_name(flow, reg);
     if (!name.symbol)
-        return phrase_of("the carry flag");
+        return ptxi_phrase_of("the carry flag");
     const char *text = ptxi_name_of(name.symbol);
     if (name.symbol->kind == PTX_SYMBOL_SPECIAL_REGISTER &&
         ptxi_special_info_of(name.symbol->special)->is_vector)
-        return phrase_of("%s.%c", text, "xyzw"[name.index % 4]);
+        return ptxi_phrase_of("%s.%c", text, "xyzw"[name.index % 4]);
     if (name.symbol->kind == PTX_SYMBOL_VARIABLE && name.symbol->variable->is_range)
-        return phrase_of("%s%u", text, name.index);
-    return phrase_of("%s", text);
+        return ptxi_phrase_of("%s%u", text, name.index);
+    return ptxi_phrase_of("%s", text);
 }
 
 ptxi_phrase ptxi_name_cause(const ptx_flow *flow, uint32_t value) {
     const ptxi_value *cause = &flow->values.items[value];
     if (cause->instruction == PTXI_NONE)
         return ptxi_name_register(flow, cause->reg);
-    return phrase_of("the result of %s", ptxi_text_of(ptxi_statement_at(flow, cause->instruction)));
+    return ptxi_phrase_of("the result of %s",
+                          ptxi_text_of(ptxi_statement_at(flow, cause->instruction)));
 }
 
 ptxi_phrase ptxi_name_witness(const ptxi_witness *witness) {
@@ -41,10 +30,10 @@ ptxi_phrase ptxi_name_witness(const ptxi_witness *witness) {
         return who;
     const uint32_t *thread = witness->thread;
     if (witness->is_by_thread && (thread[1] || thread[2]))
-        who = phrase_of("for thread (%u, %u, %u), ", thread[0], thread[1], thread[2]);
+        who = ptxi_phrase_of("for thread (%u, %u, %u), ", thread[0], thread[1], thread[2]);
     else if (witness->is_by_thread)
-        who = phrase_of("for thread %u, ", thread[0]);
+        who = ptxi_phrase_of("for thread %u, ", thread[0]);
     if (witness->loop == PTXI_NONE)
         return who;
-    return phrase_of("%sin iteration %u of its loop, ", who.text, witness->iteration + 1);
+    return ptxi_phrase_of("%sin iteration %u of its loop, ", who.text, witness->iteration + 1);
 }

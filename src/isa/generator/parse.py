@@ -57,7 +57,7 @@ def load() -> Description:
     return parser.description
 
 
-def _version(text: str) -> int:
+def parse_version(text: str) -> int:
     major, minor = text.split(".")
     return int(major) * 100 + int(minor)
 
@@ -144,11 +144,16 @@ class _Parser:
             raise ValueError("expected `target NAME VERSION [family N] [as NAME]`")
         name, number, suffix, version, family, gpu = match.groups()
         self.description.targets[name] = Target(
-            name, _version(version), int(number), suffix, int(family or number), int(gpu or number)
+            name,
+            parse_version(version),
+            int(number),
+            suffix,
+            int(family or number),
+            int(gpu or number),
         )
 
     def on_versions(self, text: str) -> None:
-        self.description.versions += map(_version, text.split())
+        self.description.versions += map(parse_version, text.split())
 
     def on_about(self, text: str) -> None:
         self.clauses.about = text
@@ -161,7 +166,7 @@ class _Parser:
 
     def on_release(self, text: str) -> None:
         release, newest = text.split()
-        self.description.releases[release] = _version(newest)
+        self.description.releases[release] = parse_version(newest)
 
     def on_registers(self, text: str) -> None:
         self.clauses.registers = parse_expression(text, False)
@@ -217,7 +222,7 @@ class _Parser:
 
     def _gate_version(self, word: str) -> int:
         """ptxas-13.4 stands for the newest version of that release, which no older one takes."""
-        return self.description.releases.get(word.partition("ptxas-")[2]) or _version(word)
+        return self.description.releases.get(word.partition("ptxas-")[2]) or parse_version(word)
 
     def _gate(self, text: str) -> Gate:
         targets = [word for word in text.split() if word.startswith("sm_")]
