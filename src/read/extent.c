@@ -172,7 +172,7 @@ static ptx_location scan_for(const ptx_module *module, const ptx_statement *stat
             size_t begin = offset_of(&s, s.reader.at);
             bool is_first = holder == operands;
             pass_until(&s, (const char[]){',', ';', ')', ']', '}',
-                                          is_first ? separator_of(parent) : 0, 0});
+                                          (char)(is_first ? separator_of(parent) : 0), 0});
             return locate_range(module, begin, offset_of(&s, s.reader.token_end));
         }
         if (separator_of(holder) == ',')

@@ -50,7 +50,7 @@ void ptxi_walk_components(const ptxi_component_walk *walk, ptxi_node *start) {
         if (!edge) {
             if (node->low_link == node->visit)
                 pop_component(walk, node, &stack);
-            else
+            else if (node->parent)
                 lower_link(node->parent, node);
             node = node->parent;
             continue;

@@ -60,15 +60,22 @@ static const ptxi_number *address_behind(const ptx_flow *flow, uint32_t value) {
     return NULL;
 }
 
+/* Both factors of a product may lie at one address, which is worth one finding. */
+static bool is_latest(const ptxi_linter *l, uint32_t instruction, const ptxi_number *address) {
+    if (!l->accesses.count)
+        return false;
+    const ptxi_access *latest = &l->accesses.items[l->accesses.count - 1];
+    return latest->instruction == instruction && ptxi_same_base(&latest->address, address) &&
+           latest->address.low == address->low;
+}
+
 /* Matrix instructions name shared memory by 64-bit descriptors. */
 static void add_descriptor(ptxi_linter *l, uint32_t instruction, size_t nth) {
     const ptx_flow *flow = l->flow;
     ptxi_access access = access_of(flow, instruction);
     uint32_t value = ptxi_value_read(flow, instruction, &ptxi_operands(access.statement)[nth]);
     const ptxi_number *address = value == PTXI_NONE ? NULL : address_behind(flow, value);
-    const ptxi_access *last = l->accesses.count ? &l->accesses.items[l->accesses.count - 1] : NULL;
-    if (!address || (last && last->instruction == instruction &&
-                     ptxi_same_base(&last->address, address) && last->address.low == address->low))
+    if (!address || is_latest(l, instruction, address))
         return;
     access.address = *address;
     access.address.flags &= ~PTXI_NUMBER_GENERIC;

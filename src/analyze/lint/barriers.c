@@ -73,10 +73,22 @@ static uint32_t guard_or_none(const ptx_flow *flow, uint32_t fork) {
  * be counted at another. */
 typedef struct split {
     bool splits_warps;
+    bool singles_out_lane; /* The fork tests for one thread, so it certainly splits a warp. */
     bool has_several;
     bool has_one_on_each_side;
     bool warps_retire; /* Whole warps leave a loop at different times, and then end. */
 } split;
+
+static bool singles_out_lane(const ptx_flow *flow, uint32_t guard) {
+    uint32_t test = guard == PTXI_NONE ? PTXI_NONE : flow->values.items[guard].instruction;
+    const ptx_statement *setp = test == PTXI_NONE ? NULL : ptxi_statement_at(flow, test);
+    if (ptx_instruction_opcode(setp) != PTX_OP_SETP || setp->operand_count != 3 ||
+        !(ptx_instruction_has(setp, PTX_EQ) || ptx_instruction_has(setp, PTX_NE)))
+        return false;
+    ptxi_number a = ptxi_operand_number(flow, flow->numbers, test, &ptxi_operands(setp)[1]);
+    ptxi_number b = ptxi_operand_number(flow, flow->numbers, test, &ptxi_operands(setp)[2]);
+    return a.stride == 1 && ptxi_is_constant(&b);
+}
 
 static split split_at(const finder *f, uint32_t fork) {
     const ptx_flow *flow = f->flow;
@@ -92,6 +104,7 @@ static split split_at(const finder *f, uint32_t fork) {
         sides |= f->region.sides[block] == PTXI_BOTH_SIDES ? 0 : f->region.sides[block];
     }
     split s = {.splits_warps = guard == PTXI_NONE || flow->numbers[guard].stride,
+               .singles_out_lane = singles_out_lane(flow, guard),
                .has_several = blocks > 1,
                .has_one_on_each_side = sides == PTXI_BOTH_SIDES};
     s.warps_retire = !s.splits_warps && f->region.sides[fork] && flow->blocks[join].only_exits;
@@ -100,8 +113,12 @@ static split split_at(const finder *f, uint32_t fork) {
 
 /* Whether a divergent barrier is harmless: threads may arrive at one barrier through different
  * instructions, unless those are .aligned. */
-static bool is_excused(split s, const ptx_statement *full) {
-    if (!full || s.warps_retire)
+static bool is_excused(split s, const ptx_flow *flow, uint32_t instruction) {
+    const ptx_statement *full = full_barrier(flow, instruction);
+    if (!full)
+        return !(s.singles_out_lane && s.has_one_on_each_side &&
+                 flow->instructions[instruction].effects & PTX_EFFECT_ALIGNED);
+    if (s.warps_retire)
         return true;
     if (ptx_instruction_effects(full) & PTX_EFFECT_ALIGNED)
         return false;
@@ -119,9 +136,8 @@ static void follow_fork(finder *f, uint32_t fork, int64_t *budget) {
             continue;
         PTXI_EACH_ITEM (index, f->by_block, block) {
             barrier *b = &f->barriers.items[*index];
-            ptxi_taint taint = is_excused(s, full_barrier(flow, b->instruction))
-                                   ? PTXI_TAINT_UNKNOWN
-                                   : flow->decisions[fork];
+            ptxi_taint taint =
+                is_excused(s, flow, b->instruction) ? PTXI_TAINT_UNKNOWN : flow->decisions[fork];
             b->deciders |= taint;
             if (taint & PTXI_TAINT_THREAD) {
                 b->fork = fork;
@@ -205,7 +221,8 @@ static bool warn(ptxi_linter *l, uint32_t instruction, const char *how, const ch
                  uint32_t cause) {
     const ptx_flow *flow = l->flow;
     const ptx_statement *statement = ptxi_statement_at(flow, instruction);
-    const ptx_statement *full = full_barrier(flow, instruction);
+    const ptx_statement *full =
+        ptxi_callee_of(flow, instruction) ? full_barrier(flow, instruction) : statement;
     if (!ptxi_wants(l, PTXI_CODE_DIVERGENT_BARRIER, statement))
         return false;
     ptxi_finding(l, PTXI_CODE_DIVERGENT_BARRIER, ptxi_instruction_span(flow, instruction),

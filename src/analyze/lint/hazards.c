@@ -113,8 +113,9 @@ static void compare(search *s, const ptxi_access *earlier, finding *f) {
 static bool has_no_other_source(search *s, const hazard_kind *kind, const finding *f) {
     const ptxi_linter *l = s->linter;
     const ptx_flow *flow = l->flow;
-    if (f->is_supplied || !kind->earlier_writes || flow->function->kind != PTX_FUNCTION_ENTRY ||
-        flow->effects & PTX_EFFECT_CALL || f->later->address.space != PTX_SHARED ||
+    if (f->is_supplied || !kind->earlier_writes || !(f->later->access & PTX_ACCESS_LOAD) ||
+        flow->function->kind != PTX_FUNCTION_ENTRY || flow->effects & PTX_EFFECT_CALL ||
+        f->later->address.space != PTX_SHARED ||
         !ptxi_spend(&s->follower.budget, l->accesses.count))
         return false;
     for (size_t i = 0; i < l->accesses.count; i++) {
@@ -169,6 +170,11 @@ static bool is_plain_write(const ptxi_access *access) {
     return access->access & PTX_ACCESS_STORE && !(access->effects & PTX_EFFECT_ASYNC);
 }
 
+/* An atomic is reported as a read. */
+static bool is_plain_store(const ptxi_access *access) {
+    return is_plain_write(access) && !is_read(access);
+}
+
 static bool is_proxy_read(const ptxi_access *access) {
     return access->access == PTX_ACCESS_LOAD && access->effects & PTX_EFFECT_ASYNC_PROXY;
 }
@@ -181,7 +187,7 @@ static void report_wait(ptxi_linter *l, const ptxi_access *earlier, const ptxi_a
     ptxi_finding(l, PTXI_CODE_ASYNC_WAIT, ptxi_access_span(l->flow, later),
                  "%s%s is %s while %s may still be %s it",
                  ptxi_variable_of(&later->address) ? "" : "the memory at ",
-                 ptxi_name_of(later->address.base), writes ? "read" : "overwritten",
+                 ptxi_name_of(later->address.base), is_plain_write(later) ? "overwritten" : "read",
                  ptx_opcode_name(ptx_instruction_opcode(earlier->statement)),
                  writes ? "writing" : "reading");
     ptxi_advise_wait(l, earlier->instruction, progress);
@@ -222,6 +228,7 @@ static void check_exit(search *s, const ptxi_access *source) {
 
 void ptxi_lint_hazards(ptxi_linter *l) {
     static const hazard_kind kinds[] = {{is_async_write, is_read, report_wait, true},
+                                        {is_async_write, is_plain_store, report_wait, true},
                                         {is_async_read, is_plain_write, report_wait, false},
                                         {is_plain_write, is_proxy_read, report_fence, true}};
     ptx_flow *flow = l->flow;

@@ -55,6 +55,11 @@ static void check_conversion(ptxi_linter *l, uint32_t instruction, bool to_gener
                           .instruction = instruction,
                           .space = (uint16_t)(to_generic ? space : 0)};
     source.address = ptxi_operand_number(flow, flow->numbers, instruction, source.operand);
+    /* Taking the address of a func's parameter puts it on the stack. */
+    const ptx_symbol *variable = ptxi_variable_of(&source.address);
+    if (space == PTX_PARAM && variable && !source.address.space &&
+        ptxi_space_of(variable) == PTX_PARAM)
+        source.address.space = PTX_LOCAL;
     if (!is_mismatch(&source.address, source.space)) {
         if (!source.address.space || source.address.space == space)
             return;
