@@ -40,13 +40,17 @@ static ptx_builder *new_builder(ptx_module *module) {
         module->workspace = PTXI_NEW(&module->arena, ptxi_workspace);
     ptxi_workspace *workspace = module->workspace;
     ptx_builder *b = workspace ? PTXI_NEW(&module->arena, ptx_builder) : NULL;
+    bool is_first = b && !workspace->latest;
     if (!b || (workspace->latest && !reclaim_scratch(module, workspace->latest)))
         return NULL;
     b->module = module;
     b->workspace = workspace;
     b->stamp = (uint32_t)ptxi_mix(0, (uintptr_t)b) << PTXI_VALUE_STAMP_AT;
     b->cursor.before = &module->statements.end;
-    b->in_scratch = ptxi_arena_allocator(&module->scratch);
+    /* Most modules have one builder. It shares the module's arena, since with a second large one
+     * glibc returns the pages of both after each module, and building takes twice as long. */
+    b->working = is_first ? &module->arena : &module->scratch;
+    b->in_scratch = ptxi_arena_allocator(b->working);
     workspace->latest = b;
     return b;
 }

@@ -104,6 +104,7 @@ struct ptx_builder {
     ptxi_origin origin;
     ptxi_place place; /* That of `origin`. */
 
+    ptxi_arena *working;      /* Holds what is of no use once another builder starts. */
     ptx_allocator in_scratch; /* For the arrays. */
     PTXI_ARRAY(ptxi_stored) stored;
     PTXI_ARRAY(ptxi_frame) frames;

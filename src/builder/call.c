@@ -130,7 +130,7 @@ static bool is_same(ptx_value one, ptx_value other) {
 
 static ptx_value pass_arguments(ptx_builder *b, const ptx_function *like,
                                 const ptx_value *arguments, size_t count) {
-    ptx_value *passed = ptxi_arena_zeroed(&b->module->scratch, count, sizeof *passed);
+    ptx_value *passed = ptxi_arena_zeroed(b->working, count, sizeof *passed);
     if (!ptxi_allocated(b, passed))
         return PTXI_NO_VALUE;
     const ptx_symbol *formal = ptxi_first_parameter(&like->parameters);

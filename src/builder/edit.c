@@ -20,7 +20,7 @@ static const ptx_statement *known_end(const ptx_builder *b, const ptx_statement 
 }
 
 static void leave_waypoint(ptx_builder *b, const ptx_statement *at, const ptx_statement *end) {
-    ptxi_arena *table_arena = &b->module->scratch;
+    ptxi_arena *table_arena = b->working;
     ptxi_waypoint *waypoint = PTXI_NEW(table_arena, ptxi_waypoint);
     if (!ptxi_allocated(b, waypoint))
         return;

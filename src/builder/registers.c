@@ -8,7 +8,7 @@ typedef struct ptxi_registers {
 } ptxi_registers;
 
 static ptxi_registers *registers_of(ptx_builder *b, ptx_function *function) {
-    ptxi_arena *table_arena = &b->module->scratch;
+    ptxi_arena *table_arena = b->working;
     ptxi_registers *registers = NULL;
     HASH_FIND_PTR(b->registers, &function, registers);
     if (registers)

@@ -142,7 +142,7 @@ class OperandWriter:
         return "!" + text if is_read_predicate and self._odds(4) else text
 
     def _vector(self, operand: Operand) -> str:
-        length = self._binding.evaluate(operand.argument)
+        length = max(self._binding.evaluate(operand.argument), 1)
         if length == 1 and "bare" in operand.flags and not self._odds(8):
             return self._value(operand)
         if "const" in operand.flags or (operand.values and self._odds(2)):
