@@ -15,6 +15,10 @@ demo: $(BUILD)/build.ninja
 	$(PTXTOOL) fmt examples/demo/scale.ptx
 	@printf '\n== A module with mistakes: these errors are expected\n'
 	$(PTXTOOL) check examples/demo/faulty.ptx || test $$? = 1
+	@printf '\n== The valid one, run on the CPU\n'
+	$(PTXTOOL) run examples/demo/scale.ptx --grid 2 --block 32 seq:f32:50 1.5 50
+	@printf '\n== A kernel that lacks a barrier: this race is expected\n'
+	$(PTXTOOL) run examples/demo/racy.ptx seq:u32:64 || test $$? = 1
 
 test: all
 	meson test -C $(BUILD) --print-errorlogs --timeout-multiplier 10 $(TEST_OPTIONS)

@@ -24,6 +24,7 @@ generator = files('src/isa/generate.py')
 
 subdir('include/ptx')
 subdir('src')
+subdir('tools/cuda-driver')
 subdir('tools/ptxtool')
 subdir('packaging')
 if meson.is_subproject()

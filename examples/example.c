@@ -35,18 +35,17 @@ ptx_builder *example_builder(example *e, ptx_target target) {
     return b;
 }
 
+/* A GPU that takes the module, or else the CPU as one. */
 static ptx_status load(example *e) {
-    ptx_status status = ptx_device_open(NULL, e->log, &e->gpu);
-    if (status != PTX_OK)
-        return status;
+    ptx_cpu_options options = PTX_INIT(ptx_cpu_options);
     ptx_target target = ptx_module_target(e->module);
-    const ptx_device_info *gpu = ptx_device_describe(e->gpu);
-    if (gpu->arch && !ptx_target_runs_on(target, gpu->arch)) {
-        fprintf(stderr, "%s: the %s cannot run code for %s\n", e->name, gpu->name,
-                ptx_target_name(target));
-        return PTX_ERROR_NO_DEVICE;
+    ptx_status status = ptx_device_open(NULL, NULL, &e->device);
+    if (status != PTX_OK || !ptx_device_runs(e->device, target)) {
+        ptx_device_free(e->device);
+        options.arch = ptx_target_number(target) > 90 ? target : PTX_SM_90;
+        status = ptx_device_open_cpu(&options, e->log, &e->device);
     }
-    return ptx_load(e->gpu, e->module, e->log, &e->program);
+    return status == PTX_OK ? ptx_load(e->device, e->module, e->log, &e->program) : status;
 }
 
 bool example_finish(example *e, ptx_builder *b) {
@@ -60,9 +59,9 @@ bool example_finish(example *e, ptx_builder *b) {
 
 static void upload(example *e, const example_argument *array, ptx_device_address *address) {
     if (e->status == PTX_OK)
-        e->status = ptx_device_allocate(e->gpu, array->bytes, e->log, address);
+        e->status = ptx_device_allocate(e->device, array->bytes, e->log, address);
     if (e->status == PTX_OK)
-        e->status = ptx_device_write(e->gpu, *address, array->data, array->bytes, e->log);
+        e->status = ptx_device_write(e->device, *address, array->data, array->bytes, e->log);
 }
 
 void example_launch(example *e, const char *kernel, uint32_t threads,
@@ -82,12 +81,12 @@ void example_launch(example *e, const char *kernel, uint32_t threads,
     if (e->status == PTX_OK)
         e->status = ptx_launch(e->program, kernel, &config, passed, count, e->log);
     if (e->status == PTX_OK)
-        e->status = ptx_device_synchronize(e->gpu, e->log);
+        e->status = ptx_device_synchronize(e->device, e->log);
     for (size_t i = 0; i < count; i++) {
         if (e->status == PTX_OK && arguments[i].is_array)
-            e->status = ptx_device_read(e->gpu, arguments[i].data, addresses[i], arguments[i].bytes,
+            e->status = ptx_device_read(e->device, arguments[i].data, addresses[i], arguments[i].bytes,
                                         e->log);
-        ptx_device_release(e->gpu, addresses[i]);
+        ptx_device_release(e->device, addresses[i]);
     }
 }
 
@@ -101,12 +100,11 @@ int example_end(example *e) {
     if (e->status != PTX_OK)
         fprintf(stderr, "%s: %s\n", e->name, ptx_status_message(e->status));
     else if (e->runs)
-        printf("%s: %zu of %zu results match the host's\n", e->name, e->matched, e->compared);
+        printf("%s: %zu of %zu results on the %s match the host's\n", e->name, e->matched, e->compared,
+               ptx_device_describe(e->device)->name);
     ptx_program_free(e->program);
-    ptx_device_free(e->gpu);
+    ptx_device_free(e->device);
     ptx_module_free(e->module);
     ptx_diagnostics_free(e->log);
-    if (e->status == PTX_ERROR_NO_DRIVER || e->status == PTX_ERROR_NO_DEVICE)
-        return 3;
     return e->status != PTX_OK || e->matched != e->compared;
 }

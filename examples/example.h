@@ -1,8 +1,8 @@
 /* What the larger examples share: their command line, and running a kernel on host data.
  *
- * Each prints its PTX or, with --run, launches it and compares the result with the host's. It exits
- * with 0 for success, 1 for an error or a wrong result, 2 for bad usage, 3 without a suitable GPU.
- */
+ * Each prints its PTX or, with --run, launches it on a GPU or else on the CPU, and compares the
+ * result with the host's. It exits with 0 for success, 1 for an error or a wrong result, and 2 for
+ * bad usage. */
 #ifndef EXAMPLE_H
 #define EXAMPLE_H
 
@@ -17,7 +17,7 @@ typedef struct example {
     ptx_status status;   /* The first failure sticks. */
     ptx_diagnostics *log;
     ptx_module *module;
-    ptx_device *gpu;
+    ptx_device *device;
     ptx_program *program;
     size_t compared;
     size_t matched;

@@ -71,7 +71,7 @@ static void run(example *e) {
     if (e->status == PTX_OK)
         e->status = ptx_program_find_variable(e->program, "load_counts", e->log, &address);
     if (e->status == PTX_OK)
-        e->status = ptx_device_read(e->gpu, counts, address, sizeof counts, e->log);
+        e->status = ptx_device_read(e->device, counts, address, sizeof counts, e->log);
     example_compare(e, counts[0] == COUNT_OF(items));
     example_compare(e, counts[1] == COUNT_OF(items) / 2);
 }

@@ -35,23 +35,23 @@ enum {
 };
 
 /* `vectors` is x and then y. */
-static ptx_status launch(const ptx_device *gpu, const ptx_program *program, float a,
+static ptx_status launch(const ptx_device *device, const ptx_program *program, float a,
                          float vectors[2][COUNT], ptx_diagnostics *log) {
     uint32_t n = COUNT;
     ptx_device_address x = 0;
-    ptx_status status = ptx_device_allocate(gpu, 2 * sizeof vectors[0], log, &x);
+    ptx_status status = ptx_device_allocate(device, 2 * sizeof vectors[0], log, &x);
     ptx_device_address y = x + sizeof vectors[0];
     ptx_argument arguments[] = {PTX_ARGUMENT(n), PTX_ARGUMENT(a), PTX_ARGUMENT(x), PTX_ARGUMENT(y)};
     ptx_launch_config config = PTX_INIT(ptx_launch_config);
     config.grid = (ptx_dim3){(COUNT + BLOCK - 1) / BLOCK, 1, 1};
     config.block = (ptx_dim3){BLOCK, 1, 1};
     if (status == PTX_OK)
-        status = ptx_device_write(gpu, x, vectors, 2 * sizeof vectors[0], log);
+        status = ptx_device_write(device, x, vectors, 2 * sizeof vectors[0], log);
     if (status == PTX_OK)
         status = ptx_launch(program, "saxpy", &config, arguments, 4, log);
     if (status == PTX_OK)
-        status = ptx_device_read(gpu, vectors[1], y, sizeof vectors[1], log);
-    ptx_device_release(gpu, x);
+        status = ptx_device_read(device, vectors[1], y, sizeof vectors[1], log);
+    ptx_device_release(device, x);
     return status;
 }
 
@@ -61,21 +61,22 @@ static ptx_status run(const ptx_module *module, ptx_diagnostics *log, int *wrong
         vectors[0][i] = (float)i;
         vectors[1][i] = 1;
     }
-    ptx_device *gpu = NULL;
+    ptx_device *device = NULL;
     ptx_program *program = NULL;
-    ptx_status status = ptx_device_open(NULL, log, &gpu);
+    ptx_status status = ptx_device_open(NULL, NULL, &device);
+    if (status != PTX_OK) /* There is no GPU. */
+        status = ptx_device_open_cpu(NULL, log, &device);
     if (status == PTX_OK)
-        status = ptx_load(gpu, module, log, &program);
+        status = ptx_load(device, module, log, &program);
     if (status == PTX_OK)
-        status = launch(gpu, program, 2, vectors, log);
-    ptx_program_free(program);
-    ptx_device_free(gpu);
-    if (status != PTX_OK)
-        return status;
+        status = launch(device, program, 2, vectors, log);
     for (int i = 0; i < COUNT; i++)
         *wrong += vectors[1][i] != 2 * (float)i + 1;
-    printf("saxpy: %d of %d results match the host's\n", COUNT - *wrong, COUNT);
-    return PTX_OK;
+    if (status == PTX_OK)
+        printf("saxpy: %d of %d results on the %s match the host's\n", COUNT - *wrong, COUNT, ptx_device_describe(device)->name);
+    ptx_program_free(program);
+    ptx_device_free(device);
+    return status;
 }
 
 int main(int argc, char **argv) {
@@ -99,7 +100,5 @@ int main(int argc, char **argv) {
     ptx_diagnostics_print(log, PTX_PRINT_TEXT, ptx_file_writer(stderr));
     ptx_diagnostics_free(log);
     ptx_module_free(module);
-    if (status == PTX_ERROR_NO_DRIVER || status == PTX_ERROR_NO_DEVICE)
-        return 3;
     return status != PTX_OK || wrong;
 }

@@ -1,7 +1,10 @@
 sources = []
 private_headers = []
 library_dependencies = []
-foreach part : ['support', 'isa', 'model', 'sema', 'read', 'render', 'validate', 'builder', 'analyze', 'jit', 'inspect']
+library_objects = []
+# The executor's arithmetic must not be fused.
+library_arguments = ['-ffunction-sections', '-fdata-sections', '-ffp-contract=off']
+foreach part : ['support', 'isa', 'model', 'sema', 'read', 'render', 'validate', 'builder', 'analyze', 'execute', 'jit', 'inspect']
   subdir(part)
 endforeach
 
@@ -10,10 +13,11 @@ libptx = library(
   sources,
   generated_headers,
   private_headers,
+  objects: library_objects,
   include_directories: [public_includes, private_includes],
   implicit_include_directories: false,
   dependencies: library_dependencies,
-  c_args: ['-DPTXI_LIBRARY_VERSION="@0@"'.format(meson.project_version()), '-ffunction-sections', '-fdata-sections'],
+  c_args: ['-DPTXI_LIBRARY_VERSION="@0@"'.format(meson.project_version()), library_arguments],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install: true,

@@ -54,7 +54,8 @@ typedef enum ptx_status {
     PTX_ERROR_NOT_FOUND = 5, /* Nothing has the name that was given. */
     PTX_ERROR_NO_DRIVER = 6, /* No usable CUDA driver. */
     PTX_ERROR_NO_DEVICE = 7, /* A driver, but no GPU. */
-    PTX_ERROR_DRIVER = 8     /* A driver call failed. The diagnostics say which. */
+    PTX_ERROR_DRIVER = 8,    /* A driver call or a kernel failed. The diagnostics say which. */
+    PTX_ERROR_FINDINGS = 9   /* A kernel ran to its end, but its checks found errors. */
 } ptx_status;
 
 /* A short English phrase for a status. Static, and never NULL. */

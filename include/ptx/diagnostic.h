@@ -33,11 +33,16 @@ typedef struct ptx_diagnostic {
     const char *help;     /* What would fix it, or NULL. */
     const char *function; /* The entry or func that holds it, or NULL. */
     ptx_location location;
-    ptx_location source;     /* The original source line, where a .loc names one. */
+    /* The original source line, where a .loc names one. Of inlined code, it is the innermost line
+     * that is in the same file as the outermost call. */
+    ptx_location source;
     const char *excerpt;     /* The line of PTX, or the part of a long one near it, or NULL. */
     uint32_t excerpt_column; /* The column of the excerpt's first byte. */
     size_t note_count;
     const struct ptx_diagnostic *const *notes; /* Related places, such as a declaration. */
+    /* Of inlined code: its own line, and then each call that it was inlined at, outward. */
+    size_t inlining_count;
+    const ptx_location *inlining;
 } ptx_diagnostic;
 
 /* A list that calls append to. Wherever one is asked for, NULL asks for the verdict alone. One

@@ -61,6 +61,11 @@ PTX_API bool ptx_type_is_signed(ptx_modifier type);
 /* How many values a type packs: 2 for PTX_F16X2, 1 for PTX_F32, 0 for what is not a type. */
 PTX_API unsigned ptx_type_lanes(ptx_modifier type);
 
+/* Between a number and its bits in a floating-point type, such as PTX_F16 or PTX_E4M3; for a packed
+ * type, in one of its elements. The first rounds to nearest. Both give 0 for any other type. */
+PTX_API uint64_t ptx_float_to_bits(ptx_modifier type, double value);
+PTX_API double ptx_float_from_bits(ptx_modifier type, uint64_t bits);
+
 /* The number in a target's name: 90 for sm_90a. */
 PTX_API unsigned ptx_target_number(ptx_target target);
 

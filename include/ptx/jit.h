@@ -1,5 +1,6 @@
 /* Loading a module on a GPU and launching its kernels. The CUDA driver is opened at run time, so
  * nothing here needs cuda.h or libcuda to build, and it mixes freely with code that uses them.
+ * <ptx/cpu.h> opens a device that needs no GPU.
  *
  * Each call makes the device's context current, and leaves the thread's context stack as it found
  * it. Threads may share a device and its programs. A failure is explained in `diagnostics`. */
@@ -41,11 +42,21 @@ typedef struct ptx_device_info {
     unsigned capability;         /* 90 for compute capability 9.0. */
     ptx_target arch;             /* PTX_SM_90, or 0 for a GPU that is newer than this library. */
     unsigned driver_version;     /* 12040 for CUDA 12.4. */
-    ptx_isa_version max_version; /* The newest that the driver takes. */
-    struct CUctx_st *context;
+    ptx_isa_version max_version; /* The newest that both the driver and libptx know. */
+    struct CUctx_st *context;    /* NULL for the CPU device, as are its other handles. */
+    uint32_t multiprocessors;
+    uint32_t max_shared_bytes; /* For a block, static and dynamic together. */
+    uint32_t threads_per_multiprocessor;
+    uint32_t blocks_per_multiprocessor;
+    uint32_t shared_bytes_per_multiprocessor;
+    bool is_cpu;
 } ptx_device_info;
 
 PTX_API const ptx_device_info *ptx_device_describe(const ptx_device *device);
+
+/* Whether the device takes a module with that .target. An sm_90 one takes sm_90a too, which a
+ * comparison with its `arch` would miss. True for a GPU that is newer than this library. */
+PTX_API bool ptx_device_runs(const ptx_device *device, ptx_target target);
 
 /* Waits for all the work of the context. A kernel's own faults show here, as PTX_ERROR_DRIVER. */
 PTX_API ptx_status ptx_device_synchronize(const ptx_device *device, ptx_diagnostics *diagnostics);
@@ -66,6 +77,12 @@ PTX_API ptx_status ptx_device_write(const ptx_device *device, ptx_device_address
                                     const void *from, size_t bytes, ptx_diagnostics *diagnostics);
 PTX_API ptx_status ptx_device_read(const ptx_device *device, void *to, ptx_device_address from,
                                    size_t bytes, ptx_diagnostics *diagnostics);
+
+/* Copies within the device, likewise. The two ranges must not overlap. On the CPU device, bytes
+ * that were never written still count as such. */
+PTX_API ptx_status ptx_device_copy(const ptx_device *device, ptx_device_address to,
+                                   ptx_device_address from, size_t bytes,
+                                   ptx_diagnostics *diagnostics);
 
 /* ---- Programs: modules that are loaded ---- */
 
@@ -102,6 +119,12 @@ PTX_API size_t ptx_program_kernel_count(const ptx_program *program);
 PTX_API const ptx_kernel *ptx_program_kernel_at(const ptx_program *program, size_t index);
 PTX_API const ptx_kernel *ptx_program_find_kernel(const ptx_program *program, const char *name);
 
+/* How many blocks of a kernel one multiprocessor holds at once. Times the device's multiprocessors,
+ * that is the largest grid of a cooperative launch. PTX_ERROR_NOT_FOUND as for ptx_launch. */
+PTX_API ptx_status ptx_program_occupancy(const ptx_program *program, const char *kernel,
+                                         uint32_t threads, uint32_t dynamic_shared_bytes,
+                                         ptx_diagnostics *diagnostics, uint32_t *blocks);
+
 /* ---- Launching ---- */
 
 typedef struct ptx_launch_config {
@@ -111,6 +134,7 @@ typedef struct ptx_launch_config {
     ptx_dim3 cluster; /* In blocks. With an x of 0, what the kernel declares, if anything. */
     uint32_t dynamic_shared_bytes; /* Past 48 KB in all, the launch opts the kernel in. */
     struct CUstream_st *stream;    /* NULL is the default stream. */
+    bool cooperative;              /* All the blocks run at once, so they may wait for each other. */
 } ptx_launch_config;
 
 /* The value of one parameter. */
@@ -130,7 +154,8 @@ PTX_API ptx_status ptx_check_launch(const ptx_signature *kernel, const ptx_launc
                                     ptx_diagnostics *diagnostics);
 
 /* Checks as ptx_check_launch does, and against what this device allows, then starts the kernel and
- * does not wait for it. PTX_ERROR_NOT_FOUND if the program has no kernel of that name. */
+ * does not wait for it. A cluster may have 16 blocks where the device allows: past 8, the launch
+ * opts the kernel in. PTX_ERROR_NOT_FOUND if the program has no kernel of that name. */
 PTX_API ptx_status ptx_launch(const ptx_program *program, const char *kernel,
                               const ptx_launch_config *config, const ptx_argument *arguments,
                               size_t count, ptx_diagnostics *diagnostics);

@@ -6,6 +6,7 @@
 #include <ptx/base.h>
 #include <ptx/builder.h>
 #include <ptx/compose.h>
+#include <ptx/cpu.h>
 #include <ptx/dataflow.h>
 #include <ptx/diagnostic.h>
 #include <ptx/edit.h>
@@ -19,6 +20,7 @@
 #include <ptx/print.h>
 #include <ptx/read.h>
 #include <ptx/render.h>
+#include <ptx/tensor_map.h>
 #include <ptx/validate.h>
 #include <ptx/value.h>
 

@@ -1,14 +1,19 @@
 /* Runs the passes, and answers the public queries about control flow. */
 #include "analyze/flow.h"
 
-bool ptxi_analyze(ptx_flow *flow, const ptx_module *module, const ptx_function *function,
-                  const ptxi_callee *const *callees) {
+void ptxi_start_flow(ptx_flow *flow, const ptx_module *module, const ptx_function *function,
+ const ptxi_callee *const *callees) {
     ptxi_bound block = ptxi_block_bound(function);
     *flow = (ptx_flow){.function = function,
                        .callees = callees,
                        .block = block.product ? block : (ptxi_bound){0},
                        .address_bits = ptx_module_address_size(module) == 64 ? 64 : 32};
     ptxi_work_init(&flow->work, &module->arena.allocator);
+}
+
+bool ptxi_analyze(ptx_flow *flow, const ptx_module *module, const ptx_function *function,
+ const ptxi_callee *const *callees) {
+    ptxi_start_flow(flow, module, function, callees);
     flow->is_complete = ptxi_find_blocks(flow) && ptxi_find_loops(flow) &&
                         ptxi_find_registers(flow) && ptxi_find_liveness(flow) &&
                         ptxi_find_values(flow) && ptxi_find_pressure(flow) &&

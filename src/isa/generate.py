@@ -10,7 +10,7 @@ from pathlib import Path
 from generator.headers import counts_header, enums_header
 from generator.ids import LIST, Ids
 from generator.lines import DescriptionError
-from generator.manual import manual_source
+from generator.manual import manual_source, unsupported_page
 from generator.parse import FOLDER, description_files, load
 from generator.tables import Tables
 from generator.typed import typed_header
@@ -49,6 +49,7 @@ def run(arguments: argparse.Namespace) -> None:
         "tables.c": lambda: tables().source(),
         "expressions.inc": lambda: tables().cases(),
         "manual.c": lambda: manual_source(description, ids),
+        "unsupported.md": lambda: unsupported_page(description),
     }
     for output in arguments.outputs:
         write_if_changed(output, writers[output.name]())

@@ -1,4 +1,4 @@
-/* A launch against a kernel's signature. */
+/* A launch against a kernel's signature, and against a device. */
 #include "jit/jit.h"
 #include "support/misuse.h"
 
@@ -6,7 +6,6 @@
 
 /* What every GPU that CUDA 11 drives has in common. */
 enum {
-    MAX_THREADS = 1024,
     MAX_BLOCK_Z = 64,
     MAX_GRID_YZ = 65535
 };
@@ -70,11 +69,11 @@ static void check_block(ptxi_report *report, const ptx_signature *kernel, ptx_di
         refuse_shape(report,
                      "the block is " SHAPE ", but .maxntid of %s allows %" PRIu64 " threads",
                      XYZ(block), kernel->name, ptxi_volume(kernel->max_block));
-    else if (!threads || threads > MAX_THREADS || block.z > MAX_BLOCK_Z)
+    else if (!threads || threads > PTXI_MAX_THREADS || block.z > MAX_BLOCK_Z)
         refuse_shape(report,
                      "the block of %s is " SHAPE ", but it must have from 1 to %d threads, and a z "
                      "of at most %d",
-                     kernel->name, XYZ(block), MAX_THREADS, MAX_BLOCK_Z);
+                     kernel->name, XYZ(block), PTXI_MAX_THREADS, MAX_BLOCK_Z);
 }
 
 static void check_grid(ptxi_report *report, const ptx_signature *kernel, ptx_dim3 grid) {
@@ -85,9 +84,13 @@ static void check_grid(ptxi_report *report, const ptx_signature *kernel, ptx_dim
                      kernel->name, XYZ(grid), INT32_MAX, MAX_GRID_YZ);
 }
 
+ptx_dim3 ptxi_cluster_of(const ptx_signature *kernel, const ptx_launch_config *config) {
+    return config->cluster.x ? config->cluster : completed(kernel->required_cluster);
+}
+
 static void check_cluster(ptxi_report *report, const ptx_signature *kernel,
                           const ptx_launch_config *config) {
-    ptx_dim3 cluster = config->cluster.x ? config->cluster : completed(kernel->required_cluster);
+    ptx_dim3 cluster = ptxi_cluster_of(kernel, config);
     ptx_dim3 grid = config->grid;
     if (!cluster.x) {
         if (kernel->needs_cluster)
@@ -101,12 +104,23 @@ static void check_cluster(ptxi_report *report, const ptx_signature *kernel,
         refuse_shape(
             report, "the cluster is " SHAPE ", but .maxclusterrank of %s allows %" PRIu32 " blocks",
             XYZ(cluster), kernel->name, kernel->max_cluster_blocks);
+    } else if (ptxi_volume(cluster) > PTXI_MAX_CLUSTER_BLOCKS) {
+        refuse_shape(report, "the cluster of %s is " SHAPE ", but no GPU has more than %d blocks in one",
+                     kernel->name, XYZ(cluster), PTXI_MAX_CLUSTER_BLOCKS);
+    } else if (kernel->blocks_are_clusters && (uint64_t)grid.x * cluster.x > INT32_MAX) {
+        refuse_shape(report, "the grid of %s has %" PRIu32 " clusters, which is too many blocks", kernel->name, grid.x);
     } else if (!kernel->blocks_are_clusters &&
                (grid.x % cluster.x || grid.y % cluster.y || grid.z % cluster.z)) {
         refuse_shape(report,
                      "the grid of %s is " SHAPE ", which clusters of " SHAPE " do not divide",
                      kernel->name, XYZ(grid), XYZ(cluster));
     }
+}
+
+void ptxi_check_shape(ptxi_report *report, const ptx_signature *kernel, const ptx_launch_config *config) {
+    check_block(report, kernel, config->block);
+    check_grid(report, kernel, config->grid);
+    check_cluster(report, kernel, config);
 }
 
 void ptxi_check_launch(ptxi_report *report, const ptx_signature *kernel,
@@ -117,9 +131,7 @@ void ptxi_check_launch(ptxi_report *report, const ptx_signature *kernel,
                          kernel->parameter_count, kernel->parameter_count == 1 ? "" : "s", count);
     for (size_t i = 0; count == kernel->parameter_count && i < count; i++)
         check_argument(report, kernel, i, arguments[i]);
-    check_block(report, kernel, config->block);
-    check_grid(report, kernel, config->grid);
-    check_cluster(report, kernel, config);
+    ptxi_check_shape(report, kernel, config);
 }
 
 ptx_status ptx_check_launch(const ptx_signature *kernel, const ptx_launch_config *config,
@@ -132,4 +144,40 @@ ptx_status ptx_check_launch(const ptx_signature *kernel, const ptx_launch_config
     ptxi_report report = {.list = diagnostics};
     ptxi_check_launch(&report, kernel, &chosen, arguments, count);
     return ptxi_outcome(&report, report.error_count ? PTX_ERROR_ARGUMENT : PTX_OK);
+}
+
+static void check_resources(const ptxi_launch_request *request, ptxi_report *report) {
+    const ptx_kernel *kernel = request->kernel;
+    const ptx_device_info *info = &request->program->device->info;
+    uint64_t shared_bytes = ptxi_shared_bytes_of(request);
+    if (ptxi_volume(request->config.block) > kernel->max_threads) {
+        refuse_shape(report, "the block has %" PRIu64 " threads, but at %" PRIu32 " registers each, %s can have only %" PRIu32,
+                   ptxi_volume(request->config.block), kernel->registers, kernel->signature->name, kernel->max_threads);
+        ptxi_help(report, "launch smaller blocks, or declare this size with .maxntid");
+    }
+    if (shared_bytes > PTXI_DEFAULT_SHARED_BYTES && shared_bytes > info->max_shared_bytes)
+        refuse_shape(report, "%s would have %" PRIu64 " bytes of shared memory, but %s allows a block %" PRIu32,
+                   kernel->signature->name, shared_bytes, info->name, info->max_shared_bytes);
+    if (request->config.cluster.x && info->capability < 90)
+        refuse_shape(report, "clusters need sm_90, but %s is sm_%u", info->name, info->capability);
+}
+
+static ptx_status check_residence(const ptxi_launch_request *request, ptxi_report *report) {
+    const ptx_device *device = request->program->device;
+    uint32_t each = 0;
+    ptx_status status = device->backend->occupancy(request, report, &each);
+    uint64_t most = (uint64_t)each * device->info.multiprocessors;
+    if (status != PTX_OK || ptxi_volume(request->config.grid) <= most)
+        return status;
+    refuse_shape(report, "the cooperative grid is " SHAPE ", but %s holds only %" PRIu64 " blocks of %s at once",
+                 XYZ(request->config.grid), device->name, most, request->kernel->signature->name);
+    return PTX_ERROR_ARGUMENT;
+}
+
+ptx_status ptxi_check_on_device(const ptxi_launch_request *request, ptxi_report *report) {
+    if (!report->error_count)
+        check_resources(request, report);
+    if (report->error_count)
+        return PTX_ERROR_ARGUMENT;
+    return request->config.cooperative ? check_residence(request, report) : PTX_OK;
 }

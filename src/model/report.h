@@ -26,8 +26,12 @@ void ptxi_diagnose(ptxi_report *report, ptx_severity severity, ptxi_span span, p
 
 /* Each of these adds to the latest diagnostic. */
 void ptxi_note(ptxi_report *report, ptxi_span span, const char *format, ...) PTXI_PRINTF(3);
+void ptxi_note_statement(ptxi_report *report, const ptx_statement *statement, const char *text);
 void ptxi_note_declaration(ptxi_report *report, const ptx_symbol *symbol);
 void ptxi_help(ptxi_report *report, const char *format, ...) PTXI_PRINTF(2);
+
+/* What a diagnostic on a statement has as its `source`. The file's name stays the module's. */
+ptx_location ptxi_source_line(ptxi_report *report, const ptx_statement *statement);
 
 /* PTX_ERROR_MEMORY, PTX_ERROR_INVALID or PTX_OK. */
 ptx_status ptxi_report_status(const ptxi_report *report);

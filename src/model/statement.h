@@ -68,6 +68,12 @@ static inline uint64_t ptxi_number_at(const ptx_statement *statement, size_t ind
     return ptx_operand_bits(ptx_statement_operand(statement, index));
 }
 
+/* Where the operands of a .loc with inlined_at are. */
+enum {
+    PTXI_LOC_FUNCTION_NAME = 3,
+    PTXI_LOC_INLINED_AT = 4
+};
+
 static inline bool ptxi_is_directive(const ptx_statement *statement, ptx_directive directive) {
     return statement->kind == PTX_STATEMENT_DIRECTIVE && statement->directive == directive;
 }

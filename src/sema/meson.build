@@ -14,6 +14,7 @@ sources += files(
   'module_clone.c',
   'reach.c',
   'scope.c',
+  'switches.c',
   'symbol_map.c',
   'types.c',
 )

@@ -19,7 +19,9 @@ const char *ptx_status_message(ptx_status status) {
     case PTX_ERROR_NO_DEVICE:
         return "no CUDA device";
     case PTX_ERROR_DRIVER:
-        return "the CUDA driver reported an error";
+        return "the device or its driver reported an error";
+    case PTX_ERROR_FINDINGS:
+        return "the kernel's checks found errors";
     }
     return "unknown status";
 }

@@ -3,12 +3,6 @@
 
 #include <inttypes.h>
 
-/* Where the operands of a .loc with inlined_at are. */
-enum {
-    LOC_FUNCTION_NAME = 3,
-    LOC_INLINED_AT = 4
-};
-
 /* A set of file numbers, or of source locations. */
 typedef struct ptxi_number_set {
     UT_hash_handle hh;
@@ -67,14 +61,14 @@ static void check_inlining(ptxi_validator *v, const ptx_statement *loc) {
     if (v->version && v->version < PTX_ISA(4, 0))
         return; /* Until then, ptxas skips whatever follows the column. */
     ptxi_check_since(v, ptxi_statement_span(loc), PTX_ISA(7, 0), 0, "inlined_at");
-    keep(v, &rules->inlined_locations, &ptxi_operands(loc)[LOC_FUNCTION_NAME]);
+    keep(v, &rules->inlined_locations, &ptxi_operands(loc)[PTXI_LOC_FUNCTION_NAME]);
     for (size_t i = 0; i < rules->unindexed_locations.count; i++)
         insert(v, &rules->locations, key_of(rules->unindexed_locations.items[i].statement, 0, 3));
     rules->unindexed_locations.count = 0;
-    ptxi_number_set site = key_of(loc, LOC_INLINED_AT, 3);
+    ptxi_number_set site = key_of(loc, PTXI_LOC_INLINED_AT, 3);
     if (find(rules->locations, &site) || v->module->has_syntax_errors || v->report.out_of_memory)
         return;
-    PTXI_ERROR(v, ptxi_span_here(v, &ptxi_operands(loc)[LOC_INLINED_AT]), DEBUG_INFO,
+    PTXI_ERROR(v, ptxi_span_here(v, &ptxi_operands(loc)[PTXI_LOC_INLINED_AT]), DEBUG_INFO,
                "no earlier .loc has the location that inlined_at names");
     PTXI_HELP(v, "put `.loc %" PRIu32 " %" PRIu32 " %" PRIu32 "` before this", site.key[0],
               site.key[1], site.key[2]);
@@ -157,7 +151,7 @@ void ptxi_validate_debug_directive(ptxi_validator *v) {
         check_file(v, statement);
         break;
     case PTX_DIRECTIVE_LOC:
-        if (statement->operand_count > LOC_INLINED_AT)
+        if (statement->operand_count > PTXI_LOC_INLINED_AT)
             check_inlining(v, statement);
         keep(v, &v->rules->unindexed_locations, NULL);
         break;

@@ -1,9 +1,9 @@
-/* cuda.h where it is found, and then proof that jit/cuda_abi.h agrees with it. Elsewhere, the same
+/* cuda.h where it is found, and then proof that jit/gpu/cuda_abi.h agrees with it. Elsewhere, the same
  * names in libptx's own terms. */
 #ifndef TESTS_CUDA_TYPES_H
 #define TESTS_CUDA_TYPES_H
 
-#include "jit/cuda_abi.h"
+#include "jit/gpu/cuda_abi.h"
 
 #ifdef HAVE_CUDA_H
 #include <cuda.h>

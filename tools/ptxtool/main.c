@@ -4,18 +4,18 @@
 #include <string.h>
 #include <unistd.h>
 
-static const verb *const verbs[] = {&check_verb,   &lint_verb, &fmt_verb, &requires_verb,
+static const verb *const verbs[] = {&check_verb,   &lint_verb, &run_verb, &exec_verb, &fmt_verb, &requires_verb,
                                     &explain_verb, &cfg_verb,  &ls_verb,  &extract_verb,
                                     &bindgen_verb, &load_verb, NULL};
 
 static int print_help(void) {
     print("Usage: ptxtool VERB [OPTION]... [FILE]...\n\n"
-          "Checks, formats and inspects NVIDIA PTX, with no GPU and no CUDA install.\n\nVerbs:\n");
+          "Checks, runs, formats and inspects NVIDIA PTX, with no GPU and no CUDA install.\n\nVerbs:\n");
     for (const verb *const *each = verbs; *each; each++)
         print("  %-9s %s\n", (*each)->name, (*each)->summary);
     print("\nA FILE of - is standard input. 'ptxtool VERB --help' describes a verb, and\n"
           "'ptxtool --version' names the release.\n\n"
-          "Exit status: 0 fine, 1 errors in the PTX, 2 usage or I/O, 3 no driver or device.\n\n"
+          "Exit status: 0 fine, 1 errors or findings, 2 usage or I/O, 3 no driver or device.\n\n"
           "Example:\n  %s\n",
           check_verb.example);
     return EXIT_FINE;
@@ -38,7 +38,7 @@ static int dispatch(int argc, char **argv) {
         return print_version();
     for (const verb *const *each = verbs; *each; each++)
         if (strcmp(word, (*each)->name) == 0)
-            return run_verb(*each, argc - 1, argv + 1);
+            return parse_and_run(*each, argc - 1, argv + 1);
     if (access(word, F_OK) == 0)
         return complain("a verb must come first, as in 'ptxtool check %s'", word);
     return complain("'%s' is not a verb. Try 'ptxtool --help'.", word);

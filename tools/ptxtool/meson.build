@@ -1,9 +1,17 @@
+# `exec` finds the stand-in from where it lies, so that an installation can move.
+up_from_bindir = get_option('bindir').startswith('/') ? get_option('prefix') : '.'
+foreach folder : get_option('bindir').startswith('/') ? [] : get_option('bindir').split('/')
+  up_from_bindir = up_from_bindir / '..'
+endforeach
+
 ptxtool = executable(
   'ptxtool',
   'allocator.c',
   'bindgen.c',
   'cfg.c',
   'check.c',
+  'cpu_options.c',
+  'exec.c',
   'explain.c',
   'extract.c',
   'fmt.c',
@@ -17,8 +25,14 @@ ptxtool = executable(
   'replace.c',
   'report.c',
   'requires.c',
+  'run/argument.c',
+  'run/array.c',
+  'run/npy.c',
+  'run/profile.c',
+  'run/results.c',
+  'run/run.c',
   'settings.c',
-  c_args: '-D_DEFAULT_SOURCE',
+  c_args: ['-D_DEFAULT_SOURCE', '-DINSTALLED_STAND_IN="@0@"'.format(up_from_bindir / stand_in_folder)],
   dependencies: libptx_dep,
   install: true,
 )

@@ -6,6 +6,7 @@
 
 enum {
     FIRST_LONG = 256, /* getopt's value for a verb's first option, where it has no letter. */
+    OPERAND = 1,
     HELP_COLUMN = 20
 };
 
@@ -38,7 +39,7 @@ static const verb_option *find_option(const option_table *table, int key) {
     return NULL;
 }
 
-static void print_option(const verb_option *option) {
+static void print_option_help(const verb_option *option) {
     char spelling[64];
     snprintf(spelling, sizeof spelling, "--%s %s", option->name,
              option->value ? option->value : "");
@@ -52,7 +53,7 @@ static int print_help(const verb *chosen, const option_table *table) {
     print("Usage: ptxtool %s [OPTION]... %s\n\n%s.\n%s\nOptions:\n", chosen->name, chosen->operands,
           chosen->summary, chosen->description);
     for (size_t i = 0; i < table->count; i++)
-        print_option(table->options[i]);
+        print_option_help(table->options[i]);
     print("\nExample:\n  %s\n", chosen->example);
     return EXIT_FINE;
 }
@@ -73,17 +74,29 @@ static bool has_right_operands(const verb *chosen, const request *asked) {
     return false;
 }
 
-int run_verb(const verb *chosen, int argc, char **argv) {
-    option_table table = {0};
+/* One dash will do, since ptxas users write -arch=sm_80. A negative number is an operand. */
+static int next_key(const option_table *table, int argc, char **argv) {
+    const char *word = optind < argc ? argv[optind] : "";
+    if (*table->letters == '-' && *word == '-' && word[1] && (strchr(".0123456789", word[1]) || strcmp(word, "-inf") == 0)) {
+        optarg = argv[optind++];
+        return OPERAND;
+    }
+    return getopt_long_only(argc, argv, table->letters, table->names, NULL);
+}
+
+int parse_and_run(const verb *chosen, int argc, char **argv) {
+    option_table table = {.letters = {chosen->ends_options_at_operand ? '+' : '-'}};
     for (size_t i = 0; i < MAX_VERB_OPTIONS && chosen->options[i]; i++)
         add_option(&table, chosen->options[i]);
     add_option(&table, &help_option);
 
     request asked = default_request();
     argv[0] = "ptxtool"; /* For getopt's own messages. */
-    int key = 0;
-    /* One dash will do, since ptxas users write -arch=sm_80. */
-    while ((key = getopt_long_only(argc, argv, table.letters, table.names, NULL)) != -1) {
+    for (int key = 0; (key = next_key(&table, argc, argv)) != -1;) {
+        if (key == OPERAND) {
+            argv[1 + asked.operand_count++] = optarg;
+            continue;
+        }
         const verb_option *option = find_option(&table, key);
         if (!option)
             return point_to_help(chosen);
@@ -95,7 +108,9 @@ int run_verb(const verb *chosen, int argc, char **argv) {
         if (wanted)
             return complain("--%s takes %s, not '%s'", option->name, wanted, optarg);
     }
-    asked.operands = argv + optind;
-    asked.operand_count = (size_t)(argc - optind);
+    while (optind < argc)
+        argv[1 + asked.operand_count++] = argv[optind++];
+    argv[1 + asked.operand_count] = NULL;
+    asked.operands = argv + 1;
     return has_right_operands(chosen, &asked) ? chosen->run(&asked) : point_to_help(chosen);
 }

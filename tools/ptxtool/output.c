@@ -69,6 +69,7 @@ int exit_status_of(ptx_status status, const char *subject) {
         return EXIT_FINE;
     case PTX_ERROR_INVALID:
     case PTX_ERROR_DRIVER:
+    case PTX_ERROR_FINDINGS:
         return EXIT_FINDINGS;
     case PTX_ERROR_NO_DRIVER:
     case PTX_ERROR_NO_DEVICE:

@@ -40,7 +40,7 @@ typedef struct verb_option {
 } verb_option;
 
 enum {
-    MAX_VERB_OPTIONS = 16
+    MAX_VERB_OPTIONS = 32
 };
 
 typedef struct verb {
@@ -48,6 +48,7 @@ typedef struct verb {
     const char *operands; /* "FILE..." */
     size_t least_operands;
     size_t most_operands;    /* SIZE_MAX for any number. */
+    bool ends_options_at_operand; /* What follows the first is another program's. */
     const char *summary;     /* One line, with no full stop. */
     const char *description; /* Lines of at most 80 columns, each with its newline. */
     const char *example;     /* A command. */
@@ -57,6 +58,7 @@ typedef struct verb {
 
 extern const verb bindgen_verb, extract_verb, load_verb, ls_verb;
 extern const verb cfg_verb, lint_verb;
+extern const verb exec_verb, run_verb;
 extern const verb check_verb, explain_verb, fmt_verb, requires_verb;
 
 /* The options that fill a request. */
@@ -76,6 +78,6 @@ request default_request(void);
 bool parse_count(const char *text, size_t *count);
 
 /* Parses the arguments, of which the first is the verb's name, and runs the verb. */
-int run_verb(const verb *chosen, int argc, char **argv);
+int parse_and_run(const verb *chosen, int argc, char **argv);
 
 #endif

@@ -49,7 +49,6 @@ typedef struct ptxi_linter {
     ptx_kernel_summary summary;
     PTXI_ARRAY(ptxi_access) accesses; /* In the order of their instructions. */
     ptxi_trials *trials;
-    uint32_t enabled_here;
     uint8_t findings[PTXI_RULE_COUNT];
     bool is_cut_short;
 } ptxi_linter;

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from .expression import Expression, shape_part
+from .expression import Expression, parse_expression, shape_part
 
 LITERALS = ("integer", "float32", "float64")
 OPAQUE = ("texref", "samplerref", "surfref")
@@ -68,6 +68,17 @@ class Rule:
     place: str = field(default="", compare=False)  # Of its line, which may be in a macro.
 
 
+@dataclass(frozen=True)
+class Semantics:
+    names: tuple[str, ...]  # One for all the opcodes of the block, or one for each.
+    exceptions: tuple[str, ...]  # Modifiers with which it does not run.
+
+    @property
+    def condition(self) -> Expression | None:
+        words = " ".join(self.exceptions)
+        return parse_expression(f"not {{{words}}}", False) if words else None
+
+
 @dataclass
 class Clauses:
     about: str = ""
@@ -75,6 +86,7 @@ class Clauses:
     rules: list[Rule] = field(default_factory=list)
     checks: list[str] = field(default_factory=list)
     registers: Expression | None = None
+    semantics: Semantics | None = None
 
 
 @dataclass
@@ -104,9 +116,14 @@ class Form:
     def registers(self) -> Expression | None:
         return self.own.registers or self.shared.registers
 
+    @property
+    def semantics(self) -> Semantics | None:
+        return self.own.semantics or self.shared.semantics
+
     def expressions(self) -> list[Expression]:
         of_operands = [e for operand in self.all_operands for e in operand.expressions()]
-        others = (*(rule.condition for rule in self.rules), self.registers)
+        runs_if = self.semantics.condition if self.semantics else None
+        others = (*(rule.condition for rule in self.rules), self.registers, runs_if)
         return of_operands + [expression for expression in others if expression]
 
 
@@ -116,6 +133,10 @@ class Block:
     opcodes: list[str]
     shared: Clauses = field(default_factory=Clauses)
     forms: list[Form] = field(default_factory=list)
+
+    def semantics_of(self, opcode: str, form: Form) -> str | None:
+        names = form.semantics.names if form.semantics else ()
+        return names[self.opcodes.index(opcode) % len(names)] if names else None
 
 
 @dataclass
@@ -168,6 +189,10 @@ class Description:
             for opcode in block.opcodes:
                 forms.setdefault(opcode, []).extend(block.forms)
         return forms
+
+    def semantics(self) -> list[str]:
+        named = [form.semantics for block in self.blocks for form in block.forms]
+        return sorted({name for semantics in named if semantics for name in semantics.names})
 
     def modifiers(self) -> list[str]:
         classed = [word for words in self.classes.values() for word in words]

@@ -58,4 +58,6 @@ def counts_header(description: Description, ids: Ids) -> str:
         for name, kind in HOLDER_SETS.items()
     )
     checks = "".join(f" X({name})" for name in named_checks(description))
-    return guarded("PTXI_ISA_COUNTS_H", f"{body}\n#define PTXI_EACH_CHECK(X){checks}\n")
+    semantics = "".join(f" X({name})" for name in description.semantics())
+    body += f"\n#define PTXI_EACH_CHECK(X){checks}\n#define PTXI_EACH_SEMANTICS(X){semantics}\n"
+    return guarded("PTXI_ISA_COUNTS_H", body)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import textwrap
+from collections.abc import Iterable, Mapping
 
 from .description import Block, Clauses, Description, Form, Registers, Rule, Slot, version_text
 from .headers import NOTICE
@@ -17,6 +18,21 @@ FINE_PRINT = re.compile(
     r" (?:bare|wide|indexed|mixed|exact|padded|absolute|pair_sink|masked"
     r"|(?:also|undocumented|except|bytes|align|masked)\((?:[^()]|\([^()]*\))*\))(?=[], ]|$)"
 )
+UNSUPPORTED_PAGE = """\
+# What the CPU device does not run
+
+A module that holds one of these loads. A thread that reaches it stops the launch with the error
+`unsupported`, at its line. `src/isa/generate.py docs/unsupported.md` writes this page from the ISA
+description.
+
+| Family | Instructions that do not run |
+|---|---|
+{}
+
+| Instruction | Modifiers with which it does not run |
+|---|---|
+{}
+"""
 VARIATION = {
     "launch": "It is the same for every thread of a launch.",
     "time": "Two reads may give different values.",
@@ -65,7 +81,37 @@ def _clauses(clauses: Clauses, indent: int) -> list[str]:
 def _form(form: Form) -> list[str]:
     syntax = _wrapped(" ".join([OPCODE, *map(_slot, form.slots)]), 2)
     operands = [_wrapped(FINE_PRINT.sub("", operand.text), 8) for operand in form.operands]
-    return ["", syntax, *operands, *_clauses(form.own, 4)]
+    return ["", syntax, *operands, *_clauses(form.own, 4), *_on_cpu(form)]
+
+
+def _on_cpu(form: Form) -> list[str]:
+    if not form.semantics:
+        return ["    the CPU device does not run this form"]
+    words = _exceptions(form)
+    return [_wrapped(f"the CPU device does not run it with {words}", 4)] if words else []
+
+
+def _exceptions(form: Form) -> str:
+    words = form.semantics.exceptions if form.semantics else ()
+    return " ".join(f".{word}" for slot in form.slots for word in slot.members if word in words)
+
+
+def unsupported_page(description: Description) -> str:
+    """The page of the manual that lists what the CPU device does not run."""
+    whole: dict[str, list[str]] = {}
+    parts: dict[str, dict[str, None]] = {}
+    for opcode, forms in description.forms_by_opcode().items():
+        if not any(form.semantics for form in forms):
+            family = next(b.family for b in description.blocks if opcode in b.opcodes)
+            whole.setdefault(family.replace("_", " "), []).append(f"`{opcode}`")
+            continue
+        for word in (word for form in forms for word in _exceptions(form).split()):
+            parts.setdefault(opcode, {})[f"`{word}`"] = None
+    return UNSUPPORTED_PAGE.format(_table(whole), _table(parts))
+
+
+def _table(rows: Mapping[str, Iterable[str]]) -> str:
+    return "\n".join(f"| {name} | {', '.join(items)} |" for name, items in rows.items())
 
 
 def _block(block: Block) -> str:

@@ -15,6 +15,7 @@ from .description import (
     Gate,
     Registers,
     Rule,
+    Semantics,
     Slot,
     Target,
     Type,
@@ -30,7 +31,7 @@ KEYWORDS = (
     *("op", "form", "register", "type", "class", "ordered", "repeatable", "target", "versions"),
     *("ignorable", "release"),
     *("about", "takes", "needs", "removed", "require", "undocumented", "effect", "check"),
-    "registers",
+    *("registers", "runs"),
     *("vector", "also", "varies", "values"),
 )
 
@@ -170,6 +171,13 @@ class _Parser:
 
     def on_registers(self, text: str) -> None:
         self.clauses.registers = parse_expression(text, False)
+
+    def on_runs(self, text: str) -> None:
+        head, _, exceptions = text.partition(" unless ")
+        names = tuple(head.split())
+        if len(names) not in (1, len(self.description.blocks[-1].opcodes)):
+            raise ValueError("`runs` takes one name, or one for each opcode")
+        self.clauses.semantics = Semantics(names, tuple(exceptions.split()))
 
     def _add(self, rule: Rule) -> None:
         self.clauses.rules.append(replace(rule, place=self.place))

@@ -38,6 +38,7 @@ class Tables:
         self.ids = ids
         self.modifier_ids = ids.values["modifier"]
         self.checks = named_checks(description)
+        self.semantics = [None, *description.semantics()]
         self.expressions = {"1": 0}
         self.gate_rows: dict[Gate, str] = {}
         self.strings = Strings("char ptxi_strings")
@@ -159,11 +160,18 @@ class Tables:
         return array("ptxi_special_info ptxi_specials", ["{0}", *rows])
 
     def _opcodes(self) -> str:
-        forms = self.description.forms_by_opcode()
-        rows = [self.forms.add(map(self._form, forms[name])) for name in self.ids.values["opcode"]]
+        rows = [
+            self.forms.add(
+                self._form(form, block.semantics_of(name, form))
+                for block in self.description.blocks
+                if name in block.opcodes
+                for form in block.forms
+            )
+            for name in self.ids.values["opcode"]
+        ]
         return array("ptxi_rows ptxi_opcode_forms", ["{0}", *rows])
 
-    def _form(self, form: Form) -> str:
+    def _form(self, form: Form, semantics: str | None) -> str:
         terms = Translator(
             self.modifier_ids,
             {slot.name: at for at, slot in enumerate(form.slots) if slot.name},
@@ -183,6 +191,8 @@ class Tables:
             *map(self.rules.add, rules),
             self.words.add(map(self.checks.index, form.checks)),
             self._expression(form.registers, terms),
+            self._expression(form.semantics.condition if form.semantics else None, terms),
+            self.semantics.index(semantics),
         )
 
     def _expression(self, expression: Expression | None, terms: Translator) -> int:

@@ -50,12 +50,26 @@ static void put_place(ptxi_output *out, const ptx_location *location) {
         ptxi_put_json(out, ", \"tag\": ", location->tag);
 }
 
+static void put_source(ptxi_output *out, const ptx_diagnostic *diagnostic) {
+    if (diagnostic->source.file) {
+        ptxi_put(out, ", \"source\": {");
+        put_place(out, &diagnostic->source);
+        ptxi_put_char(out, '}');
+    }
+    for (size_t i = 0; i < diagnostic->inlining_count; i++) {
+        ptxi_put(out, i ? ", {" : ", \"inlining\": [{");
+        put_place(out, &diagnostic->inlining[i]);
+        ptxi_put(out, i + 1 < diagnostic->inlining_count ? "}" : "}]");
+    }
+}
+
 static void put_notes(ptxi_output *out, const ptx_diagnostic *diagnostic) {
     ptxi_put(out, ", \"notes\": [");
     for (size_t i = 0; i < diagnostic->note_count; i++) {
         ptxi_put(out, i ? ", {" : "{");
         put_place(out, &diagnostic->notes[i]->location);
         ptxi_put_json(out, ", \"message\": ", diagnostic->notes[i]->message);
+        put_source(out, diagnostic->notes[i]);
         ptxi_put_char(out, '}');
     }
     ptxi_put_char(out, ']');
@@ -70,11 +84,7 @@ static void put_diagnostic(ptxi_output *out, const ptx_diagnostic *diagnostic) {
     ptxi_put_json(out, ", \"message\": ", diagnostic->message);
     put_notes(out, diagnostic);
     ptxi_put_json(out, ", \"help\": ", diagnostic->help);
-    if (diagnostic->source.file) {
-        ptxi_put(out, ", \"source\": {");
-        put_place(out, &diagnostic->source);
-        ptxi_put_char(out, '}');
-    }
+    put_source(out, diagnostic);
     ptxi_put_char(out, '}');
 }
 

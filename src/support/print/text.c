@@ -140,6 +140,13 @@ static void put_heading(const printer *to, const ptx_diagnostic *diagnostic) {
     ptxi_put_format(to->out, " [%s]\n", diagnostic->code);
 }
 
+static void put_source(const printer *to, const ptx_diagnostic *diagnostic) {
+    if (diagnostic->source.file && !diagnostic->inlining_count)
+        put_note(to, &diagnostic->source, "compiled from this line");
+    for (size_t i = 0; i < diagnostic->inlining_count; i++)
+        put_note(to, &diagnostic->inlining[i], i ? "inlined here" : "compiled from this line");
+}
+
 static void put_diagnostic(const printer *to, const ptx_diagnostic *diagnostic) {
     put_heading(to, diagnostic);
     put_excerpt(to, diagnostic);
@@ -149,12 +156,12 @@ static void put_diagnostic(const printer *to, const ptx_diagnostic *diagnostic) 
         put_harmless(to, diagnostic->function);
         ptxi_put_char(to->out, '\n');
     }
+    put_source(to, diagnostic);
     for (size_t i = 0; i < diagnostic->note_count; i++) {
         put_note(to, &diagnostic->notes[i]->location, diagnostic->notes[i]->message);
         put_excerpt(to, diagnostic->notes[i]);
+        put_source(to, diagnostic->notes[i]);
     }
-    if (diagnostic->source.file)
-        put_note(to, &diagnostic->source, "compiled from this line");
     if (diagnostic->help) {
         put_label(to, GREEN, "help");
         put_harmless(to, diagnostic->help);

@@ -1,6 +1,6 @@
 /* The part of the CUDA driver's ABI that libptx uses. tests/jit checks it against cuda.h. */
-#ifndef PTXI_JIT_CUDA_ABI_H
-#define PTXI_JIT_CUDA_ABI_H
+#ifndef PTXI_JIT_GPU_CUDA_ABI_H
+#define PTXI_JIT_GPU_CUDA_ABI_H
 
 #include <ptx/jit.h>
 
@@ -20,15 +20,21 @@
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, 75)                                            \
     X(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, 76)                                            \
     X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, 97)                                   \
+    X(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, 16) \
+    X(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, 39) \
+    X(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, 81) \
+    X(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, 106) \
     X(CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK, 0)                                                  \
     X(CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, 1)                                                      \
     X(CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES, 3)                                                       \
     X(CU_FUNC_ATTRIBUTE_NUM_REGS, 4)                                                               \
     X(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, 8)                                          \
+    X(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 14) \
     X(CU_JIT_INFO_LOG_BUFFER, 3)                                                                   \
     X(CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, 4)                                                        \
     X(CU_JIT_ERROR_LOG_BUFFER, 5)                                                                  \
     X(CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, 6)                                                       \
+    X(CU_LAUNCH_ATTRIBUTE_COOPERATIVE, 2) \
     X(CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, 4)
 
 enum {
@@ -41,11 +47,12 @@ enum {
 typedef unsigned ptxi_cu_result;
 typedef unsigned long long ptxi_cu_address;
 
-/* CUlaunchAttribute, with the one value that is used. */
+/* CUlaunchAttribute, with the values that are used. */
 typedef struct ptxi_cu_launch_attribute {
     unsigned id;
     union {
         ptx_dim3 cluster;
+        int is_cooperative;
         uint64_t room[8];
     } value;
 } ptxi_cu_launch_attribute;
@@ -80,23 +87,30 @@ typedef struct ptxi_cu_launch_config {
     X(cuMemFree_v2, ptxi_cu_address)                                                               \
     X(cuMemcpyHtoD_v2, ptxi_cu_address, const void *, size_t)                                      \
     X(cuMemcpyDtoH_v2, void *, ptxi_cu_address, size_t)                                            \
+    X(cuMemcpyDtoD_v2, ptxi_cu_address, ptxi_cu_address, size_t) \
     X(cuModuleLoadDataEx, struct CUmod_st **, const void *, unsigned, unsigned *, void **)         \
     X(cuModuleUnload, struct CUmod_st *)                                                           \
     X(cuModuleGetFunction, struct CUfunc_st **, struct CUmod_st *, const char *)                   \
     X(cuModuleGetGlobal_v2, ptxi_cu_address *, size_t *, struct CUmod_st *, const char *)          \
     X(cuFuncGetAttribute, int *, unsigned, struct CUfunc_st *)                                     \
     X(cuFuncSetAttribute, struct CUfunc_st *, unsigned, int)                                       \
+    X(cuOccupancyMaxActiveBlocksPerMultiprocessor, int *, struct CUfunc_st *, int, size_t) \
+    X(cuLaunchCooperativeKernel, struct CUfunc_st *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, struct CUstream_st *, void **) \
     X(cuLaunchKernel, struct CUfunc_st *, unsigned, unsigned, unsigned, unsigned, unsigned,        \
       unsigned, unsigned, struct CUstream_st *, void **, void **)
+
+/* Likewise, those that are NULL in an older driver: the first before CUDA 11.8, the rest before 12. */
+#define PTXI_LATER_CUDA_FUNCTIONS(X) \
+    X(cuLaunchKernelEx, const ptxi_cu_launch_config *, struct CUfunc_st *, void **, void **) \
+    X(cuTensorMapEncodeTiled, void *, unsigned, unsigned, void *, const uint64_t *, const uint64_t *, const uint32_t *, const uint32_t *, unsigned, unsigned, unsigned, unsigned) \
+    X(cuTensorMapEncodeIm2col, void *, unsigned, unsigned, void *, const uint64_t *, const uint64_t *, const int *, const int *, unsigned, unsigned, const uint32_t *, unsigned, unsigned, unsigned, unsigned)
 
 typedef struct ptxi_driver {
     void *library;
 #define X(name, ...) ptxi_cu_result (*name)(__VA_ARGS__);
     PTXI_CUDA_FUNCTIONS(X)
+    PTXI_LATER_CUDA_FUNCTIONS(X)
 #undef X
-    /* NULL before CUDA 11.8. */
-    ptxi_cu_result (*cuLaunchKernelEx)(const ptxi_cu_launch_config *, struct CUfunc_st *, void **,
-                                       void **);
 } ptxi_driver;
 
 #endif

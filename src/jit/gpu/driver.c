@@ -1,5 +1,5 @@
 /* Opening libcuda, and putting its failures into words. */
-#include "jit/jit.h"
+#include "jit/gpu/gpu.h"
 
 #include <dlfcn.h>
 
@@ -16,7 +16,12 @@ ptx_status ptxi_driver_status(const ptxi_driver *driver, ptxi_report *report, co
                meaning ? meaning : "the driver gives no reason");
     if (result == PTXI_CUDA_ERROR_ILLEGAL_ADDRESS)
         ptxi_help(report, "an earlier kernel used a bad address, and this process cannot use CUDA "
-                          "again; compute-sanitizer finds the access");
+                          "again; a run on the CPU device finds the access");
+    return ptxi_outcome(report, PTX_ERROR_DRIVER);
+}
+
+ptx_status ptxi_driver_lacks(ptxi_report *report, const char *what, const char *release) {
+    ptxi_error(report, PTXI_NOWHERE, PTXI_CODE_DRIVER_TOO_OLD, "%s needs the driver of CUDA %s or later", what, release);
     return ptxi_outcome(report, PTX_ERROR_DRIVER);
 }
 
@@ -34,7 +39,9 @@ static const char *bind_all(ptxi_driver *driver) {
     missing = bind_function(driver->library, #name, &driver->name) ? missing : #name;
     PTXI_CUDA_FUNCTIONS(X)
 #undef X
-    bind_function(driver->library, "cuLaunchKernelEx", &driver->cuLaunchKernelEx);
+#define X(name, ...) bind_function(driver->library, #name, &driver->name);
+    PTXI_LATER_CUDA_FUNCTIONS(X)
+#undef X
     return missing;
 }
 

@@ -1,9 +1,10 @@
 /* The JIT log names lines of the rendered text. To find the statements that they stand for, that
  * text is read again, and the two modules are walked side by side. */
-#include "jit/jit.h"
+#include "jit/gpu/gpu.h"
 
 #include <ptx/read.h>
 
+#include <limits.h>
 #include <stdlib.h>
 
 /* "ptxas application ptx input, line 15; error   : Unknown symbol", or "ptxas fatal   : ...". */
@@ -15,6 +16,8 @@ typedef struct log_line {
     ptx_severity severity;
     const ptx_function *function;
     const ptx_statement *statement;
+    const char *mention;     /* Where the message itself says " at line 63", or NULL, */
+    const char *mention_end; /* and what follows that. */
 } log_line;
 
 typedef PTXI_ARRAY(log_line) log_lines;
@@ -33,6 +36,10 @@ static log_line parse_line(char *text) {
         parsed.origin_length = (size_t)(place - text);
         parsed.line = strtoul(place + strlen(", line "), &end, 10);
         label = end;
+    } else if ((parsed.mention = strstr(parsed.message, " at line "))) {
+        char *end = NULL;
+        parsed.line = strtoul(parsed.mention + strlen(" at line "), &end, 10);
+        parsed.mention_end = end;
     }
     if (strstr(label, "error") || strstr(label, "fatal"))
         parsed.severity = PTX_SEVERITY_ERROR;
@@ -53,7 +60,7 @@ static bool parse_log(char *log, const ptx_allocator *allocator, log_lines *line
 static bool names(const log_line *logged, ptx_location location) {
     if (logged->statement || logged->line != location.line)
         return false;
-    size_t length = location.file ? strlen(location.file) : 0;
+    size_t length = location.file && !logged->mention ? strlen(location.file) : 0;
     return !length ||
            (length <= logged->origin_length &&
             memcmp(logged->origin + logged->origin_length - length, location.file, length) == 0);
@@ -71,6 +78,15 @@ static const ptx_statement *skip_layout(const ptx_statement *statement) {
     return statement;
 }
 
+/* Gives the lines of the log that name a place in the rendered text their statement. */
+static void claim(const pairing *with, ptx_location location, const ptx_statement *statement, const ptx_function *function) {
+    for (size_t i = 0; i < with->lines->count; i++)
+        if (names(&with->lines->items[i], location)) {
+            with->lines->items[i].statement = statement;
+            with->lines->items[i].function = function;
+        }
+}
+
 /* Recurses only from the module into a function. */
 static void pair_lists(const pairing *with, const ptxi_list *original, const ptxi_list *reread,
                        const ptx_function *function) {
@@ -80,12 +96,7 @@ static void pair_lists(const pairing *with, const ptxi_list *original, const ptx
            (theirs = skip_layout(theirs->next))->kind == ours->kind) {
         bool opens = !function && ours->kind == PTX_STATEMENT_FUNCTION;
         const ptx_function *holder = opens ? ours->symbol->function : function;
-        ptx_location location = ptx_statement_location(with->reread, theirs);
-        for (size_t i = 0; i < with->lines->count; i++)
-            if (names(&with->lines->items[i], location)) {
-                with->lines->items[i].statement = ours;
-                with->lines->items[i].function = holder;
-            }
+        claim(with, ptx_statement_location(with->reread, theirs), ours, holder);
         if (!opens)
             continue;
         const ptx_function *twin = theirs->symbol->function;
@@ -93,6 +104,8 @@ static void pair_lists(const pairing *with, const ptxi_list *original, const ptx
         pair_lists(with, &holder->parameters, &twin->parameters, holder);
         pair_lists(with, &holder->directives, &twin->directives, holder);
         pair_lists(with, &holder->body, &twin->body, holder);
+        /* What ptxas says of a whole function, it says at the closing brace. */
+        claim(with, ptxi_locate(&with->reread->source, (ptxi_span){twin->end, 1}), ours, holder);
     }
 }
 
@@ -116,11 +129,13 @@ static bool find_statements(const ptx_module *module, const char *text, size_t l
 }
 
 static void report_line(ptxi_report *report, const log_line *logged) {
+    /* A line's number within the message is one of the rendered text, which the user never sees. */
+    int length = logged->mention ? (int)(logged->mention - logged->message) : INT_MAX;
     report->function = logged->function;
     report->statement = logged->statement;
     ptxi_diagnose(report, logged->severity,
                   logged->statement ? ptxi_statement_span(logged->statement) : PTXI_NOWHERE,
-                  PTXI_CODE_JIT_LOG, "%s", logged->message);
+                  PTXI_CODE_JIT_LOG, "%.*s%s", length, logged->message, logged->mention ? logged->mention_end : "");
     report->function = NULL;
     report->statement = NULL;
 }
