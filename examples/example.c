@@ -84,8 +84,8 @@ void example_launch(example *e, const char *kernel, uint32_t threads,
         e->status = ptx_device_synchronize(e->device, e->log);
     for (size_t i = 0; i < count; i++) {
         if (e->status == PTX_OK && arguments[i].is_array)
-            e->status = ptx_device_read(e->device, arguments[i].data, addresses[i], arguments[i].bytes,
-                                        e->log);
+            e->status = ptx_device_read(e->device, arguments[i].data, addresses[i],
+                                        arguments[i].bytes, e->log);
         ptx_device_release(e->device, addresses[i]);
     }
 }
@@ -100,8 +100,8 @@ int example_end(example *e) {
     if (e->status != PTX_OK)
         fprintf(stderr, "%s: %s\n", e->name, ptx_status_message(e->status));
     else if (e->runs)
-        printf("%s: %zu of %zu results on the %s match the host's\n", e->name, e->matched, e->compared,
-               ptx_device_describe(e->device)->name);
+        printf("%s: %zu of %zu results on the %s match the host's\n", e->name, e->matched,
+               e->compared, ptx_device_describe(e->device)->name);
     ptx_program_free(e->program);
     ptx_device_free(e->device);
     ptx_module_free(e->module);

@@ -73,7 +73,8 @@ static ptx_status run(const ptx_module *module, ptx_diagnostics *log, int *wrong
     for (int i = 0; i < COUNT; i++)
         *wrong += vectors[1][i] != 2 * (float)i + 1;
     if (status == PTX_OK)
-        printf("saxpy: %d of %d results on the %s match the host's\n", COUNT - *wrong, COUNT, ptx_device_describe(device)->name);
+        printf("saxpy: %d of %d results on the %s match the host's\n", COUNT - *wrong, COUNT,
+               ptx_device_describe(device)->name);
     ptx_program_free(program);
     ptx_device_free(device);
     return status;

@@ -24,20 +24,20 @@ script_env = environment({
   'PYTHONDONTWRITEBYTECODE': '1',
   'PTX_BUILD': meson.project_build_root(),
   'PTX_CC': ' '.join(cc.cmd_array()),
-  'PTX_LINK': ' '.join(['"@0@"'.format(libptx_linked.full_path()), '-ldl', '-lm'] + sanitizers),
+  'PTX_LINK': ' '.join(['"@0@"'.format(libptx_linked.full_path()), '-ldl', '-lm', '-pthread'] + sanitizers),
 })
 # Python cannot load a library that needs a sanitizer's runtime.
 if get_option('default_library') == 'both' and sanitizers.length() == 0
   script_env.set('LIBPTX', libptx.get_shared_lib().full_path())
 endif
 
-foreach part : ['support', 'support/print', 'isa', 'model', 'read', 'render', 'validate', 'builder', 'analyze', 'jit', 'inspect', 'ptxtool', 'cases', 'differential', 'embedding']
+foreach part : ['support', 'support/print', 'isa', 'model', 'read', 'render', 'validate', 'builder', 'analyze', 'jit', 'execute', 'cuda-driver', 'inspect', 'ptxtool', 'cases', 'differential', 'embedding']
   subdir(part)
 endforeach
 
 foreach script : script_tests
-  # meson puts a library that a test depends on in its library path, where the double of libcuda
+  # meson puts a library that a test depends on in its library path, where the stand-in libcuda
   # would hide the real one.
-  needs = script[0] == 'gpu' ? example_programs : [libptx, fake_cuda, man_pages, script_programs]
+  needs = script[0] == 'gpu' ? example_programs : [libptx, stand_in, faulty_cuda, man_pages, script_programs]
   test(script[1], python, args: files(script[1]), suite: script[0], env: script_env, timeout: 600, depends: [ptxtool, needs])
 endforeach

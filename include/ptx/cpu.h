@@ -27,19 +27,20 @@ typedef struct ptx_instruction_profile {
     const char *function;
     const char *mnemonic;
     ptx_location location;
-    ptx_location source;     /* The original source line, where a .loc names one. */
-    uint64_t executions;     /* By a warp, or by a part of one. */
-    uint64_t threads;        /* That ran it, summed over the executions. */
-    uint64_t divergent;      /* Executions that some live threads of the warp were away from. */
-    uint64_t bank_conflicts; /* Passes through shared memory beyond the fewest that its width needs. */
-    uint64_t sectors;        /* Of 32 bytes of global memory, summed over the executions. */
+    ptx_location source; /* The original source line, where a .loc names one. */
+    uint64_t executions; /* By a warp, or by a part of one. */
+    uint64_t threads;    /* That ran it, summed over the executions. */
+    uint64_t divergent;  /* Executions that some live threads of the warp were away from. */
+    uint64_t
+        bank_conflicts; /* Passes through shared memory beyond the fewest that its width needs. */
+    uint64_t sectors;   /* Of 32 bytes of global memory, summed over the executions. */
 } ptx_instruction_profile;
 
 /* Whatever is 0 gets its default. */
 typedef struct ptx_cpu_options {
     size_t size;
-    /* The GPU to be, from PTX_SM_70 on, with its limits and its tensor cores' rounding. PTX_SM_90 by
-     * default. PTX_SM_90A means the same GPU. */
+    /* The GPU to be, from PTX_SM_70 on, with its limits and its tensor cores' rounding. PTX_SM_90
+     * by default. PTX_SM_90A means the same GPU. */
     ptx_target arch;
     /* The most host threads that a launch uses: by default, one for each processor. */
     unsigned jobs;
@@ -55,11 +56,13 @@ typedef struct ptx_cpu_options {
 
     /* Gets what kernels print, block by block, when a launch ends. By default, standard output. */
     ptx_writer output;
-    /* Called many times a second, on the thread that launched. If it returns false, the launch stops
-     * with the diagnostic `interrupted`, which says where it was. It must not use the device. */
+    /* Called many times a second, on the thread that launched. If it returns false, the launch
+     * stops with the diagnostic `interrupted`, which says where it was. It must not use the device.
+     */
     bool (*on_progress)(void *context, const ptx_progress *progress);
     /* If set, a launch counts what its instructions do, and at its end calls this for each that
-     * ran, in no set order. The profile lasts for the call, and its strings as long as the program. It must not use the device. */
+     * ran, in no set order. The profile lasts for the call, and its strings as long as the program.
+     * It must not use the device. */
     void (*on_profile)(void *context, const ptx_instruction_profile *profile);
     void *context;
 
@@ -76,7 +79,8 @@ typedef struct ptx_cpu_options {
 
     /* Skips the search for races and the other faults that let a kernel run on. */
     bool unchecked;
-    /* Leaves out the host's vector instructions. The results are the same. */
+    /* Leaves out the host's vector instructions. The results are the same, but for which payload
+     * comes of two .f64 NaNs. */
     bool portable;
 } ptx_cpu_options;
 

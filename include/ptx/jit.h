@@ -134,7 +134,7 @@ typedef struct ptx_launch_config {
     ptx_dim3 cluster; /* In blocks. With an x of 0, what the kernel declares, if anything. */
     uint32_t dynamic_shared_bytes; /* Past 48 KB in all, the launch opts the kernel in. */
     struct CUstream_st *stream;    /* NULL is the default stream. */
-    bool cooperative;              /* All the blocks run at once, so they may wait for each other. */
+    bool cooperative; /* All the blocks run at once, so they may wait for each other. */
 } ptx_launch_config;
 
 /* The value of one parameter. */

@@ -49,7 +49,7 @@ typedef struct ptx_tensor_layout {
     uint64_t dimensions[PTX_MAX_TENSOR_RANK];  /* In elements. */
     uint64_t strides[PTX_MAX_TENSOR_RANK - 1]; /* In bytes, from axis 1 on. */
     uint32_t box[PTX_MAX_TENSOR_RANK];         /* For im2col: the channels, and then the pixels. */
-    uint32_t steps[PTX_MAX_TENSOR_RANK];       /* From one element that is copied to the next. 0 is 1. */
+    uint32_t steps[PTX_MAX_TENSOR_RANK]; /* From one element that is copied to the next. 0 is 1. */
     ptx_tensor_swizzle swizzle;
     unsigned interleave_bytes; /* 0, 16 or 32. */
     bool fills_nan;            /* What lies outside the tensor reads as NaN, and not as 0. */

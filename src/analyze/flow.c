@@ -2,7 +2,7 @@
 #include "analyze/flow.h"
 
 void ptxi_start_flow(ptx_flow *flow, const ptx_module *module, const ptx_function *function,
- const ptxi_callee *const *callees) {
+                     const ptxi_callee *const *callees) {
     ptxi_bound block = ptxi_block_bound(function);
     *flow = (ptx_flow){.function = function,
                        .callees = callees,
@@ -12,7 +12,7 @@ void ptxi_start_flow(ptx_flow *flow, const ptx_module *module, const ptx_functio
 }
 
 bool ptxi_analyze(ptx_flow *flow, const ptx_module *module, const ptx_function *function,
- const ptxi_callee *const *callees) {
+                  const ptxi_callee *const *callees) {
     ptxi_start_flow(flow, module, function, callees);
     flow->is_complete = ptxi_find_blocks(flow) && ptxi_find_loops(flow) &&
                         ptxi_find_registers(flow) && ptxi_find_liveness(flow) &&

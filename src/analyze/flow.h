@@ -120,9 +120,10 @@ struct ptx_flow {
 
 /* A flow on which no pass has run. The caller frees flow->work.arena. */
 void ptxi_start_flow(ptx_flow *flow, const ptx_module *module, const ptx_function *function,
- const ptxi_callee *const *callees);
+                     const ptxi_callee *const *callees);
 
-/* Starts one and runs every pass. False without memory. Either way, the caller frees flow->work.arena. */
+/* Starts one and runs every pass. False without memory. Either way, the caller frees
+ * flow->work.arena. */
 bool ptxi_analyze(ptx_flow *flow, const ptx_module *module, const ptx_function *function,
                   const ptxi_callee *const *callees);
 

@@ -1,4 +1,5 @@
-/* From an address in a state space to host memory, or to a fault that says what is wrong with it. */
+/* From an address in a state space to host memory, or to a fault that says what is wrong with it.
+ */
 #include "execute/check/hooks.h"
 #include "execute/findings.h"
 
@@ -7,7 +8,7 @@ enum {
 };
 
 static const char *const space_names[] = {"generic", ".global", ".shared", ".shared::cluster",
-                                          ".local",  ".const",  ".param", "tensor"};
+                                          ".local",  ".const",  ".param",  "tensor"};
 
 /* The space that an address which is not generic seems to belong to, by its value. */
 static ptxi_space apparent_space(uint64_t address) {
@@ -89,7 +90,6 @@ bool ptxi_find_window(ptxi_warp *w, ptxi_pointer pointer, ptxi_window *window) {
     return true;
 }
 
-
 /* Reports an address that belongs to another space than the instruction's. */
 static bool is_of_other_space(ptxi_actor by, ptxi_pointer pointer) {
     ptxi_pointer own = specific(pointer);
@@ -98,17 +98,22 @@ static bool is_of_other_space(ptxi_actor by, ptxi_pointer pointer) {
     ptxi_space actual = apparent_space(own.address);
     const char *text = ptxi_mnemonic_of(by.op);
     const char *name = space_names[pointer.space];
-    bool is_allocated = ptxi_allocation_at(&by.w->worker->launch->machine->memory, own.address).address;
+    bool is_allocated =
+        ptxi_allocation_at(&by.w->worker->launch->machine->memory, own.address).address;
     if (pointer.space && own.address == pointer.address && window != PTXI_GLOBAL) {
-        ptxi_halt(by, PTXI_CODE_ADDRESS_SPACE, "%s takes a %s address, but 0x%" PRIx64 " is the generic address of %s memory",
-                   text, name, pointer.address, space_names[window]);
+        ptxi_halt(by, PTXI_CODE_ADDRESS_SPACE,
+                  "%s takes a %s address, but 0x%" PRIx64 " is the generic address of %s memory",
+                  text, name, pointer.address, space_names[window]);
         ptxi_advise(by.w, "convert it with cvta.to%s, and access it there", space_names[window]);
         return true;
     }
-    if (actual == expected || own.address < PTXI_SHARED_RESERVED || (actual == PTXI_GLOBAL && !is_allocated))
+    if (actual == expected || own.address < PTXI_SHARED_RESERVED ||
+        (actual == PTXI_GLOBAL && !is_allocated))
         return false;
-    ptxi_halt(by, PTXI_CODE_ADDRESS_SPACE, "%s takes a %s address, but 0x%" PRIx64 " seems to be one within %s memory",
-               text, own.address == pointer.address ? name : space_names[expected], own.address, space_names[actual]);
+    ptxi_halt(by, PTXI_CODE_ADDRESS_SPACE,
+              "%s takes a %s address, but 0x%" PRIx64 " seems to be one within %s memory", text,
+              own.address == pointer.address ? name : space_names[expected], own.address,
+              space_names[actual]);
     ptxi_advise(by.w, "name %s in the instruction, or make the address generic with cvta%s",
                 space_names[actual], space_names[actual]);
     return true;
@@ -119,8 +124,8 @@ static void report_extent(ptxi_actor by, ptxi_code code, const ptxi_extent *exte
     const ptx_symbol *symbol = NULL;
     ptxi_phrase where = ptxi_name_memory(by, &extent->window, extent->offset, &symbol);
     size_t known = by.w->worker->findings.count;
-    ptxi_halt(by, code, "%s %s %" PRIu64 " byte%s at %s%s", ptxi_mnemonic_of(by.op), ptxi_verb_of(access),
-               extent->size, extent->size == 1 ? "" : "s", where.text, why);
+    ptxi_halt(by, code, "%s %s %" PRIu64 " byte%s at %s%s", ptxi_mnemonic_of(by.op),
+              ptxi_verb_of(access), extent->size, extent->size == 1 ? "" : "s", where.text, why);
     if (by.w->worker->findings.count > known)
         ptxi_add_declaration_note(by.w->worker->findings.items[known], symbol);
 }
@@ -131,9 +136,10 @@ static void report_stray(ptxi_actor by, ptxi_pointer pointer, ptxi_extent *exten
     if (is_of_other_space(by, pointer))
         return;
     if (!has_window && own.space != PTXI_GLOBAL) {
-        ptxi_halt(by, PTXI_CODE_OUT_OF_BOUNDS, "%s %s shared address 0x%" PRIx64 ", which is not in %s",
-                   ptxi_mnemonic_of(by.op), ptxi_verb_of(access), own.address,
-                   own.space == PTXI_SHARED ? "this block" : "a block of this cluster");
+        ptxi_halt(by, PTXI_CODE_OUT_OF_BOUNDS,
+                  "%s %s shared address 0x%" PRIx64 ", which is not in %s", ptxi_mnemonic_of(by.op),
+                  ptxi_verb_of(access), own.address,
+                  own.space == PTXI_SHARED ? "this block" : "a block of this cluster");
         return;
     }
     if (!has_window) {
@@ -141,7 +147,8 @@ static void report_stray(ptxi_actor by, ptxi_pointer pointer, ptxi_extent *exten
         extent->offset = pointer.address;
     }
     bool begins_inside = extent->offset < extent->window.size;
-    report_extent(by, PTXI_CODE_OUT_OF_BOUNDS, extent, access, begins_inside ? ", and runs past the end" : "");
+    report_extent(by, PTXI_CODE_OUT_OF_BOUNDS, extent, access,
+                  begins_inside ? ", and runs past the end" : "");
     ptxi_advise(by.w, pointer.address < PTXI_SHARED_RESERVED && !has_window
                           ? "the pointer is null, or was never set"
                           : "compare the index with the length, or make the memory larger");
@@ -149,21 +156,26 @@ static void report_stray(ptxi_actor by, ptxi_pointer pointer, ptxi_extent *exten
 
 /* A GPU maps memory in large pages, so a kernel that goes just past its allocation runs on. An
  * unchecked launch does too, with the access reported and made to a scratch place. */
-static bool runs_on_past_end(ptxi_actor by, ptxi_pointer pointer, ptxi_extent *extent, unsigned access) {
+static bool runs_on_past_end(ptxi_actor by, ptxi_pointer pointer, ptxi_extent *extent,
+                             unsigned access) {
     ptxi_worker *worker = by.w->worker;
     bool is_freed = false;
-    if (by.w->checks || extent->size > sizeof worker->overrun || specific(pointer).space != PTXI_GLOBAL || pointer.address % extent->size)
+    if (by.w->checks || extent->size > sizeof worker->overrun ||
+        specific(pointer).space != PTXI_GLOBAL || pointer.address % extent->size)
         return false;
-    ptxi_allocation near = ptxi_allocation_near(&worker->launch->machine->memory, pointer.address, &is_freed);
+    ptxi_allocation near =
+        ptxi_allocation_near(&worker->launch->machine->memory, pointer.address, &is_freed);
     if (!near.address || is_freed || pointer.address - near.address - near.size >= SLACK_BYTES)
         return false;
-    ptxi_run_finding *finding = ptxi_begin_finding(by, PTXI_CODE_OUT_OF_BOUNDS, PTX_SEVERITY_ERROR, NULL);
+    ptxi_run_finding *finding =
+        ptxi_begin_finding(by, PTXI_CODE_OUT_OF_BOUNDS, PTX_SEVERITY_ERROR, NULL);
     const ptx_symbol *symbol = NULL;
     extent->window = (ptxi_window){pointer.address, extent->size, .space = PTXI_GLOBAL};
     extent->offset = 0;
     extent->bytes = memset(worker->overrun, 0, sizeof worker->overrun);
     if (finding) {
-        ptxi_say(&finding->message, "in %s, %s %s %s", ptxi_name_actor(by).text, ptxi_mnemonic_of(by.op), ptxi_verb_of(access),
+        ptxi_say(&finding->message, "in %s, %s %s %s", ptxi_name_actor(by).text,
+                 ptxi_mnemonic_of(by.op), ptxi_verb_of(access),
                  ptxi_name_memory(by, &extent->window, 0, &symbol).text);
         ptxi_say(&finding->help, "compare the index with the length, or make the memory larger");
     }
@@ -181,17 +193,20 @@ ptxi_extent ptxi_resolve_extent(ptxi_actor by, ptxi_pointer pointer, uint64_t si
     bool has_window = ptxi_find_window(by.w, pointer, &extent.window);
     uint64_t usable = has_window ? (extent.window.size = usable_size(by, &extent.window)) : 0;
     extent.offset = pointer.address - extent.window.address;
-    if (!has_window || extent.offset > usable || size > usable - extent.offset || !extent.window.bytes) {
+    if (!has_window || extent.offset > usable || size > usable - extent.offset ||
+        !extent.window.bytes) {
         if (!size || !runs_on_past_end(by, pointer, &extent, access))
             report_stray(by, pointer, &extent, has_window, access);
     } else if (pointer.address & (alignment - 1)) {
         report_extent(by, PTXI_CODE_MISALIGNED_ACCESS, &extent, access,
                       ptxi_phrase_of(", which is not a multiple of %u", alignment).text);
-        ptxi_advise(by.w, "align the data and the offset to %u bytes, or use narrower accesses", alignment);
+        ptxi_advise(by.w, "align the data and the offset to %u bytes, or use narrower accesses",
+                    alignment);
     } else if (extent.window.is_read_only && access & PTX_ACCESS_STORE) {
         report_extent(by, PTXI_CODE_ADDRESS_SPACE, &extent, access, ", which is read-only");
     } else {
-        extent.bytes = extent.window.bytes + (size_t)by.lane * extent.window.lane_stride + extent.offset;
+        extent.bytes =
+            extent.window.bytes + (size_t)by.lane * extent.window.lane_stride + extent.offset;
     }
     return extent;
 }

@@ -92,7 +92,8 @@ static bool is_tracked(const ptxi_task *task, const void *context) {
     const tracked *by = context;
     if (task->queue != PTXI_IN_ORDER)
         return task->mbarrier.word == by->word;
-    return by->last_in_order && task <= by->last_in_order && task->by.w == by->issuer.w && task->by.lane == by->issuer.lane;
+    return by->last_in_order && task <= by->last_in_order && task->by.w == by->issuer.w &&
+           task->by.lane == by->issuer.lane;
 }
 
 /* Of the tensor cores' commits, only the first that the mbarrier tracks is needed so far. */
@@ -166,8 +167,10 @@ PTXI_HANDLER(group) {
     PTXI_EACH_LANE (lane, op->decoded->arg_count ? 0 : mask)
         w->async->committed[queue][lane]++;
     if (modes->effects & PTX_EFFECT_WAIT) {
-        uint32_t spared = op->decoded->arg_count ? (uint32_t)ptxi_value_of(w, op->decoded->args, 0) : 0;
-        land_chosen(&w->async->tasks, is_awaited, &(awaited){w->async->committed[queue], queue, mask, spared});
+        uint32_t spared =
+            op->decoded->arg_count ? (uint32_t)ptxi_arg_value(w, op->decoded->args, 0) : 0;
+        land_chosen(&w->async->tasks, is_awaited,
+                    &(awaited){w->async->committed[queue], queue, mask, spared});
         if (w->checks && modes->effects & PTX_EFFECT_ALIGNED)
             ptxi_check_warp_order(w, mask);
     }
@@ -181,8 +184,9 @@ void ptxi_finish_products(ptxi_cta *block, uint32_t warps) {
         if (!groups_of(w))
             return;
         const uint32_t *committed = w->async->committed[PTXI_WGMMAS];
-        uint32_t spared = (uint32_t)ptxi_value_of(w, w->groups->op->decoded->args, 0);
-        land_chosen(&w->async->tasks, is_awaited, &(awaited){committed, PTXI_WGMMAS, w->alive, spared});
+        uint32_t spared = (uint32_t)ptxi_arg_value(w, w->groups->op->decoded->args, 0);
+        land_chosen(&w->async->tasks, is_awaited,
+                    &(awaited){committed, PTXI_WGMMAS, w->alive, spared});
         ptxi_settle_accumulators(w, committed[ptxi_first_lane(w->alive)], spared);
     }
     if (block->checks)
@@ -207,11 +211,14 @@ static void land_earlier_copies(ptxi_task *arrival) {
     ptxi_tasks *list = &arrival->by.w->async->tasks;
     for (size_t i = 0; arrival->is_landing && i < list->count; i++) {
         ptxi_task *copy = &list->items[i];
-        if (!is_earlier_copy(copy, arrival) || copy->run == do_nothing || !copy->is_tied || copy->tie > arrival->tie)
+        if (!is_earlier_copy(copy, arrival) || copy->run == do_nothing || !copy->is_tied ||
+            copy->tie > arrival->tie)
             continue;
         copy->is_landing = true;
         copy->run(copy);
-        *copy = (ptxi_task){do_nothing, copy->by, .queue = PTXI_COPIES, .is_tied = true, .group = copy->group, .clock = copy->clock};
+        *copy = (ptxi_task){do_nothing,           copy->by,
+                            .queue = PTXI_COPIES, .is_tied = true,
+                            .group = copy->group, .clock = copy->clock};
     }
 }
 
@@ -219,13 +226,18 @@ PTXI_HANDLER(arrive_after_copies) {
     if (!groups_of(w))
         return NULL;
     uint32_t tie = ++w->async->ties;
-    for (ptxi_task *copy = w->async->tasks.items; copy && copy < w->async->tasks.items + w->async->tasks.count; copy++)
+    for (ptxi_task *copy = w->async->tasks.items;
+         copy && copy < w->async->tasks.items + w->async->tasks.count; copy++)
         if (mask >> copy->by.lane & 1 && !copy->is_tied) {
             copy->is_tied = true;
             copy->tie = tie;
         }
     PTXI_EACH_LANE (lane, mask) {
-        ptxi_task task = {land_earlier_copies, {w, op, lane}, .queue = PTXI_BY_MBARRIER, .tie = tie, .arrivals = 1};
+        ptxi_task task = {land_earlier_copies,
+                          {w, op, lane},
+                          .queue = PTXI_BY_MBARRIER,
+                          .tie = tie,
+                          .arrivals = 1};
         task.mbarrier = ptxi_find_mbarrier(task.by, ptxi_pointer_of(w, op->decoded->args, lane));
         if (task.mbarrier.word && !ptxi_op_has(op, PTX_NOINC))
             ptxi_count_down(task.by, task.mbarrier, -1, 0);
@@ -243,9 +255,11 @@ PTXI_HANDLER(arrive_after_products) {
         ptxi_mbarrier named = ptxi_find_mbarrier(by, pointer);
         if (!named.word)
             return NULL;
-        PTXI_EACH_LANE (rank, (uint32_t)ptxi_named_value(w, op, "cta_mask", lane, 1U << named.block->rank))
+        PTXI_EACH_LANE (
+            rank, (uint32_t)ptxi_named_value(w, op, "cta_mask", lane, 1U << named.block->rank))
             if (!ptxi_start_task(&(ptxi_task){do_nothing, by, .queue = PTXI_IN_ORDER,
-                                              .mbarrier = ptxi_mbarrier_in(by, named, rank), .arrivals = 1}))
+                                              .mbarrier = ptxi_mbarrier_in(by, named, rank),
+                                              .arrivals = 1}))
                 return NULL;
     }
     return op + 1;

@@ -46,8 +46,8 @@ typedef enum ptxi_queue {
 } ptxi_queue;
 
 typedef struct ptxi_task {
-    /* Reaches its memory through ptxi_task_touch. In a checked launch it is also called when the work
-     * starts, and must then change nothing. */
+    /* Reaches its memory through ptxi_task_touch. In a checked launch it is also called when the
+     * work starts, and must then change nothing. */
     void (*run)(struct ptxi_task *task);
     ptxi_actor by;
     bool is_landing;
@@ -97,7 +97,8 @@ uint8_t *ptxi_task_touch(ptxi_task *task, ptxi_pointer pointer, uint64_t size, u
 /* Lands the work that an mbarrier tracks. Says if there was any. */
 bool ptxi_land_for(ptxi_warp *w, ptxi_mbarrier mbarrier);
 
-/* For a cluster that has ended or can go no further. Work in groups lands only once it has ended. */
+/* For a cluster that has ended or can go no further. Work in groups lands only once it has ended.
+ */
 bool ptxi_land_everything(ptxi_worker *worker, ptxi_cluster *cluster);
 
 /* The number of the group that a whole warp's next work will be in. */
@@ -110,7 +111,7 @@ void ptxi_drop_async(ptxi_worker *worker, ptxi_cluster *cluster);
 void ptxi_free_async_groups(ptxi_warp *w);
 
 /* Applies an atomic operation to an element in memory, and returns what was there. */
-uint64_t ptxi_reduce_in_place(uint8_t *bytes, ptx_modifier operation, ptx_modifier type, uint64_t value,
-                              bool flushes);
+uint64_t ptxi_reduce_in_place(uint8_t *bytes, ptx_modifier operation, ptx_modifier type,
+                              uint64_t value, bool flushes);
 
 #endif

@@ -33,13 +33,14 @@ static bool grow_stacks(ptxi_warp *w, uint32_t bytes) {
 
 static bool report_overflow(ptxi_actor by) {
     ptxi_halt(by, PTXI_CODE_STACK_OVERFLOW, "the stack would pass its limit of %" PRIu64 " bytes",
-               by.w->worker->launch->machine->options.stack_bytes);
+              by.w->worker->launch->machine->options.stack_bytes);
     ptxi_advise(by.w, "end the recursion or use less local memory, or else raise the limit");
     return false;
 }
 
 /* Takes zeroed bytes from a lane's stack, and returns their address, or 0 after a fault. */
-static uint32_t push_bytes(ptxi_actor by, uint64_t bytes, uint32_t alignment, uint32_t register_cost) {
+static uint32_t push_bytes(ptxi_actor by, uint64_t bytes, uint32_t alignment,
+                           uint32_t register_cost) {
     ptxi_warp *w = by.w;
     uint64_t end = w->stack[by.lane];
     uint64_t start = ptxi_place_bytes(&end, bytes, alignment);
@@ -60,11 +61,12 @@ static uint32_t push_bytes(ptxi_actor by, uint64_t bytes, uint32_t alignment, ui
 }
 
 static size_t frame_size(const ptxi_warp *w, uint32_t capacity) {
-    return sizeof(ptxi_frame) + FRAME_ALIGNMENT + (size_t)capacity * (w->worker->checks ? PTXI_CHECKED_FRAME_PARTS : 1);
+    return sizeof(ptxi_call_frame) + FRAME_ALIGNMENT +
+           (size_t)capacity * (w->worker->checks ? PTXI_CHECKED_FRAME_PARTS : 1);
 }
 
-static ptxi_frame *take_frame(ptxi_warp *w, uint32_t bytes) {
-    ptxi_frame *frame = w->spare_frames;
+static ptxi_call_frame *take_frame(ptxi_warp *w, uint32_t bytes) {
+    ptxi_call_frame *frame = w->spare_frames;
     if (frame) {
         w->spare_frames = frame->caller;
         if (frame->capacity >= bytes)
@@ -75,11 +77,12 @@ static ptxi_frame *take_frame(ptxi_warp *w, uint32_t bytes) {
     if (!frame)
         return NULL;
     frame->capacity = bytes;
-    frame->registers = (char *)(frame + 1) + (FRAME_ALIGNMENT - (uintptr_t)(frame + 1) % FRAME_ALIGNMENT);
+    frame->registers =
+        (char *)(frame + 1) + (FRAME_ALIGNMENT - (uintptr_t)(frame + 1) % FRAME_ALIGNMENT);
     return frame;
 }
 
-static void leave_frame(ptxi_warp *w, ptxi_frame *frame, ptxi_mask lanes) {
+static void leave_frame(ptxi_warp *w, ptxi_call_frame *frame, ptxi_mask lanes) {
     frame->lanes &= ~lanes;
     if (frame->lanes)
         return;
@@ -87,9 +90,9 @@ static void leave_frame(ptxi_warp *w, ptxi_frame *frame, ptxi_mask lanes) {
     w->spare_frames = frame;
 }
 
-void ptxi_abandon_frames(ptxi_warp *w, ptxi_frame *frame, ptxi_mask lanes) {
+void ptxi_abandon_frames(ptxi_warp *w, ptxi_call_frame *frame, ptxi_mask lanes) {
     while (frame) {
-        ptxi_frame *caller = frame->caller;
+        ptxi_call_frame *caller = frame->caller;
         leave_frame(w, frame, lanes);
         frame = caller;
     }
@@ -97,31 +100,33 @@ void ptxi_abandon_frames(ptxi_warp *w, ptxi_frame *frame, ptxi_mask lanes) {
 
 void ptxi_free_spare_frames(ptxi_warp *w) {
     while (w->spare_frames) {
-        ptxi_frame *frame = w->spare_frames;
+        ptxi_call_frame *frame = w->spare_frames;
         w->spare_frames = frame->caller;
         ptxi_release(w->worker->allocator, frame, 1, frame_size(w, frame->capacity));
     }
 }
 
-static bool push_locals(ptxi_warp *w, ptxi_frame *frame, uint32_t extra) {
+static bool push_locals(ptxi_warp *w, ptxi_call_frame *frame, uint32_t extra) {
     const ptxi_routine *routine = frame->routine;
     const ptxi_op *op = frame->call ? frame->call : routine->ops;
     uint32_t *bases = (uint32_t *)(frame->registers + PTXI_STACK_BASE_AT);
     memcpy(frame->caller_stack, w->stack, sizeof w->stack);
     PTXI_EACH_LANE (lane, routine->locals.end ? frame->lanes : 0)
-        if (!(bases[lane] = push_bytes((ptxi_actor){w, op, lane}, (uint64_t)routine->locals.end + extra,
-                                       routine->local_alignment, frame->register_cost)))
+        if (!(bases[lane] =
+                  push_bytes((ptxi_actor){w, op, lane}, (uint64_t)routine->locals.end + extra,
+                             routine->local_alignment, frame->register_cost)))
             return false;
     return true;
 }
 
-bool ptxi_push_frame(ptxi_warp *w, const ptxi_routine *routine, const ptxi_op *call, ptxi_mask lanes,
-                     uint32_t extra) {
-    ptxi_frame *caller = call ? w->frame : NULL;
-    uint64_t cost = caller ? (uint64_t)caller->register_cost + routine->frame_bytes / PTXI_LANES + 16 : 0;
+bool ptxi_push_frame(ptxi_warp *w, const ptxi_routine *routine, const ptxi_op *call,
+                     ptxi_mask lanes, uint32_t extra) {
+    ptxi_call_frame *caller = call ? w->frame : NULL;
+    uint64_t cost =
+        caller ? (uint64_t)caller->register_cost + routine->frame_bytes / PTXI_LANES + 16 : 0;
     if (cost > w->worker->launch->machine->options.stack_bytes)
         return report_overflow((ptxi_actor){w, call, ptxi_first_lane(lanes)});
-    ptxi_frame *frame = take_frame(w, routine->frame_bytes);
+    ptxi_call_frame *frame = take_frame(w, routine->frame_bytes);
     if (!frame)
         return ptxi_exhausted(w->worker);
     frame->caller = caller;
@@ -181,7 +186,7 @@ static void write_slot(const ptxi_warp *w, const ptxi_call_slot *slot, unsigned 
 }
 
 /* Leaves `to` as the current frame. */
-static void pass(ptxi_warp *w, ptxi_frame *from, ptxi_call_slots sources, ptxi_frame *to,
+static void pass(ptxi_warp *w, ptxi_call_frame *from, ptxi_call_slots sources, ptxi_call_frame *to,
                  ptxi_call_slots targets, ptxi_mask lanes) {
     uint8_t room[WIDEST_REGISTER];
     for (uint32_t i = 0; i < sources.count && i < targets.count; i++) {
@@ -205,7 +210,8 @@ static bool call_service(ptxi_warp *w, const ptxi_op *op, ptxi_service service, 
         uint8_t room[WIDEST_REGISTER];
         for (uint32_t i = 0; i < site->arguments.count && i < MOST_SERVICE_ARGUMENTS; i++) {
             const ptxi_call_slot *slot = &site->arguments.items[i];
-            memcpy(&arguments[i], read_slot(w, slot, lane, room), slot->bytes < 8 ? slot->bytes : 8);
+            memcpy(&arguments[i], read_slot(w, slot, lane, room),
+                   slot->bytes < 8 ? slot->bytes : 8);
         }
         if (!ptxi_serve(w, op, lane, service, arguments, &result))
             return false;
@@ -236,13 +242,18 @@ static bool enter(ptxi_warp *w, const ptxi_op *op, const ptxi_routine *callee, p
     if (callee->service)
         return call_service(w, op, callee->service, lanes);
     if (!callee->ops)
-        return ptxi_halt(by, PTXI_CODE_UNSUPPORTED, "%s is called, which the CPU device does not supply", name);
-    if (!site->callee && (!fits(site->arguments, callee->parameters) || site->results.count != callee->results.count))
-        return ptxi_halt(by, PTXI_CODE_BAD_CALL, "the call's arguments or results are not those of %s", name);
-    ptxi_frame *caller = w->frame;
+        return ptxi_halt(by, PTXI_CODE_UNSUPPORTED,
+                         "%s is called, which the CPU device does not supply", name);
+    if (!site->callee && (!fits(site->arguments, callee->parameters) ||
+                          site->results.count != callee->results.count))
+        return ptxi_halt(by, PTXI_CODE_BAD_CALL,
+                         "the call's arguments or results are not those of %s", name);
+    ptxi_call_frame *caller = w->frame;
     uint32_t count = site->arguments.count;
-    bool has_rest = count && count <= callee->parameters.count && !callee->parameters.items[count - 1].bytes;
-    if (!ptxi_push_frame(w, callee, op, lanes, has_rest ? site->arguments.items[count - 1].bytes : 0))
+    bool has_rest =
+        count && count <= callee->parameters.count && !callee->parameters.items[count - 1].bytes;
+    if (!ptxi_push_frame(w, callee, op, lanes,
+                         has_rest ? site->arguments.items[count - 1].bytes : 0))
         return false;
     pass(w, caller, site->arguments, w->frame, callee->parameters, lanes);
     ptxi_suspend(w, callee->ops, lanes, PTXI_READY, 0);
@@ -256,7 +267,8 @@ static const ptxi_routine *routine_at(ptxi_actor by, uint64_t address) {
     if (address % PTXI_FUNCTION_STEP == 0 && index < image->routine_count &&
         image->routines[index].function->kind == PTX_FUNCTION_FUNC)
         return &image->routines[index];
-    ptxi_halt(by, PTXI_CODE_BAD_CALL, "0x%" PRIx64 " is called, which is not the address of a func", address);
+    ptxi_halt(by, PTXI_CODE_BAD_CALL, "0x%" PRIx64 " is called, which is not the address of a func",
+              address);
     return NULL;
 }
 
@@ -269,7 +281,7 @@ PTXI_HANDLER(call) {
         ptxi_mask together = mask;
         if (!callee) {
             unsigned first = ptxi_first_lane(mask);
-            uint64_t address = ptxi_value_of(w, op->decoded->args, first);
+            uint64_t address = ptxi_arg_value(w, op->decoded->args, first);
             together = ptxi_lanes_like(w, *op->decoded->args->refs, first, mask);
             callee = routine_at((ptxi_actor){w, op, first}, address);
         }
@@ -280,8 +292,8 @@ PTXI_HANDLER(call) {
     return NULL;
 }
 
-PTXI_HANDLER(return) {
-    ptxi_frame *frame = w->frame;
+PTXI_HANDLER(return ) {
+    ptxi_call_frame *frame = w->frame;
     if (!frame->call)
         return ptxi_runs_exit.handler(w, op, mask);
     const ptxi_call_site *site = frame->call->decoded->detail;
@@ -298,8 +310,9 @@ PTXI_HANDLER(return) {
 PTXI_HANDLER(alloca) {
     PTXI_EACH_LANE (lane, mask) {
         uint32_t alignment = (uint32_t)ptxi_named_value(w, op, "alignment", lane, 8);
-        uint32_t address = push_bytes((ptxi_actor){w, op, lane}, ptxi_named_value(w, op, "size", lane, 0),
-                                      alignment, w->frame->register_cost);
+        uint32_t address =
+            push_bytes((ptxi_actor){w, op, lane}, ptxi_named_value(w, op, "size", lane, 0),
+                       alignment, w->frame->register_cost);
         if (!address)
             return NULL;
         ptxi_set(w, op->decoded->args->refs[0], lane, address);
@@ -317,11 +330,13 @@ PTXI_HANDLER(stack_restore) {
     const uint32_t *bases = ptxi_lanes_at(w, PTXI_STACK_BASE_AT);
     const ptxi_placement *locals = &w->frame->routine->locals;
     PTXI_EACH_LANE (lane, mask) {
-        uint64_t saved = ptxi_value_of(w, op->decoded->args, lane);
+        uint64_t saved = ptxi_arg_value(w, op->decoded->args, lane);
         uint32_t lowest = locals->end ? bases[lane] + locals->end : w->frame->caller_stack[lane];
         if (saved < lowest || saved > w->stack[lane])
             return ptxi_halt((ptxi_actor){w, op, lane}, PTXI_CODE_OUT_OF_BOUNDS,
-                              "stackrestore is given 0x%" PRIx64 ", which stacksave did not give in this call", saved);
+                             "stackrestore is given 0x%" PRIx64
+                             ", which stacksave did not give in this call",
+                             saved);
         w->stack[lane] = (uint32_t)saved;
     }
     return op + 1;

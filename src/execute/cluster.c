@@ -3,7 +3,8 @@
 #include "execute/check/hooks.h"
 
 static size_t cluster_bytes(const ptxi_launch *launch) {
-    return sizeof(ptxi_cluster) + launch->cluster_size * (sizeof(ptxi_cta) + launch->warps * sizeof(ptxi_warp));
+    return sizeof(ptxi_cluster) +
+           launch->cluster_size * (sizeof(ptxi_cta) + launch->warps * sizeof(ptxi_warp));
 }
 
 static uint32_t shared_bytes(const ptxi_launch *launch) {
@@ -19,7 +20,8 @@ static void free_cluster(ptxi_worker *worker, ptxi_cluster *cluster) {
         ptxi_free_async_groups(w);
         ptxi_release(allocator, w->local.bytes, PTXI_LANES, w->local.lane_stride);
     }
-    for (ptxi_cta *block = cluster->blocks; block < cluster->blocks + worker->launch->cluster_size; block++) {
+    for (ptxi_cta *block = cluster->blocks; block < cluster->blocks + worker->launch->cluster_size;
+         block++) {
         ptxi_release(allocator, block->shared.bytes, 1, block->shared.size);
         ptxi_release(allocator, block->tensor.bytes, 1, block->tensor.size);
     }
@@ -61,12 +63,14 @@ static ptxi_cluster *new_cluster(ptxi_worker *worker) {
     bool is_whole = true;
     for (uint32_t rank = 0; rank < launch->cluster_size; rank++) {
         ptxi_cta *block = &cluster->blocks[rank];
-        *block = (ptxi_cta){.cluster = cluster, .warps = warps + (size_t)rank * launch->warps, .rank = rank};
-        block->shared = (ptxi_window){.address = ptxi_shared_origin(block),
-                                      .size = shared_bytes(launch),
-                                      .bytes = ptxi_allocate(worker->allocator, 1, shared_bytes(launch)),
-                                      .space = PTXI_SHARED,
-                                      .block = block};
+        *block = (ptxi_cta){
+            .cluster = cluster, .warps = warps + (size_t)rank * launch->warps, .rank = rank};
+        block->shared =
+            (ptxi_window){.address = ptxi_shared_origin(block),
+                          .size = shared_bytes(launch),
+                          .bytes = ptxi_allocate(worker->allocator, 1, shared_bytes(launch)),
+                          .space = PTXI_SHARED,
+                          .block = block};
         is_whole &= block->shared.bytes != NULL;
         for (uint32_t i = 0; i < launch->warps; i++)
             set_up_warp(&block->warps[i], worker, block, i);
@@ -82,7 +86,8 @@ static void reset_block(const ptxi_launch *launch, ptxi_cta *block) {
     const ptxi_cluster *cluster = block->cluster;
     uint32_t rank = block->rank;
     for (int axis = 0; axis < 3; axis++) {
-        block->position[axis] = cluster->position[axis] * launch->cluster[axis] + rank % launch->cluster[axis];
+        block->position[axis] =
+            cluster->position[axis] * launch->cluster[axis] + rank % launch->cluster[axis];
         rank /= launch->cluster[axis];
     }
     block->number = cluster->number * launch->cluster_size + block->rank;

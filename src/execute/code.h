@@ -84,12 +84,12 @@ typedef struct ptxi_arg {
 /* A mnemonic's modifiers, sorted for quick questions. Whatever is not written is 0. */
 typedef struct ptxi_modes {
     ptx_opcode opcode;
-    ptx_modifier types[5]; /* In their written order. */
+    ptx_modifier types[5];   /* In their written order. */
     ptx_modifier layouts[2]; /* Likewise. */
     ptx_modifier rounding, comparison, operation, order, scope, shape;
     uint32_t effects;
-    unsigned bits;  /* Of the first type. */
-    bool is_signed; /* Likewise. */
+    unsigned bits;     /* Of the first type. */
+    bool is_signed;    /* Likewise. */
     bool extends_sign; /* It is a signed integer. */
     uint64_t written[PTXI_MODIFIER_LIMIT / 64 + 1];
 } ptxi_modes;
@@ -121,9 +121,10 @@ typedef struct ptxi_decoded {
     const ptxi_modes *modes;
     const ptxi_arg *args;
     uint32_t arg_count;
-    uint32_t site : 31;           /* Its index in the image's sites. */
-    uint32_t is_instruction : 1;  /* Not one of the steps that lowering adds. */
-    const void *detail; /* For a call, its ptxi_call_site; for brx.idx, the indices of its targets. */
+    uint32_t site : 31;          /* Its index in the image's sites. */
+    uint32_t is_instruction : 1; /* Not one of the steps that lowering adds. */
+    const void
+        *detail; /* For a call, its ptxi_call_site; for brx.idx, the indices of its targets. */
 } ptxi_decoded;
 
 enum {
@@ -135,7 +136,7 @@ enum {
 
 /* One cache line. */
 struct ptxi_op {
-    ptxi_handler *run;  /* `body`, or what applies the guard or the checks around that. */
+    ptxi_handler *run; /* `body`, or what applies the guard or the checks around that. */
     ptxi_handler *body;
     const ptxi_decoded *decoded;
     union {
@@ -155,7 +156,8 @@ const ptxi_arg *ptxi_arg_named(const ptxi_op *op, const char *name);
 
 /* Whether an item in braces is `_`. */
 static inline bool ptxi_is_gap(const ptxi_arg *arg, size_t index) {
-    return arg->operand->kind == PTX_OPERAND_VECTOR && arg->operand->items[index].kind == PTX_OPERAND_SINK;
+    return arg->operand->kind == PTX_OPERAND_VECTOR &&
+           arg->operand->items[index].kind == PTX_OPERAND_SINK;
 }
 
 /* ---- Functions ---- */

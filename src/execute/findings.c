@@ -15,8 +15,8 @@ const ptxi_op *ptxi_exhausted(ptxi_worker *worker) {
     return NULL;
 }
 
-static bool is_about(const ptxi_run_finding *finding, ptxi_code code, ptx_severity severity, const ptx_statement *one,
-                     const ptx_statement *other) {
+static bool is_about(const ptxi_run_finding *finding, ptxi_code code, ptx_severity severity,
+                     const ptx_statement *one, const ptx_statement *other) {
     const ptx_statement *own = finding->at->statement;
     return finding->code == code && finding->severity == severity && !finding->is_fatal &&
            ((own == one && finding->other == other) || (own == other && finding->other == one));
@@ -31,8 +31,8 @@ static ptxi_run_finding *add_finding(ptxi_worker *worker) {
     return NULL;
 }
 
-static ptxi_run_finding *blank(ptxi_run_finding *finding, ptxi_actor by, ptxi_code code, ptx_severity severity,
-                               const ptx_statement *other) {
+static ptxi_run_finding *blank(ptxi_run_finding *finding, ptxi_actor by, ptxi_code code,
+                               ptx_severity severity, const ptx_statement *other) {
     if (finding)
         *finding = (ptxi_run_finding){.code = code,
                                       .severity = severity,
@@ -44,10 +44,12 @@ static ptxi_run_finding *blank(ptxi_run_finding *finding, ptxi_actor by, ptxi_co
 }
 
 static bool is_wanted(const ptxi_machine *machine, ptxi_code code, const ptxi_decoded *at) {
-    return !at || ptxi_is_switched_on(!machine->is_switched_off[code], code, at->routine->function, at->statement);
+    return !at || ptxi_is_switched_on(!machine->is_switched_off[code], code, at->routine->function,
+                                      at->statement);
 }
 
-ptxi_run_finding *ptxi_begin_finding(ptxi_actor by, ptxi_code code, ptx_severity severity, const ptxi_decoded *other) {
+ptxi_run_finding *ptxi_begin_finding(ptxi_actor by, ptxi_code code, ptx_severity severity,
+                                     const ptxi_decoded *other) {
     ptxi_worker *worker = by.w->worker;
     const ptxi_machine *machine = worker->launch->machine;
     const ptx_statement *second = other ? other->statement : NULL;
@@ -61,13 +63,14 @@ ptxi_run_finding *ptxi_begin_finding(ptxi_actor by, ptxi_code code, ptx_severity
         return NULL;
     }
     size_t most = severity == PTX_SEVERITY_NOTE ? MOST_FINDINGS / 2 : MOST_FINDINGS;
-    if (worker->findings.count >= most || !is_wanted(machine, code, by.op->decoded) || !is_wanted(machine, code, other))
+    if (worker->findings.count >= most || !is_wanted(machine, code, by.op->decoded) ||
+        !is_wanted(machine, code, other))
         return NULL;
     return blank(add_finding(worker), by, code, severity, second);
 }
 
-/* Clusters with lower numbers go on, so that the fault that is reported is the same on any number of
- * host threads. */
+/* Clusters with lower numbers go on, so that the fault that is reported is the same on any number
+ * of host threads. */
 ptxi_run_finding *ptxi_begin_fault(ptxi_actor by, ptxi_code code) {
     ptxi_worker *worker = by.w->worker;
     if (worker->has_faulted)
@@ -77,7 +80,8 @@ ptxi_run_finding *ptxi_begin_fault(ptxi_actor by, ptxi_code code) {
         worker->launch->has_hard_fault = true;
     uint64_t cluster = by.w->block->cluster->number;
     uint64_t stop = worker->launch->stop_after;
-    while (cluster < stop && !atomic_compare_exchange_weak(&worker->launch->stop_after, &stop, cluster))
+    while (cluster < stop &&
+           !atomic_compare_exchange_weak(&worker->launch->stop_after, &stop, cluster))
         continue;
     ptxi_run_finding *finding = blank(add_finding(worker), by, code, PTX_SEVERITY_ERROR, NULL);
     if (finding)
@@ -125,7 +129,7 @@ void ptxi_add_declaration_note(ptxi_run_finding *finding, const ptx_symbol *symb
     finding->notes[finding->note_count - 1].symbol = symbol;
 }
 
-void ptxi_add_call_stack(ptxi_run_finding *finding, const ptxi_frame *frame) {
+void ptxi_add_call_stack(ptxi_run_finding *finding, const ptxi_call_frame *frame) {
     for (int shown = 0; frame && frame->call; frame = frame->caller) {
         if (shown++ >= MOST_CALLS_SHOWN && frame->depth > 1)
             continue;
@@ -179,8 +183,8 @@ static void publish(ptxi_report *report, const ptxi_run_finding *finding) {
 static void merge_repeats(ptxi_run_finding **findings, size_t count) {
     for (size_t i = 0; i < count; i++)
         for (size_t j = i + 1; findings[i]->count && j < count; j++)
-            if (is_about(findings[j], findings[i]->code, findings[i]->severity, findings[i]->at->statement,
-                         findings[i]->other)) {
+            if (is_about(findings[j], findings[i]->code, findings[i]->severity,
+                         findings[i]->at->statement, findings[i]->other)) {
                 findings[i]->count += findings[j]->count;
                 findings[j]->count = 0;
             }

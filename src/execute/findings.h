@@ -30,7 +30,8 @@ typedef struct ptxi_run_finding {
 
 /* Counts an occurrence of a finding, of which there is one for each code and pair of instructions.
  * Returns it, blank, if the caller is to describe this occurrence, and otherwise NULL. */
-ptxi_run_finding *ptxi_begin_finding(ptxi_actor by, ptxi_code code, ptx_severity severity, const ptxi_decoded *other);
+ptxi_run_finding *ptxi_begin_finding(ptxi_actor by, ptxi_code code, ptx_severity severity,
+                                     const ptxi_decoded *other);
 
 /* Likewise for one that ends the launch. */
 ptxi_run_finding *ptxi_begin_fault(ptxi_actor by, ptxi_code code);
@@ -40,7 +41,7 @@ ptxi_phrase *ptxi_add_note(ptxi_run_finding *finding, const ptx_statement *state
 void ptxi_add_declaration_note(ptxi_run_finding *finding, const ptx_symbol *symbol);
 
 /* Adds a note for each call that led to a frame. */
-void ptxi_add_call_stack(ptxi_run_finding *finding, const ptxi_frame *frame);
+void ptxi_add_call_stack(ptxi_run_finding *finding, const ptxi_call_frame *frame);
 
 /* Sets the help of the worker's latest fault. */
 void ptxi_advise(ptxi_warp *w, const char *format, ...) PTXI_PRINTF(2);
@@ -50,12 +51,14 @@ ptxi_phrase ptxi_name_thread(const ptxi_launch *launch, uint64_t block, uint32_t
 ptxi_phrase ptxi_name_actor(ptxi_actor by);
 ptxi_phrase ptxi_name_block(const ptxi_launch *launch, uint64_t block);
 
-/* "tile+16", or "byte 16 of an allocation of 64 bytes". Sets *symbol to the variable, or to NULL. */
+/* "tile+16", or "byte 16 of an allocation of 64 bytes". Sets *symbol to the variable, or to NULL.
+ */
 ptxi_phrase ptxi_name_memory(ptxi_actor by, const ptxi_window *window, uint64_t offset,
                              const ptx_symbol **symbol);
 
 static inline const char *ptxi_mnemonic_at(const ptxi_decoded *site) {
-    return site->statement->kind == PTX_STATEMENT_INSTRUCTION ? site->statement->mnemonic->text : "the start";
+    return site->statement->kind == PTX_STATEMENT_INSTRUCTION ? site->statement->mnemonic->text
+                                                              : "the start";
 }
 
 static inline const char *ptxi_mnemonic_of(const ptxi_op *op) {

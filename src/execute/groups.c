@@ -1,5 +1,5 @@
-/* Independent thread scheduling within a warp. Lanes that diverge go on as groups. The group that is
- * furthest behind runs first, so groups meet again at the earliest operation that they share:
+/* Independent thread scheduling within a warp. Lanes that diverge go on as groups. The group that
+ * is furthest behind runs first, so groups meet again at the earliest operation that they share:
  * lowering puts each loop's blocks together, and every other edge forward. A group that spins, or
  * loops for long, yields to the others. */
 #include "execute/check/hooks.h"
@@ -180,10 +180,10 @@ PTXI_HANDLER(indexed_branch) {
     const ptxi_op *targets[PTXI_LANES];
     const ptxi_op *first = NO_HORIZON;
     PTXI_EACH_LANE (lane, mask) {
-        uint64_t index = ptxi_value_of(w, op->decoded->args, lane);
+        uint64_t index = ptxi_arg_value(w, op->decoded->args, lane);
         if (index >= (uint64_t)table[0])
             return ptxi_halt((ptxi_actor){w, op, lane}, PTXI_CODE_OUT_OF_BOUNDS,
-                              "brx.idx takes target %" PRIu64 " of a list of %d", index, table[0]);
+                             "brx.idx takes target %" PRIu64 " of a list of %d", index, table[0]);
         targets[lane] = op + table[1 + index];
         first = targets[lane] < first ? targets[lane] : first;
     }
@@ -233,13 +233,13 @@ PTXI_HANDLER(exit) {
 }
 
 PTXI_HANDLER(trap) {
-    return ptxi_halt((ptxi_actor){w, op, ptxi_first_lane(mask)}, PTXI_CODE_TRAP, "%s stops the kernel",
-                      ptxi_mnemonic_of(op));
+    return ptxi_halt((ptxi_actor){w, op, ptxi_first_lane(mask)}, PTXI_CODE_TRAP,
+                     "%s stops the kernel", ptxi_mnemonic_of(op));
 }
 
 PTXI_HANDLER(unsupported) {
     ptxi_halt((ptxi_actor){w, op, ptxi_first_lane(mask)}, PTXI_CODE_UNSUPPORTED,
-               "%s is reached, and the CPU device does not run this form", ptxi_mnemonic_of(op));
+              "%s is reached, and the CPU device does not run this form", ptxi_mnemonic_of(op));
     return NULL;
 }
 

@@ -11,7 +11,9 @@ enum {
 uint64_t ptxi_resident_blocks(const ptxi_gpu *gpu, uint32_t threads, uint64_t shared_bytes) {
     uint64_t warps = (threads + PTXI_LANES - 1) / PTXI_LANES;
     uint64_t by_threads = gpu->resident_threads / PTXI_LANES / warps;
-    uint64_t by_shared = shared_bytes ? gpu->shared_bytes / (shared_bytes + ptxi_reserved_shared_bytes(gpu)) : UINT64_MAX;
+    uint64_t by_shared = shared_bytes
+                             ? gpu->shared_bytes / (shared_bytes + ptxi_reserved_shared_bytes(gpu))
+                             : UINT64_MAX;
     uint64_t blocks = by_threads < by_shared ? by_threads : by_shared;
     return gpu->multiprocessors * (blocks < gpu->resident_blocks ? blocks : gpu->resident_blocks);
 }
@@ -36,10 +38,13 @@ static void set_shape(ptxi_launch *launch, const ptx_launch_config *config) {
     launch->threads = launch->block[0] * launch->block[1] * launch->block[2];
     launch->warps = (launch->threads + PTXI_LANES - 1) / PTXI_LANES;
     launch->cluster_size = launch->cluster[0] * launch->cluster[1] * launch->cluster[2];
-    launch->cluster_count = (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2] / launch->cluster_size;
+    launch->cluster_count =
+        (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2] / launch->cluster_size;
     launch->dynamic_shared_bytes = config->dynamic_shared_bytes;
     launch->resident_limit = ptxi_resident_blocks(&launch->machine->gpu, launch->threads,
-        (uint64_t)launch->kernel->static_shared_bytes + launch->dynamic_shared_bytes) / launch->cluster_size;
+                                                  (uint64_t)launch->kernel->static_shared_bytes +
+                                                      launch->dynamic_shared_bytes) /
+                             launch->cluster_size;
 }
 
 static bool set_memory(ptxi_launch *launch, ptxi_arena *arena, void *const *values) {
@@ -51,8 +56,10 @@ static bool set_memory(ptxi_launch *launch, ptxi_arena *arena, void *const *valu
     launch->shared_offsets = ptxi_arena_zeroed(arena, image->shared_count + 1, sizeof(uint32_t));
     if (!bytes || !launch->shared_offsets)
         return false;
-    launch->constants = (ptxi_window){PTXI_CONST_START, bank.size, bank.bytes, .is_read_only = true, .space = PTXI_CONST};
-    launch->parameters = (ptxi_window){PTXI_PARAM_START, parameters->end, bytes, .is_read_only = true, .space = PTXI_PARAM};
+    launch->constants = (ptxi_window){PTXI_CONST_START, bank.size, bank.bytes, .is_read_only = true,
+                                      .space = PTXI_CONST};
+    launch->parameters = (ptxi_window){PTXI_PARAM_START, parameters->end, bytes,
+                                       .is_read_only = true, .space = PTXI_PARAM};
     for (uint32_t i = 0; i < parameters->count; i++)
         if (parameters->items[i].bytes)
             memcpy(bytes + parameters->items[i].offset, values[i], parameters->items[i].bytes);
@@ -84,7 +91,8 @@ static bool write_printouts(ptxi_worker *workers, size_t count) {
     bool is_written = true;
     for (size_t i = 0; i < count; i++)
         if (workers[i].printouts.count)
-            qsort(workers[i].printouts.items, workers[i].printouts.count, sizeof(ptxi_printout), by_cluster);
+            qsort(workers[i].printouts.items, workers[i].printouts.count, sizeof(ptxi_printout),
+                  by_cluster);
     for (ptxi_worker *worker = NULL; (worker = next_to_print(workers, count));) {
         ptxi_printout *printout = &worker->printouts.items[worker->printouts_written++];
         if (is_written && printout->cluster <= launch->stop_after)
@@ -103,13 +111,15 @@ static ptxi_worker *new_workers(ptxi_launch *launch, ptxi_arena *arena, unsigned
         workers[i].launch = launch;
         workers[i].allocator = &launch->machine->allocator;
         if (launch->machine->options.on_profile &&
-            !(workers[i].profile = ptxi_arena_zeroed(arena, launch->image->sites.count, sizeof(ptxi_site_counts))))
+            !(workers[i].profile =
+                  ptxi_arena_zeroed(arena, launch->image->sites.count, sizeof(ptxi_site_counts))))
             return NULL;
     }
     return workers;
 }
 
-static ptx_status run(ptxi_launch *launch, ptxi_worker *workers, unsigned count, ptx_diagnostics *diagnostics) {
+static ptx_status run(ptxi_launch *launch, ptxi_worker *workers, unsigned count,
+                      ptx_diagnostics *diagnostics) {
     pthread_mutex_init(&launch->lock, NULL);
     if (launch->machine->options.unchecked || ptxi_begin_checks(workers, count))
         ptxi_run_workers(workers, count - 1);
@@ -129,17 +139,24 @@ static ptx_status run(ptxi_launch *launch, ptxi_worker *workers, unsigned count,
 ptx_status ptxi_execute(ptxi_machine *machine, const ptxi_image *image, const ptxi_routine *kernel,
                         const ptx_launch_config *config, void *const *values,
                         ptx_diagnostics *diagnostics) {
-    ptxi_launch launch = {.machine = machine, .image = image, .kernel = kernel,
-                          .number = ++machine->launch_count, .stop_after = UINT64_MAX};
+    ptxi_launch launch = {.machine = machine,
+                          .image = image,
+                          .kernel = kernel,
+                          .number = ++machine->launch_count,
+                          .stop_after = UINT64_MAX};
     ptxi_arena arena;
     ptxi_arena_init(&arena, &machine->allocator);
     set_shape(&launch, config);
-    unsigned count = launch.cluster_count < machine->options.jobs ? (unsigned)launch.cluster_count : machine->options.jobs;
+    unsigned count = launch.cluster_count < machine->options.jobs ? (unsigned)launch.cluster_count
+                                                                  : machine->options.jobs;
     ptxi_worker *workers = new_workers(&launch, &arena, count);
     if (config->cooperative)
-        launch.workspace = ptxi_allocate_global(&machine->memory, WORKSPACE_BYTES, PTXI_FROM_MODULE, NULL).address;
-    ptx_status status = workers && (launch.workspace || !config->cooperative) && set_memory(&launch, &arena, values)
-                            ? run(&launch, workers, count, diagnostics) : PTX_ERROR_MEMORY;
+        launch.workspace =
+            ptxi_allocate_global(&machine->memory, WORKSPACE_BYTES, PTXI_FROM_MODULE, NULL).address;
+    ptx_status status =
+        workers && (launch.workspace || !config->cooperative) && set_memory(&launch, &arena, values)
+            ? run(&launch, workers, count, diagnostics)
+            : PTX_ERROR_MEMORY;
     if (launch.workspace)
         ptxi_release_global(&machine->memory, launch.workspace, 1U << PTXI_FROM_MODULE);
     ptxi_free_retired_shadows(&machine->memory);

@@ -57,17 +57,22 @@ static void fill_defaults(ptx_cpu_options *o) {
     o->switch_count = 0;
 }
 
-ptx_status ptxi_machine_init(ptxi_machine *machine, const ptx_cpu_options *options, ptx_diagnostics *diagnostics) {
+ptx_status ptxi_machine_init(ptxi_machine *machine, const ptx_cpu_options *options,
+                             ptx_diagnostics *diagnostics) {
     machine->options = *options;
     fill_defaults(&machine->options);
     unsigned number = ptx_target_number(machine->options.arch);
     if (number < gpus[0].number)
-        return ptxi_misuse(diagnostics, "the CPU device can be sm_%u or a later GPU, and runs older code too", gpus[0].number);
+        return ptxi_misuse(diagnostics,
+                           "the CPU device can be sm_%u or a later GPU, and runs older code too",
+                           gpus[0].number);
     if (options->stack_bytes > LARGEST_STACK || options->heap_bytes > PTXI_LARGEST_HEAP)
-        return ptxi_misuse(diagnostics, "the CPU device's stack may have 4 MB, and its heap 256 GB");
+        return ptxi_misuse(diagnostics,
+                           "the CPU device's stack may have 4 MB, and its heap 256 GB");
     for (size_t i = 0; options->switches && i < options->switch_count; i++)
         if (!apply_switch(machine, options->switches[i])) {
-            (void)ptxi_misuse(diagnostics, "no finding has the code \"%s\"", options->switches[i].code ? options->switches[i].code : "");
+            (void)ptxi_misuse(diagnostics, "no finding has the code \"%s\"",
+                              options->switches[i].code ? options->switches[i].code : "");
             return PTX_ERROR_NOT_FOUND;
         }
     for (size_t i = 0; i < PTXI_COUNT(gpus) && gpus[i].number <= number; i++)
@@ -76,9 +81,12 @@ ptx_status ptxi_machine_init(ptxi_machine *machine, const ptx_cpu_options *optio
     for (size_t i = 0; ptxi_vector_set_at(i) && !(i && options->portable); i++)
         machine->vectors = ptxi_vector_set_at(i);
     machine->callers_allocator = ptxi_allocator_or_default(options->allocator);
-    machine->allocator = options->allocator ? (ptx_allocator){allocate_locked, release_locked, machine} : machine->callers_allocator;
+    machine->allocator = options->allocator
+                             ? (ptx_allocator){allocate_locked, release_locked, machine}
+                             : machine->callers_allocator;
     pthread_mutex_init(&machine->allocator_lock, NULL);
-    ptxi_memory_init(&machine->memory, &machine->allocator, machine->options.heap_bytes, !options->unchecked);
+    ptxi_memory_init(&machine->memory, &machine->allocator, machine->options.heap_bytes,
+                     !options->unchecked);
     return PTX_OK;
 }
 

@@ -36,7 +36,8 @@ typedef struct ptxi_machine {
 } ptxi_machine;
 
 /* After PTX_OK the machine must stay in place until it is freed. */
-ptx_status ptxi_machine_init(ptxi_machine *machine, const ptx_cpu_options *options, ptx_diagnostics *diagnostics);
+ptx_status ptxi_machine_init(ptxi_machine *machine, const ptx_cpu_options *options,
+                             ptx_diagnostics *diagnostics);
 void ptxi_machine_free(ptxi_machine *machine);
 
 enum {
@@ -54,24 +55,24 @@ typedef struct ptxi_window {
     uint8_t *bytes;
     uint32_t lane_stride; /* Of local memory: from one lane's bytes to the next one's. */
     bool is_read_only;
-    uint8_t space;             /* Never generic, and PTXI_SHARED for any block's. */
-    struct ptxi_cta *block;  /* That owns shared memory. */
+    uint8_t space;          /* Never generic, and PTXI_SHARED for any block's. */
+    struct ptxi_cta *block; /* That owns shared memory. */
     struct ptxi_shadow *shadow;
 } ptxi_window;
 
 /* One call of a function by some lanes of a warp. */
-typedef struct ptxi_frame {
-    struct ptxi_frame *caller; /* Or the next spare frame. */
+typedef struct ptxi_call_frame {
+    struct ptxi_call_frame *caller; /* Or the next spare frame. */
     const ptxi_op *call;
     const ptxi_routine *routine;
     char *registers;
     uint32_t capacity;
     uint32_t depth;
-    uint32_t register_cost; /* What a thread's registers take, in this frame and its callers. */
-    ptxi_mask lanes;        /* Those that have not yet returned. */
+    uint32_t register_cost;   /* What a thread's registers take, in this frame and its callers. */
+    ptxi_mask lanes;          /* Those that have not yet returned. */
     uint32_t undefined_count; /* For the checker: the registers with an undefined lane. */
     uint32_t caller_stack[PTXI_LANES];
-} ptxi_frame;
+} ptxi_call_frame;
 
 typedef enum ptxi_wait {
     PTXI_READY,
@@ -85,7 +86,7 @@ typedef enum ptxi_wait {
 /* Lanes of a warp that are at the same operation, in the same call. */
 typedef struct ptxi_lane_group {
     const ptxi_op *op;
-    ptxi_frame *frame;
+    ptxi_call_frame *frame;
     ptxi_mask lanes;
     uint32_t key; /* What it waits for: a member mask, or the number of a barrier. */
     uint64_t last_poll;
@@ -108,13 +109,13 @@ struct ptxi_warp {
     char *bases[2]; /* Its registers, and the constants less PTXI_IN_CONSTANTS. */
     ptxi_mask active;
     ptxi_mask alive;
-    ptxi_frame *frame;
-    const ptxi_op *horizon;   /* The first operation of this frame at which another group is ready. */
+    ptxi_call_frame *frame;
+    const ptxi_op *horizon; /* The first operation of this frame at which another group is ready. */
     const ptxi_op *run_start; /* Where it last jumped to. Instructions are counted at each jump. */
     uint64_t steps;
     uint64_t turn_end;
-    /* A hash of what it has read from flags, locks and mbarriers in this iteration of a loop, and in
-     * the one before. A loop that reads the same twice is waiting for another thread. */
+    /* A hash of what it has read from flags, locks and mbarriers in this iteration of a loop, and
+     * in the one before. A loop that reads the same twice is waiting for another thread. */
     uint64_t poll;
     uint64_t last_poll;
     struct ptxi_cta *block;
@@ -131,14 +132,15 @@ struct ptxi_warp {
     uint64_t next_yield; /* When a long loop must let the other groups run. */
     uint64_t nanoseconds_slept;
     ptxi_awaited awaited;
-    uint32_t index;   /* In its block. */
+    uint32_t index;    /* In its block. */
     ptxi_mask present; /* Fewer than all in the last warp of some blocks. */
-    ptxi_frame *spare_frames;
+    ptxi_call_frame *spare_frames;
     ptxi_window local;
     uint32_t stack[PTXI_LANES]; /* The local address at which each lane's stack ends. */
     uint32_t thread[3][PTXI_LANES];
 
-    uint32_t cluster_phase; /* One more than the phase of the cluster's barrier that it arrived in. */
+    uint32_t
+        cluster_phase; /* One more than the phase of the cluster's barrier that it arrived in. */
     struct ptxi_async_groups *async;
     ptxi_lane_group groups[PTXI_LANES]; /* All but the one that is running. */
 };
@@ -161,8 +163,8 @@ typedef struct ptxi_cta {
     uint64_t number; /* Its place in the order of the launch: by cluster, then by rank. */
     uint64_t steps;
     ptxi_barrier barriers[PTXI_BARRIER_COUNT];
-    ptxi_window tensor; /* Its bytes are made when it is first allocated. */
-    uint32_t tensor_allocated;                      /* A bit for each 32 columns. */
+    ptxi_window tensor;        /* Its bytes are made when it is first allocated. */
+    uint32_t tensor_allocated; /* A bit for each 32 columns. */
     struct ptxi_block_checks *checks;
 } ptxi_cta;
 
@@ -200,13 +202,14 @@ typedef struct ptxi_worker {
     PTXI_ARRAY(ptxi_printout) printouts;
     struct ptxi_worker_checks *checks;
     struct ptxi_site_counts *profile; /* By site, or NULL. */
-    uint64_t overrun[PTXI_WIDEST_ACCESS / sizeof(uint64_t)]; /* For an access just past an allocation. */
+    uint64_t
+        overrun[PTXI_WIDEST_ACCESS / sizeof(uint64_t)]; /* For an access just past an allocation. */
     size_t printouts_written;
     void *scratch; /* For matrix products. */
     size_t scratch_bytes;
     pthread_t thread;
     uint64_t steps;
-    uint64_t spins; /* Since it last started a cluster. */
+    uint64_t spins;      /* Since it last started a cluster. */
     uint64_t stall_vote; /* The latest generation of the launch's vote that it has voted in. */
 } ptxi_worker;
 
@@ -215,10 +218,10 @@ typedef struct ptxi_launch {
     const ptxi_image *image;
     const ptxi_routine *kernel;
     uint32_t grid[3], block[3], cluster[3];
-    uint32_t threads, warps;  /* In a block. */
-    uint32_t cluster_size;    /* In blocks. */
+    uint32_t threads, warps; /* In a block. */
+    uint32_t cluster_size;   /* In blocks. */
     uint64_t cluster_count;
-    uint64_t resident_limit;  /* In clusters. */
+    uint64_t resident_limit; /* In clusters. */
     uint32_t dynamic_shared_bytes;
     bool has_clusters;
     uint64_t number;
@@ -288,7 +291,8 @@ void ptxi_free_spare_clusters(ptxi_worker *worker);
 
 #define PTXI_EACH_WARP(w, worker, cluster)                                                         \
     for (ptxi_warp * (w) = (cluster)->blocks[0].warps,                                             \
-                     *const w##_end = (w) + (size_t)(worker)->launch->cluster_size * (worker)->launch->warps; \
+                     *const w##_end =                                                              \
+                         (w) + (size_t)(worker)->launch->cluster_size * (worker)->launch->warps;   \
          (w) < w##_end; (w)++)
 
 #endif

@@ -12,15 +12,19 @@ enum {
     SMALLEST_HEAP_CLASS = 4
 };
 
-void ptxi_memory_init(ptxi_memory *memory, const ptx_allocator *allocator, uint64_t heap_bytes, bool is_checked) {
-    *memory = (ptxi_memory){
-        .allocator = allocator, .next_address = FIRST_ADDRESS + GAP, .heap_bytes = heap_bytes, .is_checked = is_checked};
+void ptxi_memory_init(ptxi_memory *memory, const ptx_allocator *allocator, uint64_t heap_bytes,
+                      bool is_checked) {
+    *memory = (ptxi_memory){.allocator = allocator,
+                            .next_address = FIRST_ADDRESS + GAP,
+                            .heap_bytes = heap_bytes,
+                            .is_checked = is_checked};
     pthread_mutex_init(&memory->lock, NULL);
 }
 
 /* The block's start is kept just before the aligned bytes. */
 static uint8_t *allocate_aligned(const ptx_allocator *allocator, uint64_t size) {
-    uint8_t *block = size < SIZE_MAX / 2 ? ptxi_allocate(allocator, 1, size + HOST_ALIGNMENT) : NULL;
+    uint8_t *block =
+        size < SIZE_MAX / 2 ? ptxi_allocate(allocator, 1, size + HOST_ALIGNMENT) : NULL;
     if (!block)
         return NULL;
     size_t padding = HOST_ALIGNMENT - (uintptr_t)block % HOST_ALIGNMENT;
@@ -85,7 +89,8 @@ static size_t count_up_to(const ptxi_memory *memory, uint64_t address) {
 }
 
 /* The last allocation that overlaps a range, or NULL. */
-static const ptxi_allocation *overlapping(const ptxi_memory *memory, uint64_t start, uint64_t size) {
+static const ptxi_allocation *overlapping(const ptxi_memory *memory, uint64_t start,
+                                          uint64_t size) {
     size_t count = count_up_to(memory, start + size - 1);
     const ptxi_allocation *last = count ? &memory->allocations.items[count - 1] : NULL;
     return last && last->address + last->size > start ? last : NULL;
@@ -95,7 +100,8 @@ static bool insert(ptxi_memory *memory, ptxi_allocation allocation) {
     size_t at = count_up_to(memory, allocation.address);
     bool is_written = allocation.owner == PTXI_FROM_MAPPING || allocation.owner == PTXI_FROM_MODULE;
     if (!PTXI_RESERVE(memory->allocator, &memory->allocations, 1) ||
-        (memory->is_checked && !(allocation.shadow = ptxi_shadow_new(memory->allocator, allocation.size, is_written))))
+        (memory->is_checked &&
+         !(allocation.shadow = ptxi_shadow_new(memory->allocator, allocation.size, is_written))))
         return false;
     ptxi_allocation *place = memory->allocations.items + at;
     memmove(place + 1, place, (memory->allocations.count++ - at) * sizeof *place);
@@ -109,8 +115,8 @@ static uint64_t fresh_address(ptxi_memory *memory, uint64_t size) {
     for (int wraps = 0; wraps < 2;) {
         uint64_t address = memory->next_address;
         const ptxi_allocation *taken = overlapping(memory, address - GAP / 2, room + GAP / 2);
-        memory->next_address = taken ? (taken->address + taken->size) / GAP * GAP + 2 * GAP
-                                     : address + room;
+        memory->next_address =
+            taken ? (taken->address + taken->size) / GAP * GAP + 2 * GAP : address + room;
         if (memory->next_address > LAST_ADDRESS) {
             memory->next_address = FIRST_ADDRESS + GAP;
             wraps++;
@@ -201,7 +207,8 @@ bool ptxi_copy_global(ptxi_memory *memory, const ptxi_allocation *to, uint64_t t
                       const ptxi_allocation *from, uint64_t from_offset, uint64_t size) {
     memmove(to->bytes + to_offset, from->bytes + from_offset, size);
     return !to->shadow || ptxi_copy_written(memory->allocator, to->shadow, to_offset,
-                                            to->owner == PTXI_FROM_MAPPING ? NULL : from->shadow, from_offset, size);
+                                            to->owner == PTXI_FROM_MAPPING ? NULL : from->shadow,
+                                            from_offset, size);
 }
 
 ptxi_allocation ptxi_allocation_at(ptxi_memory *memory, uint64_t address) {

@@ -66,7 +66,8 @@ typedef struct ptxi_memory {
     ptxi_allocation freed[PTXI_FREES_REMEMBERED];
     size_t free_count;
     bool is_checked;
-    struct ptxi_shadow *retired; /* Of what has been freed, which a running kernel may still reach. */
+    struct ptxi_shadow
+        *retired; /* Of what has been freed, which a running kernel may still reach. */
 
     uint8_t *heap; /* Made by the first malloc. It stays, so a stale pointer harms only the heap. */
     uint64_t heap_bytes;
@@ -76,7 +77,8 @@ typedef struct ptxi_memory {
 
 #define PTXI_LARGEST_HEAP (UINT64_C(1) << 38)
 
-void ptxi_memory_init(ptxi_memory *memory, const ptx_allocator *allocator, uint64_t heap_bytes, bool is_checked);
+void ptxi_memory_init(ptxi_memory *memory, const ptx_allocator *allocator, uint64_t heap_bytes,
+                      bool is_checked);
 void ptxi_memory_free(ptxi_memory *memory);
 
 /* Zeroed memory for the host or a module. The address is 0 without memory. */

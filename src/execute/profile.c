@@ -29,7 +29,8 @@ static uint64_t count_conflicts(const uint64_t *offsets, ptxi_mask lanes, uint32
         units touched = {.count = 0};
         unsigned depths[BANKS] = {0};
         unsigned deepest = 1;
-        PTXI_EACH_LANE (lane, lanes & (ptxi_mask)ptxi_low_bits(PTXI_ALL_LANES, BANKS / words) << first)
+        PTXI_EACH_LANE (lane, lanes & (ptxi_mask)ptxi_low_bits(PTXI_ALL_LANES, BANKS / words)
+                                          << first)
             for (uint32_t word = 0; word < words; word++)
                 add_unit(&touched, offsets[lane] / 4 + word);
         for (size_t i = 0; i < touched.count; i++)
@@ -39,7 +40,8 @@ static uint64_t count_conflicts(const uint64_t *offsets, ptxi_mask lanes, uint32
     return conflicts;
 }
 
-static void count_address(ptxi_warp *w, const ptxi_arg *address, ptxi_mask lanes, uint32_t size, ptxi_site_counts *counts) {
+static void count_address(ptxi_warp *w, const ptxi_arg *address, ptxi_mask lanes, uint32_t size,
+                          ptxi_site_counts *counts) {
     uint64_t offsets[PTXI_LANES];
     ptxi_mask shared = 0;
     units sectors = {.count = 0};
@@ -61,9 +63,10 @@ static void count_address(ptxi_warp *w, const ptxi_arg *address, ptxi_mask lanes
 static uint32_t access_size(const ptxi_warp *w, const ptxi_decoded *decoded, ptxi_mask *lanes) {
     const ptxi_semantics *semantics = decoded->semantics;
     if (semantics == &ptxi_runs_async_copy)
-        return (uint32_t)ptxi_value_of(w, &decoded->args[2], 0);
+        return (uint32_t)ptxi_arg_value(w, &decoded->args[2], 0);
     bool has_rows = semantics == &ptxi_runs_load_matrix || semantics == &ptxi_runs_store_matrix;
-    if (!has_rows && semantics != &ptxi_runs_load && semantics != &ptxi_runs_store && semantics != &ptxi_runs_atomic)
+    if (!has_rows && semantics != &ptxi_runs_load && semantics != &ptxi_runs_store &&
+        semantics != &ptxi_runs_atomic)
         return 0;
     uint32_t count = decoded->args[decoded->args->is_address].count;
     *lanes &= (ptxi_mask)ptxi_low_bits(PTXI_ALL_LANES, has_rows ? 8 * count : PTXI_LANES);
@@ -74,7 +77,8 @@ void ptxi_count_operation(ptxi_warp *w, const ptxi_op *op, ptxi_mask lanes) {
     const ptxi_decoded *decoded = op->decoded;
     ptxi_site_counts *counts = &w->worker->profile[decoded->site];
     counts->executions++;
-    counts->threads += (uint64_t)__builtin_popcount(decoded->semantics == &ptxi_runs_branch ? w->active : lanes);
+    counts->threads +=
+        (uint64_t)__builtin_popcount(decoded->semantics == &ptxi_runs_branch ? w->active : lanes);
     counts->divergent += w->active != w->alive;
     uint32_t size = access_size(w, decoded, &lanes);
     for (size_t i = 0; size && i < decoded->arg_count; i++)

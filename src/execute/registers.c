@@ -14,7 +14,7 @@ const ptxi_arg *ptxi_arg_named(const ptxi_op *op, const char *name) {
 uint64_t ptxi_named_value(const ptxi_warp *w, const ptxi_op *op, const char *name, unsigned lane,
                           uint64_t otherwise) {
     const ptxi_arg *arg = ptxi_arg_named(op, name);
-    return arg ? ptxi_value_of(w, arg, lane) : otherwise;
+    return arg ? ptxi_arg_value(w, arg, lane) : otherwise;
 }
 
 void ptxi_get_bytes(const ptxi_warp *w, ptxi_ref ref, unsigned lane, void *bytes, size_t size) {

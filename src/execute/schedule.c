@@ -1,6 +1,6 @@
 /* Gives clusters to host threads, and turns to their warps. A worker normally has one cluster. When
- * all its warps spin, what they wait for may be a later block, so it starts more, up to what the GPU
- * would hold. When every worker can only spin, that is a deadlock. */
+ * all its warps spin, what they wait for may be a later block, so it starts more, up to what the
+ * GPU would hold. When every worker can only spin, that is a deadlock. */
 #include "execute/check/hooks.h"
 #include "execute/findings.h"
 
@@ -51,7 +51,9 @@ static void give_turn(ptxi_warp *w) {
     if (w->block->steps <= limit || !w->group_count || w->worker->has_faulted)
         return;
     stop_at(w, PTXI_CODE_INSTRUCTION_LIMIT,
-            ptxi_phrase_of("the kernel is still running after %" PRIu64 " instructions in this block", limit).text);
+            ptxi_phrase_of(
+                "the kernel is still running after %" PRIu64 " instructions in this block", limit)
+                .text);
     ptxi_advise(w, "if the loop does end, raise the limit");
 }
 
@@ -95,7 +97,8 @@ static bool run_residents(ptxi_worker *worker, uint64_t *turns) {
         ptxi_cluster *cluster = *link;
         bool is_abandoned = cluster->number > launch->stop_after || launch->is_stopped;
         outcome result = is_abandoned ? PROGRESSED : run_round(worker, cluster, turns);
-        if (!is_abandoned && (result != PROGRESSED || !cluster->live_warps) && ptxi_land_everything(worker, cluster))
+        if (!is_abandoned && (result != PROGRESSED || !cluster->live_warps) &&
+            ptxi_land_everything(worker, cluster))
             result = PROGRESSED;
         if (result == BLOCKED && cluster->live_warps)
             ptxi_report_deadlock(worker, cluster);
@@ -114,8 +117,9 @@ static bool run_residents(ptxi_worker *worker, uint64_t *turns) {
     return has_progressed;
 }
 
-/* ---- Deadlock among workers. All must vote that they are stalled, twice, with no progress between:
- * the second vote shows that each has looked again since the last store of any other. ---- */
+/* ---- Deadlock among workers. All must vote that they are stalled, twice, with no progress
+ * between: the second vote shows that each has looked again since the last store of any other. ----
+ */
 
 static void restart_vote(ptxi_launch *launch, bool is_confirming) {
     launch->stalled_workers = 0;
@@ -217,7 +221,8 @@ static void work(ptxi_worker *worker, crew *helpers) {
         uint64_t vote = launch->stall_vote;
         if (launch->is_interrupted)
             obey_interrupt(worker);
-        if (run_residents(worker, &idle_turns) || (++idle_rounds >= ROUNDS_BEFORE_ADMITTING && admit(worker))) {
+        if (run_residents(worker, &idle_turns) ||
+            (++idle_rounds >= ROUNDS_BEFORE_ADMITTING && admit(worker))) {
             idle_rounds = idle_turns = 0;
             if (launch->stalled_workers || launch->is_confirming_stall)
                 cancel_vote(launch, 0);

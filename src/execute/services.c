@@ -14,9 +14,12 @@ enum {
 
 /* A string in device memory, or NULL after a fault. It need not end within *length. */
 static const char *read_string(ptxi_actor by, uint64_t address, size_t *length) {
-    ptxi_extent first = ptxi_resolve_extent(by, (ptxi_pointer){PTXI_GENERIC, address}, 1, 1, PTX_ACCESS_LOAD);
+    ptxi_extent first =
+        ptxi_resolve_extent(by, (ptxi_pointer){PTXI_GENERIC, address}, 1, 1, PTX_ACCESS_LOAD);
     uint64_t room = first.window.size - first.offset;
-    *length = first.bytes ? strnlen((const char *)first.bytes, room < LONGEST_STRING ? room : LONGEST_STRING) : 0;
+    *length = first.bytes ? strnlen((const char *)first.bytes,
+                                    room < LONGEST_STRING ? room : LONGEST_STRING)
+                          : 0;
     return (const char *)first.bytes;
 }
 
@@ -40,7 +43,9 @@ static bool print_bytes(const printer *p, const char *text, size_t length) {
 
 static bool next_argument(printer *p, uint32_t size, uint64_t *value) {
     uint64_t address = ptxi_place_bytes(&p->arguments, size, size);
-    const uint8_t *bytes = ptxi_resolve_extent(p->by, (ptxi_pointer){PTXI_GENERIC, address}, size, size, PTX_ACCESS_LOAD).bytes;
+    const uint8_t *bytes = ptxi_resolve_extent(p->by, (ptxi_pointer){PTXI_GENERIC, address}, size,
+                                               size, PTX_ACCESS_LOAD)
+                               .bytes;
     *value = 0;
     if (bytes)
         memcpy(value, bytes, size);
@@ -62,7 +67,9 @@ static int read_number(printer *p, const char **at, const char *end) {
     if (*at < end && **at == '*') {
         ++*at;
         next_argument(p, 4, &value);
-        return (int32_t)value < -WIDEST_FIELD ? -WIDEST_FIELD : (int32_t)value > WIDEST_FIELD ? WIDEST_FIELD : (int32_t)value;
+        return (int32_t)value < -WIDEST_FIELD  ? -WIDEST_FIELD
+               : (int32_t)value > WIDEST_FIELD ? WIDEST_FIELD
+                                               : (int32_t)value;
     }
     for (; *at < end && **at >= '0' && **at <= '9'; ++*at)
         value = value < WIDEST_FIELD ? value * 10 + (uint64_t)(**at - '0') : value;
@@ -107,14 +114,16 @@ static void restore_point(char *text) {
 static bool print_number(const printer *p, conversion c, uint64_t value) {
     char text[2 * WIDEST_FIELD];
     bool is_float = strchr("fFeEgGaA", c.kind);
-    ptxi_phrase format = ptxi_phrase_of("%%%s%s*.*%s%c", c.flags, c.kind == 'p' ? "#" : "", is_float ? "" : "ll", c.kind == 'p' ? 'x' : c.kind);
+    ptxi_phrase format = ptxi_phrase_of("%%%s%s*.*%s%c", c.flags, c.kind == 'p' ? "#" : "",
+                                        is_float ? "" : "ll", c.kind == 'p' ? 'x' : c.kind);
     if (is_float) {
         (void)snprintf(text, sizeof text, format.text, c.width, c.precision, ptxi_as_double(value));
         restore_point(text);
     } else {
         unsigned bits = c.kind == 'p' ? 64 : c.bits;
         (void)snprintf(text, sizeof text, format.text, c.width, c.precision,
-                       strchr("di", c.kind) ? (long long)ptxi_sign_extend(value, bits) : (long long)ptxi_low_bits(value, bits));
+                       strchr("di", c.kind) ? (long long)ptxi_sign_extend(value, bits)
+                                            : (long long)ptxi_low_bits(value, bits));
     }
     return print_bytes(p, text, strlen(text));
 }
@@ -133,7 +142,10 @@ static bool print_conversion(printer *p, const char **at, const char *end) {
         return print_number(p, c, value);
     size_t length = strlen("(null)");
     const char *text = value ? read_string(p->by, value, &length) : "(null)";
-    return text && print_padded(p, c, text, c.precision >= 0 && (size_t)c.precision < length ? (size_t)c.precision : length);
+    return text &&
+           print_padded(p, c, text,
+                        c.precision >= 0 && (size_t)c.precision < length ? (size_t)c.precision
+                                                                         : length);
 }
 
 /* As CUDA's does, it returns the number of arguments that it read. */
@@ -157,15 +169,19 @@ static bool fail_assertion(ptxi_actor by, const uint64_t *arguments) {
     const char *text = read_string(by, arguments[0], &lengths[0]);
     const char *file = text ? read_string(by, arguments[1], &lengths[1]) : NULL;
     if (file)
-        ptxi_halt(by, PTXI_CODE_TRAP, "the assertion `%.*s` fails, at %.*s:%u", (int)lengths[0], text, (int)lengths[1], file,
-                   (uint32_t)arguments[2]);
+        ptxi_halt(by, PTXI_CODE_TRAP, "the assertion `%.*s` fails, at %.*s:%u", (int)lengths[0],
+                  text, (int)lengths[1], file, (uint32_t)arguments[2]);
     return false;
 }
 
 static bool free_block(ptxi_actor by, uint64_t address) {
     ptxi_worker *worker = by.w->worker;
-    if (address && !ptxi_release_global(&worker->launch->machine->memory, address, 1U << PTXI_FROM_HEAP))
-        return ptxi_halt(by, PTXI_CODE_OUT_OF_BOUNDS, "free is given 0x%" PRIx64 ", which malloc did not give, or which is already free", address);
+    if (address &&
+        !ptxi_release_global(&worker->launch->machine->memory, address, 1U << PTXI_FROM_HEAP))
+        return ptxi_halt(by, PTXI_CODE_OUT_OF_BOUNDS,
+                         "free is given 0x%" PRIx64
+                         ", which malloc did not give, or which is already free",
+                         address);
     memset(worker->recent, 0, sizeof worker->recent);
     return true;
 }
@@ -177,7 +193,8 @@ bool ptxi_serve(ptxi_warp *w, const ptxi_op *op, unsigned lane, ptxi_service ser
     case PTXI_SERVICE_VPRINTF:
         return print_formatted(by, arguments[0], arguments[1], result);
     case PTXI_SERVICE_MALLOC:
-        return ptxi_allocate_heap(&w->worker->launch->machine->memory, arguments[0], result) || ptxi_exhausted(w->worker);
+        return ptxi_allocate_heap(&w->worker->launch->machine->memory, arguments[0], result) ||
+               ptxi_exhausted(w->worker);
     case PTXI_SERVICE_FREE:
         return free_block(by, arguments[0]);
     default:

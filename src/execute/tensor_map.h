@@ -43,7 +43,8 @@ typedef struct ptxi_tensor_map {
     uint8_t spare[26];
 } ptxi_tensor_map;
 
-_Static_assert(sizeof(ptxi_tensor_map) == PTX_TENSOR_MAP_BYTES, "kernels copy it as that many bytes");
+_Static_assert(sizeof(ptxi_tensor_map) == PTX_TENSOR_MAP_BYTES,
+               "kernels copy it as that many bytes");
 
 /* Of a layout that has been checked. */
 ptxi_tensor_map ptxi_encode_tensor_map(const ptx_tensor_layout *layout);

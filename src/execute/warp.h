@@ -75,7 +75,7 @@ void ptxi_set_bytes(const ptxi_warp *w, ptxi_ref ref, unsigned lane, const void 
                     bool is_signed);
 
 /* The value of an operand, or the address that it stands for. */
-static inline uint64_t ptxi_value_of(const ptxi_warp *w, const ptxi_arg *arg, unsigned lane) {
+static inline uint64_t ptxi_arg_value(const ptxi_warp *w, const ptxi_arg *arg, unsigned lane) {
     uint64_t value = ptxi_get(w, arg->refs[0], lane) + (uint64_t)arg->offset;
     return arg->refs[0].bits <= 32 ? (uint32_t)value : value;
 }
@@ -92,7 +92,9 @@ static inline bool ptxi_op_has(const ptxi_op *op, ptx_modifier modifier) {
 
 /* The lanes of the running group that an operation's guard lets through. */
 static inline ptxi_mask ptxi_guarded_lanes(const ptxi_warp *w, const ptxi_op *op) {
-    return op->guard ? w->active & (*(const ptxi_mask *)ptxi_lanes_at(w, op->guard) ^ op->guard_flip) : w->active;
+    return op->guard
+               ? w->active & (*(const ptxi_mask *)ptxi_lanes_at(w, op->guard) ^ op->guard_flip)
+               : w->active;
 }
 
 /* Runs a warp until all its lanes wait or have had their share of time. */
@@ -113,7 +115,7 @@ static inline void ptxi_wake(ptxi_lane_group *group) {
 }
 
 /* Makes a frame the one whose registers the handlers see. */
-static inline void ptxi_use_frame(ptxi_warp *w, ptxi_frame *frame) {
+static inline void ptxi_use_frame(ptxi_warp *w, ptxi_call_frame *frame) {
     w->frame = frame;
     w->bases[0] = frame->registers;
 }
@@ -144,11 +146,11 @@ void ptxi_leave_barriers(ptxi_warp *w);
 
 /* Gives lanes a frame and their local variables, with `extra` bytes more, and makes it current.
  * False after a fault. `call` is NULL for a kernel. */
-bool ptxi_push_frame(ptxi_warp *w, const ptxi_routine *routine, const ptxi_op *call, ptxi_mask lanes,
-                     uint32_t extra);
+bool ptxi_push_frame(ptxi_warp *w, const ptxi_routine *routine, const ptxi_op *call,
+                     ptxi_mask lanes, uint32_t extra);
 
 /* Takes lanes out of a frame and its callers. */
-void ptxi_abandon_frames(ptxi_warp *w, ptxi_frame *frame, ptxi_mask lanes);
+void ptxi_abandon_frames(ptxi_warp *w, ptxi_call_frame *frame, ptxi_mask lanes);
 void ptxi_free_spare_frames(ptxi_warp *w);
 
 /* Runs a function that the driver supplies, for one lane. False after a fault. */
@@ -170,7 +172,7 @@ typedef struct ptxi_pointer {
 } ptxi_pointer;
 
 static inline ptxi_pointer ptxi_pointer_of(const ptxi_warp *w, const ptxi_arg *arg, unsigned lane) {
-    return (ptxi_pointer){(ptxi_space)arg->space, ptxi_value_of(w, arg, lane)};
+    return (ptxi_pointer){(ptxi_space)arg->space, ptxi_arg_value(w, arg, lane)};
 }
 
 /* Bytes that a thread may touch. */

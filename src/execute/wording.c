@@ -47,14 +47,16 @@ const ptxi_placed *ptxi_nearest_placed(const ptxi_placement *placement, uint64_t
     if (!placement->count)
         return NULL;
     const ptxi_placed *below = &placement->items[low];
-    bool is_next_nearer = low + 1 < placement->count && distance(below + 1, offset) < distance(below, offset);
+    bool is_next_nearer =
+        low + 1 < placement->count && distance(below + 1, offset) < distance(below, offset);
     return below + is_next_nearer;
 }
 
 static ptxi_phrase name_within(const ptx_symbol *symbol, int64_t offset, uint64_t size) {
     if (offset >= 0 && (uint64_t)offset < size)
         return ptxi_phrase_of("%s+%" PRId64, ptxi_name_of(symbol), offset);
-    return ptxi_phrase_of("%s%+" PRId64 ", outside its %" PRIu64 " bytes", ptxi_name_of(symbol), offset, size);
+    return ptxi_phrase_of("%s%+" PRId64 ", outside its %" PRIu64 " bytes", ptxi_name_of(symbol),
+                          offset, size);
 }
 
 static ptxi_phrase name_placed(const ptxi_placement *placement, uint64_t offset, uint64_t unsized,
@@ -68,10 +70,11 @@ static ptxi_phrase name_placed(const ptxi_placement *placement, uint64_t offset,
 }
 
 static ptxi_phrase name_global(ptxi_warp *w, uint64_t address, const ptx_symbol **symbol) {
-    static const char *const kinds[] = {"an allocation", "mapped host memory", "the .const variables",
-                                        "a block from malloc"};
+    static const char *const kinds[] = {"an allocation", "mapped host memory",
+                                        "the .const variables", "a block from malloc"};
     bool is_freed = false;
-    ptxi_allocation near = ptxi_allocation_near(&w->worker->launch->machine->memory, address, &is_freed);
+    ptxi_allocation near =
+        ptxi_allocation_near(&w->worker->launch->machine->memory, address, &is_freed);
     int64_t offset = (int64_t)(address - near.address);
     if (!near.address)
         return ptxi_phrase_of("address 0x%" PRIx64 ", which is in no allocation", address);
@@ -83,14 +86,14 @@ static ptxi_phrase name_global(ptxi_warp *w, uint64_t address, const ptx_symbol 
             *symbol = near.variable;
         return name_within(near.variable, offset, near.size);
     }
-    return ptxi_phrase_of("byte %" PRId64 " of %s of %" PRIu64 " bytes%s", offset, kinds[near.owner],
-                          near.size, is_freed ? ", which has been freed" : "");
+    return ptxi_phrase_of("byte %" PRId64 " of %s of %" PRIu64 " bytes%s", offset,
+                          kinds[near.owner], near.size, is_freed ? ", which has been freed" : "");
 }
 
 /* Local variables are placed from the base of the frame that holds them. */
 static ptxi_phrase name_local(const ptxi_warp *w, uint64_t address, unsigned lane,
                               const ptx_symbol **symbol) {
-    const ptxi_frame *frame = w->frame;
+    const ptxi_call_frame *frame = w->frame;
     const uint32_t *bases = NULL;
     for (; frame; frame = frame->caller) {
         bases = (const uint32_t *)(frame->registers + PTXI_STACK_BASE_AT);
@@ -107,7 +110,8 @@ ptxi_phrase ptxi_name_memory(ptxi_actor by, const ptxi_window *window, uint64_t 
     *symbol = NULL;
     switch (window->space) {
     case PTXI_SHARED:
-        name = name_placed(&launch->kernel->shared, offset, launch->dynamic_shared_bytes, "shared", symbol);
+        name = name_placed(&launch->kernel->shared, offset, launch->dynamic_shared_bytes, "shared",
+                           symbol);
         if (window->block != by.w->block)
             ptxi_say(&name, " in %s", ptxi_name_block(launch, window->block->number).text);
         return name;

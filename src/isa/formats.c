@@ -57,7 +57,8 @@ static uint64_t all_magnitude_bits(ptxi_format format) {
 
 static uint64_t largest_finite(ptxi_format format) {
     uint64_t all = all_magnitude_bits(format);
-    return format.top == PTXI_TOP_IEEE ? all - ones(format.fraction_bits) - 1 : all - (format.top == PTXI_TOP_ONE_NAN);
+    return format.top == PTXI_TOP_IEEE ? all - ones(format.fraction_bits) - 1
+                                       : all - (format.top == PTXI_TOP_ONE_NAN);
 }
 
 static uint64_t with_sign(ptxi_format format, bool is_negative, uint64_t magnitude) {
@@ -100,14 +101,16 @@ static bool rounds_away(ptxi_rounding rounding, bool is_negative, bool is_odd, u
     }
 }
 
-static uint64_t overflowed(ptxi_format format, bool is_negative, ptxi_rounding rounding, bool is_infinite) {
+static uint64_t overflowed(ptxi_format format, bool is_negative, ptxi_rounding rounding,
+                           bool is_infinite) {
     bool stays_finite = rounding.saturates || format.top == PTXI_TOP_NUMBERS ||
-                        (!is_infinite && (rounding.mode == PTX_RZ || rounding.mode == (is_negative ? PTX_RP : PTX_RM)));
+                        (!is_infinite && (rounding.mode == PTX_RZ ||
+                                          rounding.mode == (is_negative ? PTX_RP : PTX_RM)));
     return with_sign(format, is_negative, largest_finite(format) + !stays_finite);
 }
 
-uint64_t ptxi_encode_exactly(ptxi_format format, bool is_negative, uint64_t significand, int exponent,
-                             ptxi_rounding rounding) {
+uint64_t ptxi_encode_exactly(ptxi_format format, bool is_negative, uint64_t significand,
+                             int exponent, ptxi_rounding rounding) {
     if (!significand)
         return with_sign(format, is_negative, 0);
     int leading = __builtin_clzll(significand);
@@ -120,9 +123,13 @@ uint64_t ptxi_encode_exactly(ptxi_format format, bool is_negative, uint64_t sign
         return 0;
     int cut = 63 - format.fraction_bits + (biased < least ? least - biased : 0);
     uint64_t kept = cut < 64 ? significand >> cut : 0;
-    uint64_t rest = cut < 64 ? significand << (64 - cut) : cut == 64 ? significand : cut < 128 ? significand >> (cut - 64) | 1 : 1;
+    uint64_t rest = cut < 64    ? significand << (64 - cut)
+                    : cut == 64 ? significand
+                    : cut < 128 ? significand >> (cut - 64) | 1
+                                : 1;
     /* The leading 1 of `kept` adds itself to the exponent field, as does a carry out of it. */
-    uint64_t magnitude = kept + (biased < least ? 0 : (uint64_t)(biased - 1) << format.fraction_bits);
+    uint64_t magnitude =
+        kept + (biased < least ? 0 : (uint64_t)(biased - 1) << format.fraction_bits);
     magnitude += rounds_away(rounding, is_negative, magnitude & 1, rest);
     return magnitude > largest_finite(format) ? overflowed(format, is_negative, rounding, false)
                                               : with_sign(format, is_negative, magnitude);
@@ -132,10 +139,12 @@ uint64_t ptxi_encode(ptxi_format format, double value, ptxi_rounding rounding) {
     uint64_t bits = ptxi_double_bits(value);
     int exponent = (int)(bits >> 52 & 0x7FF);
     if (isnan(value))
-        return format.fraction_bits == 52 ? bits : with_sign(format, false, all_magnitude_bits(format));
+        return format.fraction_bits == 52 ? bits
+                                          : with_sign(format, false, all_magnitude_bits(format));
     if (isinf(value))
         return overflowed(format, signbit(value), rounding, true);
-    return ptxi_encode_exactly(format, bits >> 63, (bits & ones(52)) | (uint64_t)(exponent != 0) << 52,
+    return ptxi_encode_exactly(format, bits >> 63,
+                               (bits & ones(52)) | (uint64_t)(exponent != 0) << 52,
                                (exponent ? exponent : 1) - 1075, rounding);
 }
 

@@ -1,5 +1,5 @@
-/* Floating-point formats from 4 bits to 64, and exact rounding into them. A double holds every value
- * of each. */
+/* Floating-point formats from 4 bits to 64, and exact rounding into them. A double holds every
+ * value of each. */
 #ifndef PTXI_ISA_FORMATS_H
 #define PTXI_ISA_FORMATS_H
 
@@ -9,7 +9,7 @@
 
 /* What the greatest exponent is for. */
 typedef enum ptxi_top {
-    PTXI_TOP_IEEE,   /* Infinities and NaNs. */
+    PTXI_TOP_IEEE,    /* Infinities and NaNs. */
     PTXI_TOP_ONE_NAN, /* Numbers, but for the one with every bit set, which is NaN. */
     PTXI_TOP_NUMBERS
 } ptxi_top;
@@ -41,8 +41,8 @@ double ptxi_decode_float(ptxi_format format, uint64_t bits);
 uint64_t ptxi_encode(ptxi_format format, double value, ptxi_rounding rounding);
 
 /* Rounds significand * 2^exponent. */
-uint64_t ptxi_encode_exactly(ptxi_format format, bool is_negative, uint64_t significand, int exponent,
-                             ptxi_rounding rounding);
+uint64_t ptxi_encode_exactly(ptxi_format format, bool is_negative, uint64_t significand,
+                             int exponent, ptxi_rounding rounding);
 
 static inline double ptxi_as_double(uint64_t bits) {
     double value = 0;
@@ -74,8 +74,8 @@ static inline uint32_t ptxi_float_result(float value) {
     return value != value ? INT32_MAX : ptxi_float_bits(value);
 }
 
-/* 2^x to about 32 bits, wherever an .f32 can hold it. Unlike exp2, a loop of it becomes vector code,
- * and it is the same on every host. */
+/* 2^x to about 32 bits, wherever an .f32 can hold it. Unlike exp2, a loop of it becomes vector
+ * code, and it is the same on every host. */
 static inline double ptxi_power_of_two(float x) {
     const double shifter = 0x1.8p52;
     float limited = x < -200 ? -200 : x;
@@ -83,7 +83,8 @@ static inline double ptxi_power_of_two(float x) {
     double shifted = power + shifter;
     double y = (power - (shifted - shifter)) * 0x1.62e42fefa39efp-1;
     double square = y * y;
-    double tail = 1. / 24 + y * (1. / 120) + square * (1. / 720 + y * (1. / 5040) + square * (1. / 40320));
+    double tail =
+        1. / 24 + y * (1. / 120) + square * (1. / 720 + y * (1. / 5040) + square * (1. / 40320));
     double series = 1 + y + square * (0.5 + y * (1. / 6) + square * tail);
     return series * ptxi_as_double((ptxi_double_bits(shifted) + 1023) << 52);
 }

@@ -102,7 +102,8 @@ typedef struct ptxi_form {
     /* How many registers ptxas needs for it besides those in braces. 0 if that is not known. */
     ptxi_expression registers;
     ptxi_expression runs_if;
-    uint8_t semantics; /* One more than its place in PTXI_EACH_SEMANTICS, or 0 if it does not run. */
+    uint8_t
+        semantics; /* One more than its place in PTXI_EACH_SEMANTICS, or 0 if it does not run. */
 } ptxi_form;
 
 extern const char ptxi_strings[];

@@ -105,10 +105,12 @@ static void check_cluster(ptxi_report *report, const ptx_signature *kernel,
             report, "the cluster is " SHAPE ", but .maxclusterrank of %s allows %" PRIu32 " blocks",
             XYZ(cluster), kernel->name, kernel->max_cluster_blocks);
     } else if (ptxi_volume(cluster) > PTXI_MAX_CLUSTER_BLOCKS) {
-        refuse_shape(report, "the cluster of %s is " SHAPE ", but no GPU has more than %d blocks in one",
+        refuse_shape(report,
+                     "the cluster of %s is " SHAPE ", but no GPU has more than %d blocks in one",
                      kernel->name, XYZ(cluster), PTXI_MAX_CLUSTER_BLOCKS);
     } else if (kernel->blocks_are_clusters && (uint64_t)grid.x * cluster.x > INT32_MAX) {
-        refuse_shape(report, "the grid of %s has %" PRIu32 " clusters, which is too many blocks", kernel->name, grid.x);
+        refuse_shape(report, "the grid of %s has %" PRIu32 " clusters, which is too many blocks",
+                     kernel->name, grid.x);
     } else if (!kernel->blocks_are_clusters &&
                (grid.x % cluster.x || grid.y % cluster.y || grid.z % cluster.z)) {
         refuse_shape(report,
@@ -117,7 +119,8 @@ static void check_cluster(ptxi_report *report, const ptx_signature *kernel,
     }
 }
 
-void ptxi_check_shape(ptxi_report *report, const ptx_signature *kernel, const ptx_launch_config *config) {
+void ptxi_check_shape(ptxi_report *report, const ptx_signature *kernel,
+                      const ptx_launch_config *config) {
     check_block(report, kernel, config->block);
     check_grid(report, kernel, config->grid);
     check_cluster(report, kernel, config);
@@ -151,13 +154,18 @@ static void check_resources(const ptxi_launch_request *request, ptxi_report *rep
     const ptx_device_info *info = &request->program->device->info;
     uint64_t shared_bytes = ptxi_shared_bytes_of(request);
     if (ptxi_volume(request->config.block) > kernel->max_threads) {
-        refuse_shape(report, "the block has %" PRIu64 " threads, but at %" PRIu32 " registers each, %s can have only %" PRIu32,
-                   ptxi_volume(request->config.block), kernel->registers, kernel->signature->name, kernel->max_threads);
+        refuse_shape(report,
+                     "the block has %" PRIu64 " threads, but at %" PRIu32
+                     " registers each, %s can have only %" PRIu32,
+                     ptxi_volume(request->config.block), kernel->registers, kernel->signature->name,
+                     kernel->max_threads);
         ptxi_help(report, "launch smaller blocks, or declare this size with .maxntid");
     }
     if (shared_bytes > PTXI_DEFAULT_SHARED_BYTES && shared_bytes > info->max_shared_bytes)
-        refuse_shape(report, "%s would have %" PRIu64 " bytes of shared memory, but %s allows a block %" PRIu32,
-                   kernel->signature->name, shared_bytes, info->name, info->max_shared_bytes);
+        refuse_shape(report,
+                     "%s would have %" PRIu64
+                     " bytes of shared memory, but %s allows a block %" PRIu32,
+                     kernel->signature->name, shared_bytes, info->name, info->max_shared_bytes);
     if (request->config.cluster.x && info->capability < 90)
         refuse_shape(report, "clusters need sm_90, but %s is sm_%u", info->name, info->capability);
 }
@@ -169,7 +177,9 @@ static ptx_status check_residence(const ptxi_launch_request *request, ptxi_repor
     uint64_t most = (uint64_t)each * device->info.multiprocessors;
     if (status != PTX_OK || ptxi_volume(request->config.grid) <= most)
         return status;
-    refuse_shape(report, "the cooperative grid is " SHAPE ", but %s holds only %" PRIu64 " blocks of %s at once",
+    refuse_shape(report,
+                 "the cooperative grid is " SHAPE ", but %s holds only %" PRIu64
+                 " blocks of %s at once",
                  XYZ(request->config.grid), device->name, most, request->kernel->signature->name);
     return PTX_ERROR_ARGUMENT;
 }

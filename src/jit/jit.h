@@ -51,11 +51,13 @@ typedef struct ptxi_backend {
     ptx_status (*load)(ptx_program *program, ptxi_report *report);
     void (*unload)(ptx_program *program);
     /* Fills in a kernel that has its signature. */
-    ptx_status (*describe_kernel)(const ptx_program *program, ptx_kernel *kernel, ptxi_report *report);
+    ptx_status (*describe_kernel)(const ptx_program *program, ptx_kernel *kernel,
+                                  ptxi_report *report);
     /* Leaves *address at 0 if there is none. */
     ptx_status (*find_variable)(const ptx_program *program, const char *name, ptxi_report *report,
                                 ptx_device_address *address);
-    ptx_status (*occupancy)(const ptxi_launch_request *request, ptxi_report *report, uint32_t *blocks);
+    ptx_status (*occupancy)(const ptxi_launch_request *request, ptxi_report *report,
+                            uint32_t *blocks);
     ptx_status (*launch)(const ptxi_launch_request *request, ptxi_report *report);
 } ptxi_backend;
 
@@ -94,12 +96,14 @@ void ptxi_refuse_version(ptxi_report *report, const ptx_device_info *info);
 void ptxi_refuse_target(ptxi_report *report, const ptx_device_info *info);
 
 /* Report what ptx_check_launch promises to: the first, all but the arguments. */
-void ptxi_check_shape(ptxi_report *report, const ptx_signature *kernel, const ptx_launch_config *config);
+void ptxi_check_shape(ptxi_report *report, const ptx_signature *kernel,
+                      const ptx_launch_config *config);
 void ptxi_check_launch(ptxi_report *report, const ptx_signature *kernel,
                        const ptx_launch_config *config, const ptx_argument *arguments,
                        size_t count);
 
-/* Reports what this device does not allow, and gives PTX_ERROR_ARGUMENT if anything was reported. */
+/* Reports what this device does not allow, and gives PTX_ERROR_ARGUMENT if anything was reported.
+ */
 ptx_status ptxi_check_on_device(const ptxi_launch_request *request, ptxi_report *report);
 
 /* Copies a caller's configuration, with each y and z of 0 made 1. False if it is NULL or has no

@@ -6,15 +6,16 @@ enum {
     FEW_ARGUMENTS = 64 /* So many take no allocation. */
 };
 
-static ptx_status prepare(ptxi_launch_request *request, const char *name, const ptx_launch_config *config,
-                          ptxi_report *report) {
+static ptx_status prepare(ptxi_launch_request *request, const char *name,
+                          const ptx_launch_config *config, ptxi_report *report) {
     const ptx_program *program = request->program;
     if (!program || !name || !ptxi_take_config(&request->config, config, report->list))
         return PTX_ERROR_ARGUMENT;
     request->kernel = ptx_program_find_kernel(program, name);
     if (request->kernel)
         return PTX_OK;
-    ptxi_error(report, PTXI_NOWHERE, PTXI_CODE_NOT_LOADED, "the module has no kernel named %s", name);
+    ptxi_error(report, PTXI_NOWHERE, PTXI_CODE_NOT_LOADED, "the module has no kernel named %s",
+               name);
     ptxi_suggestion nearest = ptxi_suggestion_for(name, strlen(name));
     for (size_t i = 0; i < ptx_program_kernel_count(program); i++)
         ptxi_suggest(&nearest, ptx_program_kernel_at(program, i)->signature->name);
@@ -35,7 +36,8 @@ static ptx_status start(const ptxi_launch_request *request, bool is_checked, ptx
     return ptxi_outcome(report, ptxi_leave(device, status));
 }
 
-static ptx_status start_with(ptxi_launch_request request, const ptx_argument *arguments, size_t count, ptxi_report *report) {
+static ptx_status start_with(ptxi_launch_request request, const ptx_argument *arguments,
+                             size_t count, ptxi_report *report) {
     const ptx_allocator *allocator = &request.program->device->allocator;
     void *few[FEW_ARGUMENTS];
     void **values = count <= FEW_ARGUMENTS ? few : ptxi_allocate(allocator, count, sizeof *values);
@@ -55,7 +57,8 @@ ptx_status ptx_launch(const ptx_program *program, const char *kernel,
                       ptx_diagnostics *diagnostics) {
     ptxi_launch_request request = {.program = program};
     ptxi_report report = {.list = diagnostics};
-    ptx_status status = count && !arguments ? PTX_ERROR_ARGUMENT : prepare(&request, kernel, config, &report);
+    ptx_status status =
+        count && !arguments ? PTX_ERROR_ARGUMENT : prepare(&request, kernel, config, &report);
     if (status != PTX_OK)
         return status;
     ptxi_check_launch(&report, request.kernel->signature, &request.config, arguments, count);
@@ -82,15 +85,21 @@ ptx_status ptx_launch_unchecked(const ptx_program *program, const char *kernel,
 }
 
 ptx_status ptx_program_occupancy(const ptx_program *program, const char *kernel, uint32_t threads,
-                                 uint32_t dynamic_shared_bytes, ptx_diagnostics *diagnostics, uint32_t *blocks) {
-    ptx_launch_config config = {sizeof config, .block = {threads, 1, 1}, .dynamic_shared_bytes = dynamic_shared_bytes};
+                                 uint32_t dynamic_shared_bytes, ptx_diagnostics *diagnostics,
+                                 uint32_t *blocks) {
+    ptx_launch_config config = {sizeof config, .block = {threads, 1, 1},
+                                .dynamic_shared_bytes = dynamic_shared_bytes};
     ptxi_launch_request request = {.program = program};
     ptxi_report report = {.list = diagnostics};
     if (blocks)
         *blocks = 0;
-    ptx_status status = blocks && threads ? prepare(&request, kernel, &config, &report) : PTX_ERROR_ARGUMENT;
+    ptx_status status =
+        blocks && threads ? prepare(&request, kernel, &config, &report) : PTX_ERROR_ARGUMENT;
     if (status != PTX_OK || threads > request.kernel->max_threads)
         return status;
     status = ptxi_enter(program->device, &report);
-    return status == PTX_OK ? ptxi_leave(program->device, program->device->backend->occupancy(&request, &report, blocks)) : status;
+    return status == PTX_OK
+               ? ptxi_leave(program->device,
+                            program->device->backend->occupancy(&request, &report, blocks))
+               : status;
 }

@@ -39,7 +39,8 @@ static ptx_status check_module(ptxi_report *report, const ptx_device *device) {
     return ptxi_report_status(report);
 }
 
-static ptx_status add_kernel(ptx_program *program, ptxi_report *report, const ptx_signature *signature) {
+static ptx_status add_kernel(ptx_program *program, ptxi_report *report,
+                             const ptx_signature *signature) {
     ptx_kernel *kernel = &program->kernels[program->kernel_count++];
     kernel->signature = signature;
     program->by_signature[ptxi_signature_index(signature)] = kernel;
@@ -105,7 +106,6 @@ void ptx_program_free(ptx_program *program) {
     ptx_listing_free(program->listing);
     ptxi_arena_free(&program->arena);
 }
-
 
 struct CUmod_st *ptx_program_handle(const ptx_program *program) {
     return program && !program->device->info.is_cpu ? program->loaded : NULL;

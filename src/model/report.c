@@ -11,7 +11,8 @@ enum {
 enum {
     LONGEST_NAME = 8192, /* Of a function, a file or a tag, since each diagnostic repeats it. */
     DEEPEST_INLINING = 32,
-    FARTHEST_CALL = 1 << 14 /* How many statements back the .loc of an inlined call is looked for. */
+    FARTHEST_CALL =
+        1 << 14 /* How many statements back the .loc of an inlined call is looked for. */
 };
 
 static const char *keep(ptxi_report *report, const char *text, size_t length) {
@@ -93,11 +94,15 @@ static const ptx_statement *find_call(const ptx_statement *loc) {
 }
 
 /* Fills in a statement's source line and the calls around it, and returns how many there are. */
-static size_t find_inlining(ptxi_report *report, const ptx_statement *statement, ptx_location chain[DEEPEST_INLINING]) {
-    const ptx_statement *loc = statement && report->module->files_by_number ? find_loc(report, statement) : NULL;
+static size_t find_inlining(ptxi_report *report, const ptx_statement *statement,
+                            ptx_location chain[DEEPEST_INLINING]) {
+    const ptx_statement *loc =
+        statement && report->module->files_by_number ? find_loc(report, statement) : NULL;
     size_t count = loc && (chain[0] = position_in(report->module, loc, 0)).file;
-    for (; loc && loc->operand_count > PTXI_LOC_INLINED_AT && count < DEEPEST_INLINING; loc = find_call(loc))
-        count += (chain[count] = position_in(report->module, loc, PTXI_LOC_INLINED_AT)).file != NULL;
+    for (; loc && loc->operand_count > PTXI_LOC_INLINED_AT && count < DEEPEST_INLINING;
+         loc = find_call(loc))
+        count +=
+            (chain[count] = position_in(report->module, loc, PTXI_LOC_INLINED_AT)).file != NULL;
     return count;
 }
 
@@ -115,7 +120,8 @@ ptx_location ptxi_source_line(ptxi_report *report, const ptx_statement *statemen
     return count ? chain[users_line(chain, count)] : (ptx_location){0};
 }
 
-static void set_source(ptxi_report *report, ptx_diagnostic *diagnostic, const ptx_statement *statement) {
+static void set_source(ptxi_report *report, ptx_diagnostic *diagnostic,
+                       const ptx_statement *statement) {
     ptx_location chain[DEEPEST_INLINING];
     size_t count = find_inlining(report, statement, chain);
     size_t own = count ? users_line(chain, count) : 0;

@@ -55,12 +55,12 @@ static inline uint64_t ptxi_first_bytes(uint64_t word, unsigned count) {
 }
 
 enum {
-    PTXI_LANES = 16
+    PTXI_BYTE_LANES = 16
 };
 
 /* Comparing these gives all ones in each lane where the comparison holds. Bytes outside ASCII are
  * negative. */
-typedef signed char ptxi_lanes __attribute__((vector_size(PTXI_LANES)));
+typedef signed char ptxi_lanes __attribute__((vector_size(PTXI_BYTE_LANES)));
 
 static inline ptxi_lanes ptxi_load_lanes(const char *at) {
     ptxi_lanes lanes;
@@ -74,7 +74,7 @@ static inline unsigned ptxi_lane_bits(ptxi_lanes holds) {
     return (unsigned)_mm_movemask_epi8((__m128i)holds);
 #else
     unsigned bits = 0;
-    for (unsigned half = 0; half < PTXI_LANES; half += 8) {
+    for (unsigned half = 0; half < PTXI_BYTE_LANES; half += 8) {
         uint64_t word = ptxi_load_word((const char *)&holds + half) & 0x8040201008040201U;
         bits |= (unsigned)(word * 0x0101010101010101U >> 56) << half;
     }
@@ -107,9 +107,9 @@ static inline uint32_t ptxi_decimal_word(uint64_t word, unsigned count) {
 
 /* The end of a run of the bytes that a name may continue with. */
 static inline const char *ptxi_skip_name_bytes(const char *at, const char *end) {
-    for (; end - at >= PTXI_LANES; at += PTXI_LANES) {
+    for (; end - at >= PTXI_BYTE_LANES; at += PTXI_BYTE_LANES) {
         unsigned run = ptxi_run_of(ptxi_lane_bits(ptxi_are_name_bytes(ptxi_load_lanes(at))));
-        if (run < PTXI_LANES)
+        if (run < PTXI_BYTE_LANES)
             return at + run;
     }
     while (at < end && ptxi_is_name_byte(*at))

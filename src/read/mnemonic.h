@@ -22,24 +22,24 @@ typedef struct ptxi_mnemonic_key {
 /* Sets `words` to those of sixteen bytes that precede white space or a semicolon, and counts them.
  */
 static inline unsigned ptxi_scan_mnemonic_part(const char *at, uint64_t words[2]) {
-    static const char keep[2 * PTXI_LANES] = "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF"
-                                             "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF";
+    static const char keep[2 * PTXI_BYTE_LANES] = "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF"
+                                                  "\xFF\xFF\xFF\xFF\xFF\xFF\xFF\xFF";
     ptxi_lanes lanes = ptxi_load_lanes(at);
     unsigned count = ptxi_run_of(ptxi_lane_bits((lanes > ' ') & (lanes != ';')));
-    words[0] = ptxi_load_word(at) & ptxi_load_word(keep + PTXI_LANES - count);
-    words[1] = ptxi_load_word(at + 8) & ptxi_load_word(keep + PTXI_LANES + 8 - count);
+    words[0] = ptxi_load_word(at) & ptxi_load_word(keep + PTXI_BYTE_LANES - count);
+    words[1] = ptxi_load_word(at + 8) & ptxi_load_word(keep + PTXI_BYTE_LANES + 8 - count);
     return count;
 }
 
 /* False if the text runs too far, or too near to its end. */
 static inline bool ptxi_scan_mnemonic_key(const char *at, const char *end, ptxi_mnemonic_key *key) {
-    if (end - at < PTXI_LANES)
+    if (end - at < PTXI_BYTE_LANES)
         return false;
     unsigned count = ptxi_scan_mnemonic_part(at, key->head);
     key->hash = (key->head[0] + key->head[1] * 31) * 0x9E3779B97F4A7C15U;
-    for (key->length = count; count == PTXI_LANES; key->length += count) {
+    for (key->length = count; count == PTXI_BYTE_LANES; key->length += count) {
         uint64_t words[2];
-        if ((size_t)(end - at) < key->length + PTXI_LANES || key->length > PTXI_MNEMONIC_TEXT)
+        if ((size_t)(end - at) < key->length + PTXI_BYTE_LANES || key->length > PTXI_MNEMONIC_TEXT)
             return false;
         count = ptxi_scan_mnemonic_part(at + key->length, words);
         key->hash = ptxi_mix(key->hash, words[0] + words[1] * 31);
@@ -59,7 +59,7 @@ static inline const ptxi_mnemonic *ptxi_find_mnemonic(const ptxi_reader *reader,
         if (!slot->mnemonic)
             break;
         if (slot->head[0] == key->head[0] && slot->head[1] == key->head[1] &&
-            (key->length < PTXI_LANES ||
+            (key->length < PTXI_BYTE_LANES ||
              (slot->mnemonic->length == key->length &&
               memcmp(slot->mnemonic->text, reader->at, key->length) == 0)))
             return slot->mnemonic;

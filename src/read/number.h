@@ -25,7 +25,7 @@ static inline const char *ptxi_scan_short_integer(const char *at, uint64_t *bits
     bool is_negative = *at == '-';
     at += is_negative;
     unsigned count = ptxi_run_of(ptxi_lane_bits(ptxi_are_digits(ptxi_load_lanes(at))));
-    if (count - 1 >= PTXI_LANES - 1 || (*at == '0' && count + is_negative > 1))
+    if (count - 1 >= PTXI_BYTE_LANES - 1 || (*at == '0' && count + is_negative > 1))
         return NULL;
     uint64_t value = ptxi_decimal_word(ptxi_load_word(at), count > 8 ? count - 8 : count);
     if (count > 8)

@@ -17,8 +17,8 @@ static ptx_statement *add_trivia(ptxi_reader *reader, ptx_statement_kind kind, s
 
 static void check_comment(ptxi_reader *reader, const char *end) {
     const char *at = reader->at;
-    while (end - at >= PTXI_LANES && !ptxi_lane_bits(ptxi_load_lanes(at) < 1))
-        at += PTXI_LANES;
+    while (end - at >= PTXI_BYTE_LANES && !ptxi_lane_bits(ptxi_load_lanes(at) < 1))
+        at += PTXI_BYTE_LANES;
     for (; at < end; at++) {
         if (!*at) {
             ptxi_refuse_character(reader, at);

@@ -46,10 +46,12 @@ static bool is_on_at(bool is_on, ptxi_code code, const ptx_statement *statement)
         above = above->previous;
     for (; above != statement; above = above->next)
         is_on = apply_comment(is_on, code, above->comment);
-    return is_comment(statement->next, true) ? apply_comment(is_on, code, statement->next->comment) : is_on;
+    return is_comment(statement->next, true) ? apply_comment(is_on, code, statement->next->comment)
+                                             : is_on;
 }
 
-bool ptxi_is_switched_on(bool is_on, ptxi_code code, const ptx_function *function, const ptx_statement *statement) {
+bool ptxi_is_switched_on(bool is_on, ptxi_code code, const ptx_function *function,
+                         const ptx_statement *statement) {
     if (function && function->symbol->statement)
         is_on = is_on_at(is_on, code, function->symbol->statement);
     return statement ? is_on_at(is_on, code, statement) : is_on;

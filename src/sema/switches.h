@@ -1,4 +1,5 @@
-/* Comments that turn findings on and off, such as `// ptx-lint: disable out-of-bounds, data-race`. */
+/* Comments that turn findings on and off, such as `// ptx-lint: disable out-of-bounds, data-race`.
+ */
 #ifndef PTXI_SEMA_SWITCHES_H
 #define PTXI_SEMA_SWITCHES_H
 
@@ -7,6 +8,7 @@
 
 /* Whether a code is on, after the comments of a function and then those of one of its statements.
  * Either may be NULL. */
-bool ptxi_is_switched_on(bool is_on, ptxi_code code, const ptx_function *function, const ptx_statement *statement);
+bool ptxi_is_switched_on(bool is_on, ptxi_code code, const ptx_function *function,
+                         const ptx_statement *statement);
 
 #endif

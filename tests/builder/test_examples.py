@@ -4,7 +4,7 @@ import os
 import shutil
 import unittest
 
-from scripts import BUILD, EXAMPLE, ROOT, ToolTest, main
+from scripts import BUILD, EXAMPLE, PTXTOOL, ROOT, ToolTest, main
 
 PTXAS = shutil.which(os.environ.get("PTXAS", "ptxas"))
 # With something that each must contain.
@@ -39,12 +39,13 @@ class Examples(ToolTest):
                     PTXAS, "-arch=sm_90a", self.write("out.ptx", self.command(program).stdout)
                 )
 
-    def test_run_reports_a_gpu_that_computes_nothing(self):
-        double = {"LD_LIBRARY_PATH": str(BUILD / "tests/jit")}
-        for name in EXAMPLES.keys() - {"hopper_gemm"}:
-            with self.subTest(name):
-                done = self.example(name, "--run", env=double, status=1)
-                self.assertIn("results match the host's", done.stdout)
+    def test_each_computes_what_the_host_does(self):
+        """On the CPU device where there is no GPU, and through the driver back end."""
+        for name in EXAMPLES:
+            for launcher in [], [PTXTOOL, "exec", "--"]:
+                with self.subTest(name, launcher=launcher):
+                    done = self.command(*launcher, BUILD / "examples" / name, "--run")
+                    self.assertRegex(done.stdout, r"\b([1-9]\d*) of \1 results on the .* match")
 
     def test_bad_usage(self):
         for name in EXAMPLES:

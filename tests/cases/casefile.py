@@ -30,6 +30,7 @@ class Case(NamedTuple):
     text: str
     command: tuple[str, ...] = ("check",)
     header: str = ""  # Of a case that is one instruction.
+    values: tuple[int, ...] = ()  # What the buffer of a run must begin with afterwards.
 
     @property
     def expectations(self) -> list[Expectation]:
@@ -45,17 +46,21 @@ class Case(NamedTuple):
 
 
 def _twins(place: str, command: tuple[str, ...], lines: list[str]) -> Iterator[Case]:
-    """A lint's faulty kernel, if it has one, and the quiet twin."""
+    """The faulty kernel, if it has one, and the quiet twin."""
+    values = tuple(int(word, 0) for line in lines if line[:2] == "= " for word in line.split()[1:])
+    lines = [line for line in lines if line[:2] != "= "]
     faulty = [line.removeprefix("-") for line in lines if not line.startswith("+")]
     quiet = [line.removeprefix("+").partition("//")[0] for line in lines if line[:1] != "-"]
     if any(map(EXPECTATION.search, faulty)):
         yield Case(place, around_body(faulty), command)
-    yield Case(place + " (the quiet twin)", around_body(quiet), command)
+    yield Case(place + " (the quiet twin)", around_body(quiet), command, values=values)
 
 
 def _titled(place: str, options: list[str], lines: list[str]) -> Iterator[Case]:
     if options[:1] == ["lint"]:
         yield from _twins(place, ("lint", "--disable", "all", "--enable", options[1]), lines)
+    elif options[:1] == ["run"]:
+        yield from _twins(place, ("run", "--block", "64", *options[1:]), lines)
     else:
         yield Case(place, around_module(lines), ("check", *options))
 

@@ -82,8 +82,9 @@ ld.param.u64 g, [data]; cvta.to.global.u64 g, g; ld.param.u32 n, [count]; mov.u3
 def around_body(lines: Sequence[str]) -> str:
     before = [line[1:] for line in lines if line.startswith("^")]
     bounds = [line for line in lines if line.startswith((".reqntid", ".maxntid"))]
+    header = [] if before and before[0].startswith(".version") else [KERNEL_HEADER]
     body = [line for line in lines if not line.startswith("^") and line not in bounds]
-    return "\n".join((KERNEL_HEADER, *before, KERNEL, *bounds, PROLOGUE, *body, "ret; }\n"))
+    return "\n".join((*header, *before, KERNEL, *bounds, PROLOGUE, *body, "ret; }\n"))
 
 
 def around_module(lines: Sequence[str]) -> str:

@@ -50,7 +50,7 @@ class Cases(ToolTest):
             reports = self.json(*command, *self.write_all(group), status=(0, 1))
             for case, report in zip(group, reports, strict=True):
                 failures += [f"{case.place}: {fault}" for fault in faults(case, report)]
-        self.assertFalse(failures, "\n" + "\n".join(failures))
+        self.assertFalse(len(failures), "\n" + "\n".join(failures))
 
     def test_instructions(self):
         self.check(all_cases("instructions/*.cases"))
@@ -63,6 +63,25 @@ class Cases(ToolTest):
 
     def test_lints(self):
         self.check(all_cases("lints/*.cases"))
+
+    def check_runs(self, *options):
+        failures = []
+        for case in all_cases("runs/*.cases"):
+            file = self.write("case.ptx", case.text).name
+            arguments = [*case.command, *options, "--print", "data", file, "seq:u32:4096", "64"]
+            (report,) = self.json(*arguments, status=(0, 1))
+            failures += [f"{case.place}: {fault}" for fault in faults(case, report)]
+            if case.values:
+                values = [each["values"][: len(case.values)] for each in report.get("buffers", [])]
+                if values != [[value % 2**32 for value in case.values]]:
+                    failures.append(f"{case.place}: gives {values}")
+        self.assertFalse(len(failures), "\n" + "\n".join(failures))
+
+    def test_runs(self):
+        self.check_runs("--jobs", "1")
+
+    def test_runs_on_several_threads(self):
+        self.check_runs("--jobs", "3")
 
     def test_lint_twins_are_quiet_under_every_warning(self):
         twins = [case for case in all_cases("lints/*.cases") if not case.expectations]

@@ -20,9 +20,9 @@ def programs():
 
 class Manual(ToolTest):
     def test_each_program_compiles_and_succeeds(self):
-        """Each runs on a kernel.ptx, with the test double as its driver."""
+        """Each runs on a kernel.ptx, with the stand-in as its driver."""
         shutil.copy(EXAMPLE, self.folder / "kernel.ptx")
-        driver = {"LD_LIBRARY_PATH": str(Path(os.environ["FAKE_CUDA"]).parent)}
+        driver = {"LD_LIBRARY_PATH": str(Path(os.environ["STAND_IN"]).parent)}
         found = list(programs())
         self.assertTrue(found)
         for page, line, code in found:

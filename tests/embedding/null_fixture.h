@@ -54,8 +54,6 @@ static void begin(const char *call) {
     static const char text[] = ".version 8.0\n.target sm_80\n.address_size 64\n"
                                ".entry k() { .reg .u32 x; mov.u32 x, 1; ret; }\n";
     (void)fprintf(stderr, "%s\n", call);
-    ptx_device_options options = PTX_INIT(ptx_device_options);
-    options.driver_path = getenv("FAKE_CUDA");
     need(ptx_diagnostics_new(NULL, &live.list));
     need(ptx_read(text, sizeof text, NULL, NULL, &live.module));
     need(ptx_read(text, sizeof text, NULL, NULL, &live.edited));
@@ -63,7 +61,7 @@ static void begin(const char *call) {
     live.statement = ptx_statement_next(ptx_function_body(live.function));
     need(ptx_flow_new(live.module, live.function, &live.flow));
     need(ptx_list_functions(live.module, &live.listing));
-    need(ptx_device_open(&options, NULL, &live.device));
+    need(ptx_device_open_cpu(NULL, NULL, &live.device));
     need(ptx_load(live.device, live.module, NULL, &live.program));
     need(ptx_device_allocate(live.device, 1, NULL, &live.address));
     live.config = (ptx_launch_config){.size = sizeof live.config, .grid.x = 1, .block.x = 1};

@@ -38,10 +38,13 @@ LIVE = {
     "char **": "&made.text",
     "char *const *": '(const char *[]){"k"}',
     "ptx_diagnostics *const *": "(const ptx_diagnostics *[]){live.list}",
-    "void *": "&(uint64_t){0}",
+    "void *": "(uint64_t[16]){0}",
+    "uint32_t *": "&(uint32_t){0}",
+    "ptx_tensor_layout *": "&(ptx_tensor_layout){.size = sizeof(ptx_tensor_layout), .rank = 1, "
+    ".address = live.address, .dimensions = {16}, .box = {16}}",
     # Not the default, which would reach for a real driver.
     "ptx_device_options *": "&(ptx_device_options){.size = sizeof(ptx_device_options), "
-    '.driver_path = getenv("FAKE_CUDA")}',
+    '.driver_path = getenv("STAND_IN")}',
 }
 STRUCTS = {"ptx_value", "ptx_mnemonic", "ptx_writer"}
 
@@ -115,7 +118,9 @@ def with_one_null(result, name, parameters):
 
 def with_an_index_out_of_range(result, name, parameters):
     for i, (kind, parameter) in enumerate(parameters):
-        is_index = kind in ("uint32_t", "size_t") and parameter not in ("count", "length", "bytes")
+        is_index = kind in ("uint32_t", "size_t") and not re.search(
+            "count|length|bytes|threads", parameter
+        )
         if is_index and result not in ("void", "ptx_value", "ptx_builder *"):
             holds = "!{}" if name.endswith("_at") and "*" in result else answer(result, name)
             yield holds.format(call(name, parameters, {i: "UINT32_MAX"}))

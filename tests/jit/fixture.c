@@ -7,7 +7,7 @@ ptx_device *device;
 ptx_program *program;
 
 static void set_up(void) {
-    fake_cuda = (fake_state){.driver_version = 12040, .capability = 90};
+    faulty_cuda = (faulty_state){.driver_version = 12040};
     found = new_diagnostics();
 }
 
@@ -16,15 +16,23 @@ static void tear_down(void) {
     ptx_diagnostics_free(found);
 }
 
-void use_fake_driver(TCase *tests) {
+void use_devices(TCase *tests) {
     tcase_add_checked_fixture(tests, set_up, tear_down);
 }
 
 ptx_status open_device(const ptx_allocator *allocator) {
     ptx_device_options options = PTX_INIT(ptx_device_options);
-    options.driver_path = FAKE_CUDA;
+    options.driver_path = FAULTY_CUDA;
     options.allocator = allocator;
     return ptx_device_open(&options, found, &device);
+}
+
+void open_back_end(int which) {
+    ptx_device_options options = PTX_INIT(ptx_device_options);
+    options.driver_path = STAND_IN;
+    ck_assert_int_eq(which ? ptx_device_open(&options, found, &device)
+                           : ptx_device_open_cpu(NULL, found, &device),
+                     PTX_OK);
 }
 
 ptx_status load_text(const char *text) {
@@ -42,11 +50,7 @@ void close_device(void) {
     ptx_device_free(device);
     program = NULL;
     device = NULL;
-    ck_assert_msg(fake_cuda.misuses == 0, "the driver was misused in: %s", fake_cuda.trace);
-    ck_assert_int_eq(fake_cuda.depth, 0);
-    ck_assert_int_eq(fake_cuda.retained, 0);
-    ck_assert_int_eq(fake_cuda.modules, 0);
-    ck_assert_int_eq(fake_cuda.allocations, 0);
+    ck_assert_int_eq(faulty_cuda.held, 0);
 }
 
 void expect_only(const char *code, const char *words) {

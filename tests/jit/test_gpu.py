@@ -15,7 +15,7 @@ class Gpu(ToolTest):
         if not report["ok"]:
             self.skipTest(report["diagnostics"][0]["message"])
         self.device = report["device"]
-        self.assertNotEqual(self.device["name"], "Test Double", "it hides the real driver")
+        self.assertNotEqual(self.device["name"], "libptx CPU device", "it hides the real driver")
 
     def test_examples_agree_with_the_host(self):
         for name in EXAMPLES:

@@ -2,52 +2,47 @@
 
 #include <string.h>
 
-/* Its lines differ from those of the compact text that the driver sees. */
-static const char laid_out[] = HOPPER "// A comment.\n"
-                                      ".global .u32 counter;\n"
-                                      ".func helper() { ret; }\n\n"
-                                      ".entry first(.param .u32 n)\n"
-                                      "{\n"
-                                      "    .reg .b32 a, b; /* Two\n"
-                                      "    lines. */ mov.b32 a, 1;\n\n"
-                                      "    not.b32 b,\n"
-                                      "            a;\n"
-                                      "#line 70 \"gen.cu\"\n\n"
-                                      "    brev.b32 a, b;\n"
-                                      "}\n"
-                                      ".entry second() { exit; }\n";
+#define ERROR_LOG "ptxas %s; error   : Found it\nptxas fatal   : Ptx assembly aborted due to errors"
+#define WARNING_LOG "ptxas %s; warning : Found it"
 
-START_TEST(hands_the_driver_the_compact_text) {
-    ck_assert_int_eq(open_device(NULL), PTX_OK);
-    fake_cuda.trace[0] = '\0';
-    ck_assert_int_eq(load_text(laid_out), PTX_OK);
-    const char *start = "cuCtxPushCurrent cuModuleLoadDataEx cuModuleGetFunction ";
-    ck_assert_mem_eq(fake_cuda.trace, start, strlen(start));
-    ptx_module *module = read_text(laid_out);
-    char *compact = NULL;
-    ck_assert_int_eq(ptx_render_string(module, PTX_STYLE_COMPACT, NULL, &compact), PTX_OK);
-    ck_assert_str_eq(fake_cuda.image, compact);
-    ck_assert_ptr_nonnull(ptx_program_handle(program));
-    ptx_string_free(compact);
-    ptx_module_free(module);
+static void log_at(const char *text, const char *log) {
+    faulty_cuda.logged_at = text;
+    faulty_cuda.log = log;
 }
-END_TEST
+
+/* Its lines differ from those of the compact text that the driver sees. */
+static const char laid_out[] =
+    HOPPER "// A comment.\n"
+           ".global .u32 counter;\n"
+           ".func helper() { ret; }\n\n"
+           ".entry first(.param .u32 n)\n"
+           "{\n"
+           "    .reg .b32 a, b; /* Two\n"
+           "    lines. */ mov.b32 a, 1;\n\n"
+           "    not.b32 b,\n"
+           "            a;\n"
+           "#line 70 \"gen.cu\"\n\n"
+           "    brev.b32 a, b;\n"
+           "}\n"
+           ".entry second() { .shared .b32 s[64]; st.shared.b32 [s], 0; exit; }\n";
 
 START_TEST(lists_the_kernels_with_the_drivers_figures) {
+    open_back_end(_i);
     ck_assert_int_eq(load_text(laid_out), PTX_OK);
     ck_assert_uint_eq(ptx_program_kernel_count(program), 2);
     const ptx_kernel *kernel = ptx_program_kernel_at(program, 1);
     ck_assert_ptr_eq(ptx_program_find_kernel(program, "second"), kernel);
     ck_assert_ptr_null(ptx_program_find_kernel(program, "helper"));
     ck_assert_str_eq(kernel->signature->name, "second");
-    ck_assert_uint_eq(kernel->registers, FAKE_REGISTERS);
-    ck_assert_uint_eq(kernel->local_bytes, FAKE_LOCAL_BYTES);
-    ck_assert_uint_eq(kernel->shared_bytes, FAKE_SHARED_BYTES);
-    ck_assert_uint_eq(kernel->max_threads, FAKE_MAX_THREADS);
+    ck_assert_uint_gt(kernel->registers, 0);
+    ck_assert_uint_eq(kernel->shared_bytes, 256);
+    ck_assert_uint_eq(kernel->max_threads, 1024);
+    ck_assert_int_eq(ptx_program_handle(program) != NULL, _i);
 }
 END_TEST
 
 START_TEST(finds_variables) {
+    open_back_end(_i);
     ck_assert_int_eq(load_text(laid_out), PTX_OK);
     ptx_device_address address = 0;
     ck_assert_int_eq(ptx_program_find_variable(program, "counter", found, &address), PTX_OK);
@@ -62,16 +57,14 @@ static const struct {
     const char *text;
     unsigned line;
     const char *function;
-} logged[] = {{"counter", 5, NULL},
-              {"mov.b32", 11, "first"},
-              {"not.b32", 13, "first"},
-              {"brev.b32", 71, "first"},
-              {"exit", 73, "second"}};
+} logged[] = {{"counter", 5, NULL},     {"mov.b32", 11, "first"},
+              {"not.b32", 13, "first"}, {"brev.b32", 71, "first"},
+              {"exit", 73, "second"},   {"}\n.entry first", 6, "helper"}};
 
 START_TEST(a_log_line_lands_on_the_original_line) {
-    fake_cuda.error_at = logged[_i].text;
+    log_at(logged[_i].text, ERROR_LOG);
     ck_assert_int_eq(load_text(laid_out), PTX_ERROR_INVALID);
-    expect_only("jit-log", logged[_i].text);
+    expect_only("jit-log", "Found it");
     const ptx_diagnostic *error = ptx_diagnostics_at(found, 0);
     ck_assert_int_eq(error->severity, PTX_SEVERITY_ERROR);
     ck_assert_uint_eq(error->location.line, logged[_i].line);
@@ -79,10 +72,18 @@ START_TEST(a_log_line_lands_on_the_original_line) {
 }
 END_TEST
 
+START_TEST(a_line_within_a_message_becomes_its_place) {
+    log_at("not.b32", "ptxas error   : Illegal use at line %d of it");
+    ck_assert_int_eq(load_text(laid_out), PTX_ERROR_INVALID);
+    expect_only("jit-log", "Illegal use of it");
+    ck_assert_uint_eq(ptx_diagnostics_at(found, 0)->location.line, 13);
+}
+END_TEST
+
 START_TEST(a_warning_in_the_log_does_not_stop_the_load) {
-    fake_cuda.warning_at = "not.b32";
+    log_at("not.b32", WARNING_LOG);
     ck_assert_int_eq(load_text(laid_out), PTX_OK);
-    expect_only("jit-log", "Found 'not.b32'");
+    expect_only("jit-log", "Found it");
     ck_assert_int_eq(ptx_diagnostics_at(found, 0)->severity, PTX_SEVERITY_WARNING);
 }
 END_TEST
@@ -100,7 +101,7 @@ START_TEST(a_log_line_names_the_builders_tag) {
     ptx_emit(b, PTX_OP_RET, NULL, 0, NULL, 0);
     ptx_end_function(b);
     ck_assert_int_eq(ptx_builder_finish(b), PTX_OK);
-    fake_cuda.error_at = "trap";
+    log_at("trap", ERROR_LOG);
     ck_assert_int_eq(open_device(NULL), PTX_OK);
     ck_assert_int_eq(ptx_load(device, module, found, &program), PTX_ERROR_INVALID);
     ck_assert_str_eq(find_diagnostic(found, "jit-log")->location.tag, "give up");
@@ -119,10 +120,11 @@ static const struct {
 };
 
 START_TEST(what_cannot_load_never_reaches_the_driver) {
-    fake_cuda.capability = strcmp(stopped[_i].code, "wrong-device") == 0 ? 89 : 90;
+    faulty_cuda.capability = strcmp(stopped[_i].code, "wrong-device") == 0 ? 89 : 90;
+    faulty_cuda.failing_name = "cuModuleLoadDataEx";
+    faulty_cuda.failure = 1;
     ck_assert_int_eq(load_text(stopped[_i].text), PTX_ERROR_INVALID);
     expect_only(stopped[_i].code, stopped[_i].words);
-    ck_assert_ptr_null(strstr(fake_cuda.trace, "cuModuleLoad"));
 }
 END_TEST
 
@@ -138,7 +140,7 @@ static const struct {
     const char *words;
 } results[] = {
     {218, PTX_ERROR_INVALID, "jit-log", "refuses"},
-    {209, PTX_ERROR_INVALID, "wrong-device", "Test Double"},
+    {209, PTX_ERROR_INVALID, "wrong-device", "libptx CPU device"},
     {221, PTX_ERROR_NO_DRIVER, "jit-unavailable", "cannot find"},
     {222, PTX_ERROR_INVALID, "driver-too-old", "PTX ISA 8.0"},
     {223, PTX_ERROR_NO_DRIVER, "jit-unavailable", "disabled"},
@@ -146,8 +148,8 @@ static const struct {
 };
 
 START_TEST(the_drivers_refusals_are_told_apart) {
-    fake_cuda.failing_name = "cuModuleLoadDataEx";
-    fake_cuda.failure = results[_i].result;
+    faulty_cuda.failing_name = "cuModuleLoadDataEx";
+    faulty_cuda.failure = results[_i].result;
     ck_assert_int_eq(load_text(laid_out), results[_i].status);
     expect_only(results[_i].code, results[_i].words);
 }
@@ -158,7 +160,6 @@ static ptx_status load_and_launch(const ptx_allocator *allocator, const void *co
     ptx_read_options options = PTX_INIT(ptx_read_options);
     options.allocator = allocator;
     ptx_launch_config config = {.size = sizeof config, .grid = {2, 1, 1}, .block = {1, 1, 1}};
-    config.cluster.x = 2;
     config.dynamic_shared_bytes = 64 * 1024;
     ptx_module *module = NULL;
     ptx_status status = ptx_read(laid_out, sizeof laid_out, &options, NULL, &module);
@@ -170,39 +171,39 @@ static ptx_status load_and_launch(const ptx_allocator *allocator, const void *co
         status = ptx_launch(program, "second", &config, NULL, 0, found);
     if (status == PTX_OK)
         status = ptx_device_synchronize(device, found);
-    fake_cuda.failing_number = 0;
+    faulty_cuda.failing_number = 0;
     close_device();
     ptx_module_free(module);
     return status;
 }
 
 START_TEST(each_driver_call_may_fail_and_nothing_is_left_behind) {
-    fake_cuda.failure = 1;
+    faulty_cuda.failure = 2;
     int failing = 1;
     for (;; failing++) {
-        fake_cuda.calls = 0;
-        fake_cuda.failing_number = failing;
+        faulty_cuda.calls = 0;
+        faulty_cuda.failing_number = failing;
         ptx_diagnostics_clear(found);
         if (load_and_launch(NULL, NULL) == PTX_OK)
             break;
-        expect_only("driver-call", "CUDA_ERROR_INVALID_VALUE");
+        expect_only("driver-call", "CUDA_ERROR_OUT_OF_MEMORY");
     }
-    ck_assert_int_eq(failing, fake_cuda.calls); /* Only the unload's own call was left. */
+    ck_assert_int_eq(failing, faulty_cuda.calls); /* Only the unload's own call was left. */
 }
 END_TEST
 
 START_TEST(each_allocation_may_fail_and_nothing_is_left_behind) {
-    fake_cuda.warning_at = "not.b32";
+    log_at("not.b32", WARNING_LOG);
     fail_each_allocation(load_and_launch, NULL);
 }
 END_TEST
 
 const char *test_suite(TCase *tests) {
-    use_fake_driver(tests);
-    tcase_add_test(tests, hands_the_driver_the_compact_text);
-    tcase_add_test(tests, lists_the_kernels_with_the_drivers_figures);
-    tcase_add_test(tests, finds_variables);
+    use_devices(tests);
+    tcase_add_loop_test(tests, lists_the_kernels_with_the_drivers_figures, 0, BACK_ENDS);
+    tcase_add_loop_test(tests, finds_variables, 0, BACK_ENDS);
     tcase_add_loop_test(tests, a_log_line_lands_on_the_original_line, 0, COUNT(logged));
+    tcase_add_test(tests, a_line_within_a_message_becomes_its_place);
     tcase_add_test(tests, a_warning_in_the_log_does_not_stop_the_load);
     tcase_add_test(tests, a_log_line_names_the_builders_tag);
     tcase_add_loop_test(tests, what_cannot_load_never_reaches_the_driver, 0, COUNT(stopped));

@@ -5,7 +5,7 @@ import re
 import shutil
 from pathlib import Path
 
-from scripts import BUILD, EXAMPLE, HEADER, ROOT, ToolTest, main
+from scripts import BUILD, EXAMPLE, HEADER, ToolTest, main
 
 HERE = Path(__file__).parent
 LIBRARY = (
@@ -82,8 +82,7 @@ class Bindings(ToolTest):
     def test_they_pack_and_launch_from_c_and_cpp(self):
         header = self.tool("bindgen", "--embed", "--prefix", "gpu", HERE / "bound.ptx").stdout
         self.write("bound.h", header)
-        driver = Path(os.environ["FAKE_CUDA"])
-        flags = ["-I.", f"-I{ROOT}/tests/jit", "-pedantic", "-Wl,--no-as-needed", driver]
+        flags = ["-I.", "-pedantic"]
         languages = {None: ("use.c", "-std=c11"), "c++": ("use.cpp", "-std=c++11")}
         for compiler, (name, standard) in languages.items():
             with self.subTest(name):
@@ -91,7 +90,7 @@ class Bindings(ToolTest):
                     self.skipTest("there is no C++ compiler")
                 source = self.write(name, (HERE / "use_bindings.c.in").read_text())
                 program = self.compile(source, standard, *flags, compiler=compiler)
-                done = self.command(program, env={"LD_LIBRARY_PATH": str(driver.parent)})
+                done = self.command(program)
                 compact = self.tool("fmt", "--compact", HERE / "bound.ptx").stdout
                 self.assertEqual(done.stdout, compact)
 
@@ -103,18 +102,20 @@ class Bindings(ToolTest):
 
 class Load(ToolTest):
     def load(self, *arguments, failure="", **options):
-        driver = ["--driver", os.environ["FAKE_CUDA"]]
-        return self.tool("load", *driver, *arguments, env={"FAKE_CUDA_FAILURE": failure}, **options)
+        driver = ["--driver", os.environ["FAULTY_CUDA"]]
+        return self.tool(
+            "load", *driver, *arguments, env={"FAULTY_CUDA_FAILURE": failure}, **options
+        )
 
     def test_it_prints_the_figures_of_each_kernel(self):
         output = self.load(EXAMPLE).stdout
-        self.assertIn("loads on Test Double (sm_90; CUDA 12.4, PTX ISA up to 8.4)", output)
-        self.assertRegex(output, r"\n +40 +256 +16 +768  scale\n")
+        self.assertRegex(output, r"loads on libptx CPU device \(sm_90; CUDA 13.\d, PTX ISA up to 9")
+        self.assertRegex(output, r"\n +\d+ +0 +0 +1024  scale\n")
 
     def test_json(self):
-        (report,) = self.json("load", "--driver", os.environ["FAKE_CUDA"], EXAMPLE)
+        (report,) = self.json("load", "--driver", os.environ["FAULTY_CUDA"], EXAMPLE)
         self.assertEqual(
-            (report["device"]["arch"], report["kernels"][0]["registers"]), ("sm_90", 40)
+            (report["device"]["arch"], report["kernels"][0]["name"]), ("sm_90", "scale")
         )
 
     def test_exit_statuses(self):

@@ -45,16 +45,19 @@ static CUcontext new_context(unsigned flags) {
     if (!made)
         return NULL;
     made->flags = flags;
-    made->limits[CU_LIMIT_STACK_SIZE] = the_options.stack_bytes ? the_options.stack_bytes : PTX_DEFAULT_STACK_BYTES;
+    made->limits[CU_LIMIT_STACK_SIZE] =
+        the_options.stack_bytes ? the_options.stack_bytes : PTX_DEFAULT_STACK_BYTES;
     made->limits[CU_LIMIT_PRINTF_FIFO_SIZE] = 64 << 20;
-    made->limits[CU_LIMIT_MALLOC_HEAP_SIZE] = the_options.heap_bytes ? the_options.heap_bytes : PTX_DEFAULT_HEAP_BYTES;
+    made->limits[CU_LIMIT_MALLOC_HEAP_SIZE] =
+        the_options.heap_bytes ? the_options.heap_bytes : PTX_DEFAULT_HEAP_BYTES;
     return made;
 }
 
 ENTRY cuCtxPushCurrent_v2(CUcontext context) {
     TRY(state_of(context));
     if (depth == DEEPEST_STACK)
-        return explain(CUDA_ERROR_OUT_OF_MEMORY, "a thread may have %d contexts pushed", DEEPEST_STACK);
+        return explain(CUDA_ERROR_OUT_OF_MEMORY, "a thread may have %d contexts pushed",
+                       DEEPEST_STACK);
     stack[depth++] = context;
     return CUDA_SUCCESS;
 }
@@ -89,13 +92,15 @@ ENTRY cuCtxCreate_v2(CUcontext *context, unsigned flags, CUdevice device) {
     return *context ? cuCtxPushCurrent_v2(*context) : CUDA_ERROR_OUT_OF_MEMORY;
 }
 
-ENTRY cuCtxCreate_v3(CUcontext *context, CUexecAffinityParam *affinities, int count, unsigned flags, CUdevice device) {
+ENTRY cuCtxCreate_v3(CUcontext *context, CUexecAffinityParam *affinities, int count, unsigned flags,
+                     CUdevice device) {
     (void)affinities;
     (void)count;
     return cuCtxCreate_v2(context, flags, device);
 }
 
-ENTRY cuCtxCreate_v4(CUcontext *context, CUctxCreateParams *parameters, unsigned flags, CUdevice device) {
+ENTRY cuCtxCreate_v4(CUcontext *context, CUctxCreateParams *parameters, unsigned flags,
+                     CUdevice device) {
     (void)parameters;
     return cuCtxCreate_v2(context, flags, device);
 }
@@ -166,7 +171,8 @@ ENTRY cuCtxGetLimit(size_t *value, CUlimit limit) {
 ENTRY cuCtxSetLimit(CUlimit limit, size_t value) {
     size_t old = 0;
     TRY(cuCtxGetLimit(&old, limit));
-    REQUIRE(limit != CU_LIMIT_MALLOC_HEAP_SIZE || value == old || ptx_cpu_set_heap_bytes(the_device, value) == PTX_OK);
+    REQUIRE(limit != CU_LIMIT_MALLOC_HEAP_SIZE || value == old ||
+            ptx_cpu_set_heap_bytes(the_device, value) == PTX_OK);
     current_context()->limits[limit] = value;
     return CUDA_SUCCESS;
 }

@@ -10,40 +10,53 @@ static void *host_pointer(uint64_t address) {
 
 /* msync fails on a page that the process does not have, as at a device address that is now free. */
 static bool is_host_memory(uint64_t address) {
-    return msync(host_pointer(address - address % (uint64_t)sysconf(_SC_PAGESIZE)), 1, MS_ASYNC) == 0;
+    return msync(host_pointer(address - address % (uint64_t)sysconf(_SC_PAGESIZE)), 1, MS_ASYNC) ==
+           0;
 }
 
-static CUresult locate(rows *side, CUmemorytype type, const void *host, CUdeviceptr device, uint64_t offset) {
+static CUresult locate(rows *side, CUmemorytype type, const void *host, CUdeviceptr device,
+                       uint64_t offset) {
     if (type == CU_MEMORYTYPE_ARRAY)
         return explain(CUDA_ERROR_NOT_SUPPORTED, "the CPU device has no CUDA arrays");
-    REQUIRE(type == CU_MEMORYTYPE_HOST || type == CU_MEMORYTYPE_DEVICE || type == CU_MEMORYTYPE_UNIFIED);
+    REQUIRE(type == CU_MEMORYTYPE_HOST || type == CU_MEMORYTYPE_DEVICE ||
+            type == CU_MEMORYTYPE_UNIFIED);
     side->address = (type == CU_MEMORYTYPE_HOST ? (uintptr_t)host : device) + offset;
     side->is_on_host = type == CU_MEMORYTYPE_HOST ||
-        (type == CU_MEMORYTYPE_UNIFIED && !ptx_cpu_find_memory(the_device, side->address, NULL, NULL) && is_host_memory(side->address));
+                       (type == CU_MEMORYTYPE_UNIFIED &&
+                        !ptx_cpu_find_memory(the_device, side->address, NULL, NULL) &&
+                        is_host_memory(side->address));
     return side->address ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult make_copy(command *work, const CUDA_MEMCPY3D *c) {
     REQUIRE(c);
-    *work = (command){CU_GRAPH_NODE_TYPE_MEMCPY, .copy = {{.pitch = c->dstPitch, .slice_pitch = c->dstPitch * c->dstHeight},
-                                                          {.pitch = c->srcPitch, .slice_pitch = c->srcPitch * c->srcHeight},
-                                                          c->WidthInBytes, c->WidthInBytes ? c->Height : 0, .depth = c->Depth}};
+    *work = (command){CU_GRAPH_NODE_TYPE_MEMCPY,
+                      .copy = {{.pitch = c->dstPitch, .slice_pitch = c->dstPitch * c->dstHeight},
+                               {.pitch = c->srcPitch, .slice_pitch = c->srcPitch * c->srcHeight},
+                               c->WidthInBytes,
+                               c->WidthInBytes ? c->Height : 0,
+                               .depth = c->Depth}};
     rows *to = &work->copy.to;
     rows *from = &work->copy.from;
     if (!c->WidthInBytes)
         return CUDA_SUCCESS;
     REQUIRE(c->Height < 2 || (to->pitch >= c->WidthInBytes && from->pitch >= c->WidthInBytes));
-    TRY(locate(to, c->dstMemoryType, c->dstHost, c->dstDevice, c->dstZ * to->slice_pitch + c->dstY * to->pitch + c->dstXInBytes));
-    return locate(from, c->srcMemoryType, c->srcHost, c->srcDevice, c->srcZ * from->slice_pitch + c->srcY * from->pitch + c->srcXInBytes);
+    TRY(locate(to, c->dstMemoryType, c->dstHost, c->dstDevice,
+               c->dstZ * to->slice_pitch + c->dstY * to->pitch + c->dstXInBytes));
+    return locate(from, c->srcMemoryType, c->srcHost, c->srcDevice,
+                  c->srcZ * from->slice_pitch + c->srcY * from->pitch + c->srcXInBytes);
 }
 
 CUresult make_fill(command *work, const CUDA_MEMSET_NODE_PARAMS *fill) {
     REQUIRE(fill && (fill->elementSize == 1 || fill->elementSize == 2 || fill->elementSize == 4));
     REQUIRE(fill->dst % fill->elementSize == 0 && fill->width <= SIZE_MAX / 4);
     uint32_t largest = UINT32_MAX >> (32 - 8 * fill->elementSize);
-    *work = (command){CU_GRAPH_NODE_TYPE_MEMSET, .copy = {.to = {.address = fill->dst, .pitch = fill->pitch},
-                                                          .width = fill->width * fill->elementSize, .height = fill->height, .depth = 1,
-                                                          .pattern = UINT32_MAX / largest * (fill->value & largest)}};
+    *work = (command){CU_GRAPH_NODE_TYPE_MEMSET,
+                      .copy = {.to = {.address = fill->dst, .pitch = fill->pitch},
+                               .width = fill->width * fill->elementSize,
+                               .height = fill->height,
+                               .depth = 1,
+                               .pattern = UINT32_MAX / largest * (fill->value & largest)}};
     return CUDA_SUCCESS;
 }
 
@@ -53,7 +66,8 @@ static ptx_status fill_row(uint64_t to, size_t size, uint32_t pattern, ptx_diagn
     for (size_t i = 0; i < COUNT(piece) && 4 * i < size; i++)
         piece[i] = pattern;
     for (size_t at = 0; at < size && status == PTX_OK; at += sizeof piece)
-        status = ptx_device_write(the_device, to + at, piece, size - at < sizeof piece ? size - at : sizeof piece, list);
+        status = ptx_device_write(the_device, to + at, piece,
+                                  size - at < sizeof piece ? size - at : sizeof piece, list);
     return status;
 }
 
@@ -62,8 +76,9 @@ static ptx_status copy_row(const command *work, uint64_t to, uint64_t from, ptx_
     if (work->type == CU_GRAPH_NODE_TYPE_MEMSET)
         return fill_row(to, size, work->copy.pattern, list);
     if (!work->copy.to.is_on_host)
-        return work->copy.from.is_on_host ? ptx_device_write(the_device, to, host_pointer(from), size, list)
-                                          : ptx_device_copy(the_device, to, from, size, list);
+        return work->copy.from.is_on_host
+                   ? ptx_device_write(the_device, to, host_pointer(from), size, list)
+                   : ptx_device_copy(the_device, to, from, size, list);
     if (!work->copy.from.is_on_host)
         return ptx_device_read(the_device, host_pointer(to), from, size, list);
     memmove(host_pointer(to), host_pointer(from), size);
@@ -77,7 +92,8 @@ CUresult run_copy(const command *work) {
     ptx_status status = PTX_OK;
     for (size_t z = 0; z < work->copy.depth && status == PTX_OK; z++)
         for (size_t y = 0; y < work->copy.height && status == PTX_OK; y++)
-            status = copy_row(work, to->address + z * to->slice_pitch + y * to->pitch, from->address + z * from->slice_pitch + y * from->pitch, list);
+            status = copy_row(work, to->address + z * to->slice_pitch + y * to->pitch,
+                              from->address + z * from->slice_pitch + y * from->pitch, list);
     return conclude(status, list);
 }
 
@@ -94,10 +110,21 @@ ENTRY cuMemcpy3D_v2(const CUDA_MEMCPY3D *copy) {
 
 ENTRY cuMemcpy2DAsync_v2(const CUDA_MEMCPY2D *c, CUstream stream) {
     REQUIRE(c);
-    CUDA_MEMCPY3D copy = {.srcXInBytes = c->srcXInBytes, .srcY = c->srcY, .srcMemoryType = c->srcMemoryType, .srcHost = c->srcHost,
-                          .srcDevice = c->srcDevice, .srcPitch = c->srcPitch, .dstXInBytes = c->dstXInBytes, .dstY = c->dstY,
-                          .dstMemoryType = c->dstMemoryType, .dstHost = c->dstHost, .dstDevice = c->dstDevice, .dstPitch = c->dstPitch,
-                          .WidthInBytes = c->WidthInBytes, .Height = c->Height, .Depth = 1};
+    CUDA_MEMCPY3D copy = {.srcXInBytes = c->srcXInBytes,
+                          .srcY = c->srcY,
+                          .srcMemoryType = c->srcMemoryType,
+                          .srcHost = c->srcHost,
+                          .srcDevice = c->srcDevice,
+                          .srcPitch = c->srcPitch,
+                          .dstXInBytes = c->dstXInBytes,
+                          .dstY = c->dstY,
+                          .dstMemoryType = c->dstMemoryType,
+                          .dstHost = c->dstHost,
+                          .dstDevice = c->dstDevice,
+                          .dstPitch = c->dstPitch,
+                          .WidthInBytes = c->WidthInBytes,
+                          .Height = c->Height,
+                          .Depth = 1};
     return cuMemcpy3DAsync_v2(&copy, stream);
 }
 
@@ -109,9 +136,16 @@ ENTRY cuMemcpy2DUnaligned_v2(const CUDA_MEMCPY2D *copy) {
     return cuMemcpy2DAsync_v2(copy, NULL);
 }
 
-static CUresult copy_bytes(CUmemorytype to_type, uint64_t to, CUmemorytype from_type, uint64_t from, size_t size, CUstream stream) {
-    CUDA_MEMCPY2D copy = {.srcMemoryType = from_type, .srcHost = host_pointer(from), .srcDevice = from, .dstMemoryType = to_type,
-                          .dstHost = host_pointer(to), .dstDevice = to, .WidthInBytes = size, .Height = 1};
+static CUresult copy_bytes(CUmemorytype to_type, uint64_t to, CUmemorytype from_type, uint64_t from,
+                           size_t size, CUstream stream) {
+    CUDA_MEMCPY2D copy = {.srcMemoryType = from_type,
+                          .srcHost = host_pointer(from),
+                          .srcDevice = from,
+                          .dstMemoryType = to_type,
+                          .dstHost = host_pointer(to),
+                          .dstDevice = to,
+                          .WidthInBytes = size,
+                          .Height = 1};
     return cuMemcpy2DAsync_v2(&copy, stream);
 }
 
@@ -124,10 +158,14 @@ static CUresult copy_bytes(CUmemorytype to_type, uint64_t to, CUmemorytype from_
         return asynchronous(to, from, size, NULL);                                                 \
     }
 
-COPIES(cuMemcpy, cuMemcpyAsync, CUdeviceptr, CU_MEMORYTYPE_UNIFIED, CUdeviceptr, CU_MEMORYTYPE_UNIFIED)
-COPIES(cuMemcpyHtoD_v2, cuMemcpyHtoDAsync_v2, CUdeviceptr, CU_MEMORYTYPE_DEVICE, const void *, CU_MEMORYTYPE_HOST)
-COPIES(cuMemcpyDtoH_v2, cuMemcpyDtoHAsync_v2, void *, CU_MEMORYTYPE_HOST, CUdeviceptr, CU_MEMORYTYPE_DEVICE)
-COPIES(cuMemcpyDtoD_v2, cuMemcpyDtoDAsync_v2, CUdeviceptr, CU_MEMORYTYPE_DEVICE, CUdeviceptr, CU_MEMORYTYPE_DEVICE)
+COPIES(cuMemcpy, cuMemcpyAsync, CUdeviceptr, CU_MEMORYTYPE_UNIFIED, CUdeviceptr,
+       CU_MEMORYTYPE_UNIFIED)
+COPIES(cuMemcpyHtoD_v2, cuMemcpyHtoDAsync_v2, CUdeviceptr, CU_MEMORYTYPE_DEVICE, const void *,
+       CU_MEMORYTYPE_HOST)
+COPIES(cuMemcpyDtoH_v2, cuMemcpyDtoHAsync_v2, void *, CU_MEMORYTYPE_HOST, CUdeviceptr,
+       CU_MEMORYTYPE_DEVICE)
+COPIES(cuMemcpyDtoD_v2, cuMemcpyDtoDAsync_v2, CUdeviceptr, CU_MEMORYTYPE_DEVICE, CUdeviceptr,
+       CU_MEMORYTYPE_DEVICE)
 
 static CUresult fill_rows(CUDA_MEMSET_NODE_PARAMS fill, CUstream stream) {
     command work;
@@ -138,10 +176,13 @@ static CUresult fill_rows(CUDA_MEMSET_NODE_PARAMS fill, CUstream stream) {
 
 /* Defines the four fills with elements of one size. */
 #define FILLS(bits, type)                                                                          \
-    ENTRY cuMemsetD2D##bits##Async(CUdeviceptr to, size_t pitch, type value, size_t width, size_t height, CUstream stream) { \
-        return fill_rows((CUDA_MEMSET_NODE_PARAMS){to, pitch, value, sizeof value, width, height}, stream); \
+    ENTRY cuMemsetD2D##bits##Async(CUdeviceptr to, size_t pitch, type value, size_t width,         \
+                                   size_t height, CUstream stream) {                               \
+        return fill_rows((CUDA_MEMSET_NODE_PARAMS){to, pitch, value, sizeof value, width, height}, \
+                         stream);                                                                  \
     }                                                                                              \
-    ENTRY cuMemsetD2D##bits##_v2(CUdeviceptr to, size_t pitch, type value, size_t width, size_t height) { \
+    ENTRY cuMemsetD2D##bits##_v2(CUdeviceptr to, size_t pitch, type value, size_t width,           \
+                                 size_t height) {                                                  \
         return cuMemsetD2D##bits##Async(to, pitch, value, width, height, NULL);                    \
     }                                                                                              \
     ENTRY cuMemsetD##bits##Async(CUdeviceptr to, type value, size_t count, CUstream stream) {      \

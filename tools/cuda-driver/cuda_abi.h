@@ -145,9 +145,11 @@ enum {
     CU_LAUNCH_PARAM_BUFFER_SIZE_AS_INT = 2
 };
 
-typedef unsigned CUresult, CUdevice_attribute, CUdriverProcAddressQueryResult, CUfunc_cache, CUfunction_attribute, CUgraphNodeType,
-    CUjit_option, CUjitInputType, CUlibraryOption, CUlimit, CUmem_advise, CUmemorytype, CUmoduleLoadingMode, CUpointer_attribute, CUstreamCaptureMode,
-    CUstreamCaptureStatus, CUtensorMapDataType, CUtensorMapFloatOOBfill, CUtensorMapInterleave, CUtensorMapL2promotion, CUtensorMapSwizzle;
+typedef unsigned CUresult, CUdevice_attribute, CUdriverProcAddressQueryResult, CUfunc_cache,
+    CUfunction_attribute, CUgraphNodeType, CUjit_option, CUjitInputType, CUlibraryOption, CUlimit,
+    CUmem_advise, CUmemorytype, CUmoduleLoadingMode, CUpointer_attribute, CUstreamCaptureMode,
+    CUstreamCaptureStatus, CUtensorMapDataType, CUtensorMapFloatOOBfill, CUtensorMapInterleave,
+    CUtensorMapL2promotion, CUtensorMapSwizzle;
 typedef int CUdevice;
 typedef unsigned long long CUdeviceptr;
 typedef uint32_t cuuint32_t;

@@ -108,7 +108,8 @@ ENTRY cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice de
         [CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR] = info->capability % 10,
         [CU_DEVICE_ATTRIBUTE_GLOBAL_L1_CACHE_SUPPORTED] = 1,
         [CU_DEVICE_ATTRIBUTE_LOCAL_L1_CACHE_SUPPORTED] = 1,
-        [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR] = info->shared_bytes_per_multiprocessor,
+        [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR] =
+            info->shared_bytes_per_multiprocessor,
         [CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR] = 64 * 1024,
         [CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY] = 1,
         [CU_DEVICE_ATTRIBUTE_SINGLE_TO_DOUBLE_PRECISION_PERF_RATIO] = 2,
@@ -117,7 +118,8 @@ ENTRY cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice de
         [CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN] = info->max_shared_bytes,
         [CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED] = 1,
         [CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR] = info->blocks_per_multiprocessor,
-        [CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK] = info->shared_bytes_per_multiprocessor - info->max_shared_bytes,
+        [CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK] =
+            info->shared_bytes_per_multiprocessor - info->max_shared_bytes,
         [CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH] = info->capability >= 90,
         [CU_DEVICE_ATTRIBUTE_TENSOR_MAP_ACCESS_SUPPORTED] = info->capability >= 90,
     };

@@ -1,6 +1,6 @@
-/* What the files of the stand-in libcuda.so.1 share. It is a client of libptx's public API, with one
- * CPU device for the process. Work is done when it is submitted, which is an order that every stream
- * and graph allows. */
+/* What the files of the stand-in libcuda.so.1 share. It is a client of libptx's public API, with
+ * one CPU device for the process. Work is done when it is submitted, which is an order that every
+ * stream and graph allows. */
 #ifndef CUDA_DRIVER_DRIVER_H
 #define CUDA_DRIVER_DRIVER_H
 
@@ -54,7 +54,8 @@ void report_findings(const char *file, const ptx_diagnostics *list);
 /* The result for a status. Shows the diagnostics of a failure, and frees the list. */
 CUresult conclude(ptx_status status, ptx_diagnostics *list);
 
-/* ---- handle.c: what has been handed out, so that a stale handle is an error and not a crash ---- */
+/* ---- handle.c: what has been handed out, so that a stale handle is an error and not a crash ----
+ */
 
 typedef enum handle_kind {
     CONTEXT_HANDLE,
@@ -73,7 +74,7 @@ typedef enum handle_kind {
 typedef struct handle {
     UT_hash_handle hh;
     uint64_t key[2];
-    CUcontext owner;                       /* Which frees it when it is destroyed, or NULL. */
+    CUcontext owner;                      /* Which frees it when it is destroyed, or NULL. */
     void (*clear)(struct handle *object); /* Frees what it holds. May be NULL. */
 } handle;
 
@@ -83,7 +84,8 @@ void *new_handle(handle_kind kind, size_t size, CUcontext owner, uint64_t addres
 /* NULL if there is no such object. */
 void *find_handle(handle_kind kind, uint64_t address);
 #define FIND(kind, pointer) find_handle((kind), (uintptr_t)(pointer))
-#define REQUIRE_HANDLE(kind, pointer) TRY(FIND(kind, pointer) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE)
+#define REQUIRE_HANDLE(kind, pointer)                                                              \
+    TRY(FIND(kind, pointer) ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE)
 
 void free_handle(void *object);
 void free_handles_of(CUcontext owner);
@@ -130,11 +132,14 @@ typedef struct jit_options {
     void **values;
 } jit_options;
 
-/* Puts diagnostics in the logs that the options give, and those of a failure on standard error too. */
+/* Puts diagnostics in the logs that the options give, and those of a failure on standard error too.
+ */
 void write_logs(jit_options options, const ptx_diagnostics *list, bool has_failed);
 
-/* Reads PTX text, or says that it is something else. The caller frees *module, whatever the outcome. */
-CUresult read_image(const void *image, size_t length, const char *name, ptx_diagnostics *list, ptx_module **module);
+/* Reads PTX text, or says that it is something else. The caller frees *module, whatever the
+ * outcome. */
+CUresult read_image(const void *image, size_t length, const char *name, ptx_diagnostics *list,
+                    ptx_module **module);
 
 /* A file's bytes and a NUL, which the caller frees. */
 CUresult read_file(const char *path, char **bytes, size_t *length);
@@ -183,7 +188,8 @@ static inline uint64_t volume_of(ptx_dim3 extent) {
 
 /* With the cluster that the attributes of the launch, or else of the function, give. */
 ptx_launch_config shape_of(CUfunction function, const CUlaunchConfig *config);
-CUresult make_launch(command *work, CUfunction function, const CUlaunchConfig *config, void **values, void **extra);
+CUresult make_launch(command *work, CUfunction function, const CUlaunchConfig *config,
+                     void **values, void **extra);
 CUresult run_launch(const command *work);
 CUresult make_copy(command *work, const CUDA_MEMCPY3D *copy);
 CUresult make_fill(command *work, const CUDA_MEMSET_NODE_PARAMS *fill);

@@ -1,7 +1,8 @@
 /* The names and meanings of the results that the stand-in gives. */
 #include "driver.h"
 
-#define RESULT(name, meaning) {name, #name, meaning}
+#define RESULT(name, meaning)                                                                      \
+    { name, #name, meaning }
 
 static const struct result {
     CUresult value;

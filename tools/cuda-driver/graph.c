@@ -81,7 +81,8 @@ static bool are_nodes_of(CUgraph graph, const CUgraphNode *nodes, size_t count) 
 }
 
 static CUresult depend(CUgraphNode node, const CUgraphNode *on, size_t count) {
-    size_t *grown = realloc(node->dependencies, (node->dependency_count + count + 1) * sizeof *grown);
+    size_t *grown =
+        realloc(node->dependencies, (node->dependency_count + count + 1) * sizeof *grown);
     if (!grown)
         return CUDA_ERROR_OUT_OF_MEMORY;
     node->dependencies = grown;
@@ -90,7 +91,8 @@ static CUresult depend(CUgraphNode node, const CUgraphNode *on, size_t count) {
     return CUDA_SUCCESS;
 }
 
-static CUresult add_node(CUgraphNode *added, CUgraph graph, const CUgraphNode *after, size_t count, command work) {
+static CUresult add_node(CUgraphNode *added, CUgraph graph, const CUgraphNode *after, size_t count,
+                         command work) {
     bool is_valid = added && are_nodes_of(graph, after, count);
     CUgraphNode node = is_valid ? new_handle(NODE_HANDLE, sizeof *node, NULL, 0) : NULL;
     if (!node) {
@@ -113,10 +115,14 @@ CUresult append_node(CUgraph graph, command work) {
 }
 
 /* The later layout adds a kernel, which stands in for a function of NULL. */
-static CUresult launch_of(command *work, const CUDA_KERNEL_NODE_PARAMS_v1 *p, const CUDA_KERNEL_NODE_PARAMS_v2 *later) {
+static CUresult launch_of(command *work, const CUDA_KERNEL_NODE_PARAMS_v1 *p,
+                          const CUDA_KERNEL_NODE_PARAMS_v2 *later) {
     REQUIRE(p);
-    CUlaunchConfig config = {p->gridDimX, p->gridDimY, p->gridDimZ, p->blockDimX, p->blockDimY, p->blockDimZ, p->sharedMemBytes, NULL, NULL, 0};
-    return make_launch(work, p->func || !later ? p->func : (CUfunction)later->kern, &config, p->kernelParams, p->extra);
+    CUlaunchConfig config = {
+        p->gridDimX,  p->gridDimY,       p->gridDimZ, p->blockDimX, p->blockDimY,
+        p->blockDimZ, p->sharedMemBytes, NULL,        NULL,         0};
+    return make_launch(work, p->func || !later ? p->func : (CUfunction)later->kern, &config,
+                       p->kernelParams, p->extra);
 }
 
 static CUresult set_node(CUgraphNode node, command work) {
@@ -128,7 +134,8 @@ static CUresult set_node(CUgraphNode node, command work) {
 }
 
 static CUresult set_step(CUgraphExec executable, CUgraphNode node, command work) {
-    bool is_known = FIND(EXECUTABLE_HANDLE, executable) && FIND(NODE_HANDLE, node) && node->index < executable->count;
+    bool is_known = FIND(EXECUTABLE_HANDLE, executable) && FIND(NODE_HANDLE, node) &&
+                    node->index < executable->count;
     struct step *step = is_known ? &executable->steps[node->index] : NULL;
     bool fits = step && step->node == node && step->work.type == work.type;
     free_command(fits ? &step->work : &work);
@@ -139,7 +146,8 @@ static CUresult set_step(CUgraphExec executable, CUgraphNode node, command work)
 
 /* Defines the three calls that take one layout of a kernel node's parameters. */
 #define KERNEL_NODES(suffix, type, later)                                                          \
-    ENTRY cuGraphAddKernelNode##suffix(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count, const type *p) { \
+    ENTRY cuGraphAddKernelNode##suffix(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, \
+                                       size_t count, const type *p) {                              \
         command work;                                                                              \
         TRY(launch_of(&work, (const void *)p, later));                                             \
         return add_node(node, graph, after, count, work);                                          \
@@ -149,7 +157,8 @@ static CUresult set_step(CUgraphExec executable, CUgraphNode node, command work)
         TRY(launch_of(&work, (const void *)p, later));                                             \
         return set_node(node, work);                                                               \
     }                                                                                              \
-    ENTRY cuGraphExecKernelNodeSetParams##suffix(CUgraphExec executable, CUgraphNode node, const type *p) { \
+    ENTRY cuGraphExecKernelNodeSetParams##suffix(CUgraphExec executable, CUgraphNode node,         \
+                                                 const type *p) {                                  \
         command work;                                                                              \
         TRY(launch_of(&work, (const void *)p, later));                                             \
         return set_step(executable, node, work);                                                   \
@@ -160,13 +169,15 @@ KERNEL_NODES(_v2, CUDA_KERNEL_NODE_PARAMS_v2, p)
 
 /* Likewise the two for a copy or a fill. */
 #define MEMORY_NODES(kind, type, make)                                                             \
-    ENTRY cuGraphAdd##kind##Node(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count, const type *p, CUcontext context) { \
+    ENTRY cuGraphAdd##kind##Node(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,       \
+                                 size_t count, const type *p, CUcontext context) {                 \
         (void)context;                                                                             \
         command work;                                                                              \
         TRY(make(&work, p));                                                                       \
         return add_node(node, graph, after, count, work);                                          \
     }                                                                                              \
-    ENTRY cuGraphExec##kind##NodeSetParams(CUgraphExec executable, CUgraphNode node, const type *p, CUcontext context) { \
+    ENTRY cuGraphExec##kind##NodeSetParams(CUgraphExec executable, CUgraphNode node,               \
+                                           const type *p, CUcontext context) {                     \
         (void)context;                                                                             \
         command work;                                                                              \
         TRY(make(&work, p));                                                                       \
@@ -176,16 +187,19 @@ KERNEL_NODES(_v2, CUDA_KERNEL_NODE_PARAMS_v2, p)
 MEMORY_NODES(Memcpy, CUDA_MEMCPY3D, make_copy)
 MEMORY_NODES(Memset, CUDA_MEMSET_NODE_PARAMS, make_fill)
 
-ENTRY cuGraphAddHostNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count, const CUDA_HOST_NODE_PARAMS *p) {
+ENTRY cuGraphAddHostNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count,
+                         const CUDA_HOST_NODE_PARAMS *p) {
     REQUIRE(p && p->fn);
     return add_node(node, graph, after, count, (command){CU_GRAPH_NODE_TYPE_HOST, .host = *p});
 }
 
-ENTRY cuGraphAddEmptyNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, size_t count) {
+ENTRY cuGraphAddEmptyNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *after,
+                          size_t count) {
     return add_node(node, graph, after, count, (command){.type = CU_GRAPH_NODE_TYPE_EMPTY});
 }
 
-ENTRY cuGraphAddDependencies(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to, size_t count) {
+ENTRY cuGraphAddDependencies(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
+                             size_t count) {
     REQUIRE(are_nodes_of(graph, from, count) && are_nodes_of(graph, to, count));
     for (size_t i = 0; i < count; i++)
         TRY(depend(to[i], &from[i], 1));
@@ -193,7 +207,8 @@ ENTRY cuGraphAddDependencies(CUgraph graph, const CUgraphNode *from, const CUgra
 }
 
 /* An edge's data can only loosen it. */
-ENTRY cuGraphAddDependencies_v2(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to, const CUgraphEdgeData *data, size_t count) {
+ENTRY cuGraphAddDependencies_v2(CUgraph graph, const CUgraphNode *from, const CUgraphNode *to,
+                                const CUgraphEdgeData *data, size_t count) {
     (void)data;
     return cuGraphAddDependencies(graph, from, to, count);
 }
@@ -247,10 +262,12 @@ static CUresult take_steps(CUgraphExec executable, CUgraph graph) {
     return CUDA_SUCCESS;
 }
 
-ENTRY cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph, unsigned long long flags) {
+ENTRY cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
+                                  unsigned long long flags) {
     (void)flags;
     REQUIRE(executable && FIND(GRAPH_HANDLE, graph));
-    CUgraphExec made = new_handle(EXECUTABLE_HANDLE, sizeof *made + graph->count * sizeof *made->steps, NULL, 0);
+    CUgraphExec made =
+        new_handle(EXECUTABLE_HANDLE, sizeof *made + graph->count * sizeof *made->steps, NULL, 0);
     if (!made)
         return CUDA_ERROR_OUT_OF_MEMORY;
     made->handle.clear = clear_executable;
@@ -262,7 +279,8 @@ ENTRY cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph, unsign
     return result;
 }
 
-ENTRY cuGraphInstantiate_v2(CUgraphExec *executable, CUgraph graph, CUgraphNode *culprit, char *log, size_t log_size) {
+ENTRY cuGraphInstantiate_v2(CUgraphExec *executable, CUgraph graph, CUgraphNode *culprit, char *log,
+                            size_t log_size) {
     if (culprit)
         *culprit = NULL;
     if (log && log_size)
@@ -270,7 +288,8 @@ ENTRY cuGraphInstantiate_v2(CUgraphExec *executable, CUgraph graph, CUgraphNode 
     return cuGraphInstantiateWithFlags(executable, graph, 0);
 }
 
-ENTRY cuGraphInstantiate(CUgraphExec *executable, CUgraph graph, CUgraphNode *culprit, char *log, size_t log_size) {
+ENTRY cuGraphInstantiate(CUgraphExec *executable, CUgraph graph, CUgraphNode *culprit, char *log,
+                         size_t log_size) {
     return cuGraphInstantiate_v2(executable, graph, culprit, log, log_size);
 }
 

@@ -1,4 +1,5 @@
-/* From the bytes that a client gives to a module of PTX, and libptx's verdict back to the JIT logs. */
+/* From the bytes that a client gives to a module of PTX, and libptx's verdict back to the JIT logs.
+ */
 #include "driver.h"
 
 CUresult read_file(const char *path, char **bytes, size_t *length) {
@@ -16,15 +17,20 @@ CUresult read_file(const char *path, char **bytes, size_t *length) {
     return is_whole ? CUDA_SUCCESS : CUDA_ERROR_FILE_NOT_FOUND;
 }
 
-CUresult read_image(const void *image, size_t length, const char *name, ptx_diagnostics *list, ptx_module **module) {
+CUresult read_image(const void *image, size_t length, const char *name, ptx_diagnostics *list,
+                    ptx_module **module) {
     static const char *const binaries[] = {"\177ELF", "\x50\xED\x55\xBA", "\xB1\x43\x62\x46"};
     for (size_t i = 0; i < COUNT(binaries); i++)
         if (length >= 4 && memcmp(image, binaries[i], 4) == 0)
-            return explain(CUDA_ERROR_NOT_SUPPORTED, "a %s is not supported: the CPU device loads only PTX text", i ? "fatbin" : "cubin");
+            return explain(CUDA_ERROR_NOT_SUPPORTED,
+                           "a %s is not supported: the CPU device loads only PTX text",
+                           i ? "fatbin" : "cubin");
     ptx_read_options options = PTX_INIT(ptx_read_options);
     options.file_name = name;
     ptx_status status = ptx_read(image, length, &options, list, module);
-    return status == PTX_OK ? CUDA_SUCCESS : status == PTX_ERROR_MEMORY ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_INVALID_PTX;
+    return status == PTX_OK             ? CUDA_SUCCESS
+           : status == PTX_ERROR_MEMORY ? CUDA_ERROR_OUT_OF_MEMORY
+                                        : CUDA_ERROR_INVALID_PTX;
 }
 
 static void **option_named(jit_options options, CUjit_option key) {
@@ -34,8 +40,10 @@ static void **option_named(jit_options options, CUjit_option key) {
     return NULL;
 }
 
-/* A log's size goes by value in its option's place, and comes back as the bytes that were filled. */
-static void write_log(jit_options options, CUjit_option buffer_key, CUjit_option size_key, const ptx_diagnostics *list) {
+/* A log's size goes by value in its option's place, and comes back as the bytes that were filled.
+ */
+static void write_log(jit_options options, CUjit_option buffer_key, CUjit_option size_key,
+                      const ptx_diagnostics *list) {
     void **buffer = option_named(options, buffer_key);
     void **size = option_named(options, size_key);
     size_t room = size ? (unsigned)(uintptr_t)*size : 0;
@@ -56,8 +64,10 @@ void write_logs(jit_options options, const ptx_diagnostics *list, bool has_faile
     void **time = option_named(options, CU_JIT_WALL_TIME);
     if (time)
         *time = NULL;
-    write_log(options, CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES, has_failed ? list : NULL);
-    write_log(options, CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES, has_failed ? NULL : list);
+    write_log(options, CU_JIT_ERROR_LOG_BUFFER, CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES,
+              has_failed ? list : NULL);
+    write_log(options, CU_JIT_INFO_LOG_BUFFER, CU_JIT_INFO_LOG_BUFFER_SIZE_BYTES,
+              has_failed ? NULL : list);
     if (has_failed)
         show_diagnostics(list);
 }

@@ -53,7 +53,8 @@ ENTRY cuMemAlloc_v2(CUdeviceptr *address, size_t bytes) {
     return keep(ON_DEVICE, made, NULL, 0);
 }
 
-ENTRY cuMemAllocPitch_v2(CUdeviceptr *address, size_t *pitch, size_t width, size_t height, unsigned element_bytes) {
+ENTRY cuMemAllocPitch_v2(CUdeviceptr *address, size_t *pitch, size_t width, size_t height,
+                         unsigned element_bytes) {
     REQUIRE(pitch && (element_bytes == 4 || element_bytes == 8 || element_bytes == 16));
     REQUIRE(width <= INT32_MAX && height <= INT32_MAX);
     *pitch = (width + PITCH_ALIGNMENT - 1) / PITCH_ALIGNMENT * PITCH_ALIGNMENT;
@@ -91,7 +92,8 @@ ENTRY cuMemHostRegister_v2(void *bytes, size_t size, unsigned flags) {
     TRY(in_context());
     REQUIRE(bytes && size);
     ptx_status status = ptx_cpu_map(the_device, bytes, size, NULL);
-    TRY(status == PTX_ERROR_ARGUMENT ? CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED : conclude(status, NULL));
+    TRY(status == PTX_ERROR_ARGUMENT ? CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED
+                                     : conclude(status, NULL));
     return keep(REGISTERED, (uintptr_t)bytes, bytes, flags);
 }
 
@@ -121,7 +123,9 @@ ENTRY cuMemHostUnregister(void *bytes) {
 static CUresult is_not_captured(CUstream stream) {
     CUgraph graph = NULL;
     TRY(find_capture(stream, &graph));
-    return graph ? explain(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED, "a graph cannot allocate or free memory on the CPU device") : CUDA_SUCCESS;
+    return graph ? explain(CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED,
+                           "a graph cannot allocate or free memory on the CPU device")
+                 : CUDA_SUCCESS;
 }
 
 ENTRY cuMemAllocAsync(CUdeviceptr *address, size_t bytes, CUstream stream) {
@@ -144,7 +148,8 @@ ENTRY cuMemAdvise(CUdeviceptr address, size_t bytes, CUmem_advise advice, CUdevi
     return CUDA_SUCCESS;
 }
 
-ENTRY cuMemAdvise_v2(CUdeviceptr address, size_t bytes, CUmem_advise advice, CUmemLocation location) {
+ENTRY cuMemAdvise_v2(CUdeviceptr address, size_t bytes, CUmem_advise advice,
+                     CUmemLocation location) {
     return cuMemAdvise(address, bytes, advice, location.id);
 }
 
@@ -153,7 +158,8 @@ ENTRY cuMemPrefetchAsync(CUdeviceptr address, size_t bytes, CUdevice device, CUs
     return cuMemAdvise(address, bytes, 0, device);
 }
 
-ENTRY cuMemPrefetchAsync_v2(CUdeviceptr address, size_t bytes, CUmemLocation location, unsigned flags, CUstream stream) {
+ENTRY cuMemPrefetchAsync_v2(CUdeviceptr address, size_t bytes, CUmemLocation location,
+                            unsigned flags, CUstream stream) {
     REQUIRE(flags == 0);
     return cuMemPrefetchAsync(address, bytes, location.id, stream);
 }
@@ -206,18 +212,19 @@ static CUresult give_attribute(void *value, CUpointer_attribute attribute, uint6
         CUpointer_attribute name;
         size_t size;
         uint64_t value;
-    } answers[] = {
-        {CU_POINTER_ATTRIBUTE_CONTEXT, 8, (uintptr_t)(found.memory ? found.memory->handle.owner : current_context())},
-        {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 4, kind >= PINNED ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE},
-        {CU_POINTER_ATTRIBUTE_DEVICE_POINTER, 8, address},
-        {CU_POINTER_ATTRIBUTE_HOST_POINTER, 8, kind == ON_DEVICE ? 0 : address},
-        {CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, 4, 1},
-        {CU_POINTER_ATTRIBUTE_BUFFER_ID, 8, found.start},
-        {CU_POINTER_ATTRIBUTE_IS_MANAGED, 4, kind == MANAGED},
-        {CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 4, 0},
-        {CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 8, found.start},
-        {CU_POINTER_ATTRIBUTE_RANGE_SIZE, 8, found.size},
-        {CU_POINTER_ATTRIBUTE_MAPPED, 4, 1}};
+    } answers[] = {{CU_POINTER_ATTRIBUTE_CONTEXT, 8,
+                    (uintptr_t)(found.memory ? found.memory->handle.owner : current_context())},
+                   {CU_POINTER_ATTRIBUTE_MEMORY_TYPE, 4,
+                    kind >= PINNED ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE},
+                   {CU_POINTER_ATTRIBUTE_DEVICE_POINTER, 8, address},
+                   {CU_POINTER_ATTRIBUTE_HOST_POINTER, 8, kind == ON_DEVICE ? 0 : address},
+                   {CU_POINTER_ATTRIBUTE_SYNC_MEMOPS, 4, 1},
+                   {CU_POINTER_ATTRIBUTE_BUFFER_ID, 8, found.start},
+                   {CU_POINTER_ATTRIBUTE_IS_MANAGED, 4, kind == MANAGED},
+                   {CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, 4, 0},
+                   {CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, 8, found.start},
+                   {CU_POINTER_ATTRIBUTE_RANGE_SIZE, 8, found.size},
+                   {CU_POINTER_ATTRIBUTE_MAPPED, 4, 1}};
     for (size_t i = 0; value && i < COUNT(answers); i++)
         if (answers[i].name == attribute) {
             memcpy(value, &(uint64_t){found.start ? answers[i].value : 0}, answers[i].size);
@@ -229,11 +236,13 @@ static CUresult give_attribute(void *value, CUpointer_attribute attribute, uint6
 ENTRY cuPointerGetAttribute(void *value, CUpointer_attribute attribute, CUdeviceptr address) {
     TRY(initialized());
     place found = place_of(address);
-    REQUIRE(found.start && (attribute != CU_POINTER_ATTRIBUTE_HOST_POINTER || (found.memory && found.memory->bytes)));
+    REQUIRE(found.start && (attribute != CU_POINTER_ATTRIBUTE_HOST_POINTER ||
+                            (found.memory && found.memory->bytes)));
     return give_attribute(value, attribute, address);
 }
 
-ENTRY cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **values, CUdeviceptr address) {
+ENTRY cuPointerGetAttributes(unsigned count, CUpointer_attribute *attributes, void **values,
+                             CUdeviceptr address) {
     TRY(initialized());
     REQUIRE(attributes && values);
     for (unsigned i = 0; i < count; i++)

@@ -18,7 +18,8 @@ static CUresult make_functions(CUmodule module) {
     if (!(module->functions = calloc(count + 1, sizeof(CUfunction))))
         return CUDA_ERROR_OUT_OF_MEMORY;
     for (size_t i = 0; i < count; i++) {
-        CUfunction function = module->functions[i] = new_handle(FUNCTION_HANDLE, sizeof *function, NULL, 0);
+        CUfunction function = module->functions[i] =
+            new_handle(FUNCTION_HANDLE, sizeof *function, NULL, 0);
         if (!function)
             return CUDA_ERROR_OUT_OF_MEMORY;
         function->module = module;
@@ -35,11 +36,14 @@ static CUresult compile(CUmodule module, const void *image, size_t length, ptx_d
         return make_functions(module);
     if (status == PTX_ERROR_MEMORY)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    return ptx_module_version(module->module) > ptx_isa_newest_version() ? CUDA_ERROR_UNSUPPORTED_PTX_VERSION : CUDA_ERROR_INVALID_PTX;
+    return ptx_module_version(module->module) > ptx_isa_newest_version()
+               ? CUDA_ERROR_UNSUPPORTED_PTX_VERSION
+               : CUDA_ERROR_INVALID_PTX;
 }
 
 /* Text that comes with no name is known by its number. */
-static CUresult load(CUmodule *loaded, CUcontext owner, const void *image, size_t length, const char *name, jit_options options) {
+static CUresult load(CUmodule *loaded, CUcontext owner, const void *image, size_t length,
+                     const char *name, jit_options options) {
     static atomic_uint count;
     char numbered[32];
     snprintf(numbered, sizeof numbered, "<module %u>", ++count);
@@ -49,7 +53,8 @@ static CUresult load(CUmodule *loaded, CUcontext owner, const void *image, size_
         module->handle.clear = clear_module;
         module->name = strdup(name ? name : numbered);
     }
-    CUresult result = module && module->name && list ? compile(module, image, length, list) : CUDA_ERROR_OUT_OF_MEMORY;
+    CUresult result = module && module->name && list ? compile(module, image, length, list)
+                                                     : CUDA_ERROR_OUT_OF_MEMORY;
     write_logs(options, list, result != CUDA_SUCCESS);
     ptx_diagnostics_free(list);
     if (result == CUDA_SUCCESS)
@@ -59,7 +64,8 @@ static CUresult load(CUmodule *loaded, CUcontext owner, const void *image, size_
     return result;
 }
 
-static CUresult load_file(CUmodule *module, CUcontext owner, const char *path, jit_options options) {
+static CUresult load_file(CUmodule *module, CUcontext owner, const char *path,
+                          jit_options options) {
     char *bytes = NULL;
     size_t length = 0;
     REQUIRE(module && path);
@@ -70,10 +76,12 @@ static CUresult load_file(CUmodule *module, CUcontext owner, const char *path, j
     return result;
 }
 
-ENTRY cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count, CUjit_option *keys, void **values) {
+ENTRY cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count, CUjit_option *keys,
+                         void **values) {
     TRY(in_context());
     REQUIRE(module && image);
-    return load(module, current_context(), image, strlen(image), NULL, (jit_options){count, keys, values});
+    return load(module, current_context(), image, strlen(image), NULL,
+                (jit_options){count, keys, values});
 }
 
 ENTRY cuModuleLoadData(CUmodule *module, const void *image) {
@@ -137,21 +145,25 @@ ENTRY cuModuleGetGlobal_v2(CUdeviceptr *address, size_t *bytes, CUmodule module,
     if (address)
         *address = found;
     if (bytes)
-        *bytes = ptx_variable_bytes(ptx_symbol_variable(ptx_symbol_definition(ptx_module_find_symbol(module->module, name))));
+        *bytes = ptx_variable_bytes(ptx_symbol_variable(
+            ptx_symbol_definition(ptx_module_find_symbol(module->module, name))));
     return CUDA_SUCCESS;
 }
 
 /* ---- Libraries. No option of theirs matters here. ---- */
 
-ENTRY cuLibraryLoadData(CUlibrary *library, const void *image, CUjit_option *keys, void **values, unsigned count,
-                        CUlibraryOption *own_keys, void **own_values, unsigned own_count) {
+ENTRY cuLibraryLoadData(CUlibrary *library, const void *image, CUjit_option *keys, void **values,
+                        unsigned count, CUlibraryOption *own_keys, void **own_values,
+                        unsigned own_count) {
     TRY(initialized());
     REQUIRE(library && image && (!own_count || (own_keys && own_values)));
-    return load((CUmodule *)library, NULL, image, strlen(image), NULL, (jit_options){count, keys, values});
+    return load((CUmodule *)library, NULL, image, strlen(image), NULL,
+                (jit_options){count, keys, values});
 }
 
-ENTRY cuLibraryLoadFromFile(CUlibrary *library, const char *path, CUjit_option *keys, void **values, unsigned count,
-                            CUlibraryOption *own_keys, void **own_values, unsigned own_count) {
+ENTRY cuLibraryLoadFromFile(CUlibrary *library, const char *path, CUjit_option *keys, void **values,
+                            unsigned count, CUlibraryOption *own_keys, void **own_values,
+                            unsigned own_count) {
     TRY(initialized());
     REQUIRE(!own_count || (own_keys && own_values));
     return load_file((CUmodule *)library, NULL, path, (jit_options){count, keys, values});

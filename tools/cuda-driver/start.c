@@ -24,7 +24,9 @@ CUresult explain(CUresult result, const char *format, ...) {
 }
 
 unsigned lacks(const char *what) {
-    return explain(CUDA_ERROR_NOT_SUPPORTED, "%s is not supported: the CPU device has the core of the driver API, for PTX", what);
+    return explain(CUDA_ERROR_NOT_SUPPORTED,
+                   "%s is not supported: the CPU device has the core of the driver API, for PTX",
+                   what);
 }
 
 ptx_diagnostics *new_list(void) {
@@ -35,7 +37,8 @@ ptx_diagnostics *new_list(void) {
 
 void show_diagnostics(const ptx_diagnostics *list) {
     flockfile(stderr);
-    (void)ptx_diagnostics_print(list, getenv(COLOR_VARIABLE) ? PTX_PRINT_COLORED : PTX_PRINT_TEXT, ptx_file_writer(stderr));
+    (void)ptx_diagnostics_print(list, getenv(COLOR_VARIABLE) ? PTX_PRINT_COLORED : PTX_PRINT_TEXT,
+                                ptx_file_writer(stderr));
     funlockfile(stderr);
 }
 
@@ -43,7 +46,9 @@ CUresult conclude(ptx_status status, ptx_diagnostics *list) {
     if (status != PTX_OK)
         show_diagnostics(list);
     ptx_diagnostics_free(list);
-    return status == PTX_OK ? CUDA_SUCCESS : status == PTX_ERROR_MEMORY ? CUDA_ERROR_OUT_OF_MEMORY : CUDA_ERROR_INVALID_VALUE;
+    return status == PTX_OK             ? CUDA_SUCCESS
+           : status == PTX_ERROR_MEMORY ? CUDA_ERROR_OUT_OF_MEMORY
+                                        : CUDA_ERROR_INVALID_VALUE;
 }
 
 /* In one write, so that the lines of several processes do not mix. */
@@ -94,7 +99,8 @@ static void open_device(void) {
     ptx_lint_switch switches[sizeof codes / 2];
     ptx_cpu_options *options = &the_options;
     if (arch && !(options->arch = ptx_target_named(arch))) {
-        explain(CUDA_ERROR_NO_DEVICE, "%s is %s, which is not an architecture", ARCH_VARIABLE, arch);
+        explain(CUDA_ERROR_NO_DEVICE, "%s is %s, which is not an architecture", ARCH_VARIABLE,
+                arch);
         return;
     }
     snprintf(codes, sizeof codes, "%s", disabled ? disabled : "");
@@ -133,7 +139,8 @@ ENTRY cuDriverGetVersion(int *version) {
     return CUDA_SUCCESS;
 }
 
-ENTRY cuGetProcAddress_v2(const char *symbol, void **function, int version, cuuint64_t flags, CUdriverProcAddressQueryResult *status) {
+ENTRY cuGetProcAddress_v2(const char *symbol, void **function, int version, cuuint64_t flags,
+                          CUdriverProcAddressQueryResult *status) {
     (void)flags; /* Every stream is alike here. */
     REQUIRE(symbol && function);
     *function = NULL;

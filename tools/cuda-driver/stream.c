@@ -210,14 +210,16 @@ ENTRY cuEventQuery(CUevent event) {
 }
 
 static bool has_time(CUevent event) {
-    return FIND(EVENT_HANDLE, event) && event->is_recorded && !(event->flags & CU_EVENT_DISABLE_TIMING);
+    return FIND(EVENT_HANDLE, event) && event->is_recorded &&
+           !(event->flags & CU_EVENT_DISABLE_TIMING);
 }
 
 ENTRY cuEventElapsedTime_v2(float *milliseconds, CUevent start, CUevent end) {
     REQUIRE(milliseconds);
     if (!has_time(start) || !has_time(end))
         return CUDA_ERROR_INVALID_HANDLE;
-    *milliseconds = (float)((double)(end->time.tv_sec - start->time.tv_sec) * 1e3 + (double)(end->time.tv_nsec - start->time.tv_nsec) / 1e6);
+    *milliseconds = (float)((double)(end->time.tv_sec - start->time.tv_sec) * 1e3 +
+                            (double)(end->time.tv_nsec - start->time.tv_nsec) / 1e6);
     return CUDA_SUCCESS;
 }
 

@@ -11,8 +11,8 @@ enum {
 /* What they have set, but for `arch`, which is the request's. */
 extern ptx_cpu_options cpu_options;
 
-extern const verb_option gpu_to_be_option, no_check_option, disable_finding_option, jobs_option, max_instructions_option,
-    stack_bytes_option, heap_bytes_option;
+extern const verb_option gpu_to_be_option, no_check_option, disable_finding_option, jobs_option,
+    max_instructions_option, stack_bytes_option, heap_bytes_option;
 
 #define CPU_OPTIONS                                                                                \
     &gpu_to_be_option, &no_check_option, &disable_finding_option, &jobs_option,                    \

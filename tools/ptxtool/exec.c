@@ -68,9 +68,11 @@ static bool prepend(const char *variable, const char *item, char separator) {
     return is_set;
 }
 
-static bool set_environment(const request *asked, const char *folder, const char *report, const char *flag) {
+static bool set_environment(const request *asked, const char *folder, const char *report,
+                            const char *flag) {
     bool is_set = prepend("LD_LIBRARY_PATH", folder, ':');
-    set_text(ARCH_VARIABLE, asked->validation.arch ? ptx_target_name(asked->validation.arch) : NULL);
+    set_text(ARCH_VARIABLE,
+             asked->validation.arch ? ptx_target_name(asked->validation.arch) : NULL);
     set_text(REPORT_VARIABLE, report);
     set_text(FLAG_VARIABLE, flag);
     set_text(DISABLE_VARIABLE, NULL);
@@ -130,18 +132,21 @@ static int run(const request *asked) {
         return complain("libptx's libcuda.so.1 is not installed beside this program");
     if (report_path && !open_report(report))
         return complain("%s: %s", report_path, strerror(errno));
-    snprintf(flag, sizeof flag, "%s/ptxtool-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
+    snprintf(flag, sizeof flag, "%s/ptxtool-XXXXXX",
+             temporary && *temporary == '/' ? temporary : "/tmp");
     int file = mkstemp(flag);
     if (file < 0)
         return complain("%s: %s", flag, strerror(errno));
     fcntl(file, F_SETFD, FD_CLOEXEC);
-    int status = set_environment(asked, folder, report_path ? report : NULL, flag) ? spawn_and_wait(asked->operands)
-                                                                                 : complain("%s", strerror(errno));
+    int status = set_environment(asked, folder, report_path ? report : NULL, flag)
+                     ? spawn_and_wait(asked->operands)
+                     : complain("%s", strerror(errno));
     off_t faulty_launches = lseek(file, 0, SEEK_END);
     close(file);
     unlink(flag);
     if (faulty_launches > 0)
-        complain("%lld launch%s had findings", (long long)faulty_launches, faulty_launches == 1 ? "" : "es");
+        complain("%lld launch%s had findings", (long long)faulty_launches,
+                 faulty_launches == 1 ? "" : "es");
     return status == EXIT_FINE && faulty_launches > 0 ? EXIT_FINDINGS : status;
 }
 
@@ -151,7 +156,8 @@ static const char *set_report(request *asked, const char *value) {
     return NULL;
 }
 
-static const verb_option report_option = {"report", 0, "FILE", "append each launch's findings, as a line of JSON", set_report, NULL};
+static const verb_option report_option = {
+    "report", 0, "FILE", "append each launch's findings, as a line of JSON", set_report, NULL};
 
 const verb exec_verb = {
     .name = "exec",
@@ -160,9 +166,10 @@ const verb exec_verb = {
     .most_operands = SIZE_MAX,
     .ends_options_at_operand = true,
     .summary = "Run a CUDA program with the CPU device in place of its GPU",
-    .description = "Puts libptx's own libcuda.so.1 first on the loader's path. It has the driver\n"
-                   "API, for PTX, and is an sm_90 by default. Findings go to standard error. Exits\n"
-                   "as the command does, or 1 if that succeeded and there were findings.\n",
+    .description =
+        "Puts libptx's own libcuda.so.1 first on the loader's path. It has the driver\n"
+        "API, for PTX, and is an sm_90 by default. Findings go to standard error. Exits\n"
+        "as the command does, or 1 if that succeeded and there were findings.\n",
     .example = "ptxtool exec --arch sm_90 -- python test_kernels.py",
     .options = {CPU_OPTIONS, &report_option, &color_option},
     .run = run,

@@ -4,13 +4,15 @@
 #include <string.h>
 #include <unistd.h>
 
-static const verb *const verbs[] = {&check_verb,   &lint_verb, &run_verb, &exec_verb, &fmt_verb, &requires_verb,
-                                    &explain_verb, &cfg_verb,  &ls_verb,  &extract_verb,
-                                    &bindgen_verb, &load_verb, NULL};
+static const verb *const verbs[] = {&check_verb, &lint_verb,     &run_verb,     &exec_verb,
+                                    &fmt_verb,   &requires_verb, &explain_verb, &cfg_verb,
+                                    &ls_verb,    &extract_verb,  &bindgen_verb, &load_verb,
+                                    NULL};
 
 static int print_help(void) {
     print("Usage: ptxtool VERB [OPTION]... [FILE]...\n\n"
-          "Checks, runs, formats and inspects NVIDIA PTX, with no GPU and no CUDA install.\n\nVerbs:\n");
+          "Checks, runs, formats and inspects NVIDIA PTX, with no GPU and no CUDA "
+          "install.\n\nVerbs:\n");
     for (const verb *const *each = verbs; *each; each++)
         print("  %-9s %s\n", (*each)->name, (*each)->summary);
     print("\nA FILE of - is standard input. 'ptxtool VERB --help' describes a verb, and\n"

@@ -77,7 +77,8 @@ static bool has_right_operands(const verb *chosen, const request *asked) {
 /* One dash will do, since ptxas users write -arch=sm_80. A negative number is an operand. */
 static int next_key(const option_table *table, int argc, char **argv) {
     const char *word = optind < argc ? argv[optind] : "";
-    if (*table->letters == '-' && *word == '-' && word[1] && (strchr(".0123456789", word[1]) || strcmp(word, "-inf") == 0)) {
+    if (*table->letters == '-' && *word == '-' && word[1] &&
+        (strchr(".0123456789", word[1]) || strcmp(word, "-inf") == 0)) {
         optarg = argv[optind++];
         return OPERAND;
     }

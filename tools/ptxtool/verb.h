@@ -47,11 +47,11 @@ typedef struct verb {
     const char *name;
     const char *operands; /* "FILE..." */
     size_t least_operands;
-    size_t most_operands;    /* SIZE_MAX for any number. */
+    size_t most_operands;         /* SIZE_MAX for any number. */
     bool ends_options_at_operand; /* What follows the first is another program's. */
-    const char *summary;     /* One line, with no full stop. */
-    const char *description; /* Lines of at most 80 columns, each with its newline. */
-    const char *example;     /* A command. */
+    const char *summary;          /* One line, with no full stop. */
+    const char *description;      /* Lines of at most 80 columns, each with its newline. */
+    const char *example;          /* A command. */
     const verb_option *options[MAX_VERB_OPTIONS];
     int (*run)(const request *asked); /* Returns the exit status. */
 } verb;

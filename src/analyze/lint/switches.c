@@ -67,7 +67,8 @@ void ptxi_turn_to(ptxi_linter *l, const ptx_function *function) {
 bool ptxi_wants(ptxi_linter *l, ptxi_code code, const ptx_statement *statement) {
     uint8_t *findings = &l->findings[rule_index(code)];
     if ((l->report.function && *findings == MOST_FINDINGS) ||
-        !ptxi_is_switched_on(l->enabled >> rule_index(code) & 1, code, l->report.function, statement))
+        !ptxi_is_switched_on(l->enabled >> rule_index(code) & 1, code, l->report.function,
+                             statement))
         return false;
     ++*findings;
     l->report.statement = statement;

@@ -1,8 +1,8 @@
 /* Cuts accesses into runs within a line of memory, and takes each through the checks.
  *
- * Between two barriers, a block often only reads its shared memory, or only adds to it. None of that
- * can race, so it is just logged. If something else comes before the next barrier, the log is first
- * turned into records; if not, it is dropped. */
+ * Between two barriers, a block often only reads its shared memory, or only adds to it. None of
+ * that can race, so it is just logged. If something else comes before the next barrier, the log is
+ * first turned into records; if not, it is dropped. */
 #include "execute/check/checker.h"
 
 #include <sched.h>
@@ -11,9 +11,11 @@ enum {
     LONGEST_LOG = 1 << 13
 };
 
-ptxi_visit ptxi_begin_visit(ptxi_actor by, const ptxi_window *window, unsigned access, ptxi_scope scope) {
+ptxi_visit ptxi_begin_visit(ptxi_actor by, const ptxi_window *window, unsigned access,
+                            ptxi_thread_scope scope) {
     return (ptxi_visit){by, window, .access = access, .synchronized = by.w->checks->synchronized,
-                        .record = {(uint32_t)by.w->block->number, ptxi_now(by.w), .site = by.op->decoded->site, .warp = by.w->index,
+                        .record = {(uint32_t)by.w->block->number, ptxi_now(by.w),
+                                   .site = by.op->decoded->site, .warp = by.w->index,
                                    .scope = scope, .is_write = (access & PTX_ACCESS_STORE) != 0}};
 }
 
@@ -31,7 +33,7 @@ static void visit_run(ptxi_visit *v) {
     v->page = &window->shadow->pages[at / PTXI_PAGE_BYTES];
     if (locks)
         lock_page(v->page);
-    bool is_written = ptxi_is_written(v->page, at % PTXI_PAGE_BYTES, v->size);
+    bool is_written = ptxi_were_written(v->page, at % PTXI_PAGE_BYTES, v->size);
     v->record.is_silent = v->values && is_written && memcmp(bytes, v->values, v->size) == 0;
     if (is_landing)
         ptxi_land_run(v);
@@ -48,10 +50,14 @@ static void visit_run(ptxi_visit *v) {
 /* ---- A warp's accesses ---- */
 
 /* How many lanes from one on are in its run. */
-static unsigned run_length(const ptxi_warp_access *access, ptxi_mask lanes, unsigned lane, uint64_t offset) {
-    unsigned most = ptxi_first_piece(offset, (uint64_t)(PTXI_LANES - lane) * access->size, PTXI_LINE_BYTES) / access->size;
+static unsigned run_length(const ptxi_warp_access *access, ptxi_mask lanes, unsigned lane,
+                           uint64_t offset) {
+    unsigned most =
+        ptxi_first_piece(offset, (uint64_t)(PTXI_LANES - lane) * access->size, PTXI_LINE_BYTES) /
+        access->size;
     unsigned count = access->is_contiguous && lanes >> lane == PTXI_ALL_LANES >> lane ? most : 1;
-    while (count < most && lanes >> (lane + count) & 1 && access->offsets[lane + count] == access->offsets[lane] + count * access->size)
+    while (count < most && lanes >> (lane + count) & 1 &&
+           access->offsets[lane + count] == access->offsets[lane] + count * access->size)
         count++;
     return count;
 }
@@ -59,13 +65,15 @@ static unsigned run_length(const ptxi_warp_access *access, ptxi_mask lanes, unsi
 /* Of the lanes that read one address, the first and the last stand for all. */
 static bool is_repeat(const ptxi_warp_access *access, unsigned lane) {
     return lane && lane + 1 < PTXI_LANES && (access->lanes >> (lane - 1) & 7) == 7 &&
-           access->offsets[lane - 1] == access->offsets[lane] && access->offsets[lane + 1] == access->offsets[lane];
+           access->offsets[lane - 1] == access->offsets[lane] &&
+           access->offsets[lane + 1] == access->offsets[lane];
 }
 
 /* Takes the next run from *lanes. */
 static void take_run(ptxi_visit *v, const ptxi_warp_access *access, ptxi_mask *lanes) {
     unsigned lane = v->by.lane = ptxi_first_lane(*lanes);
-    v->offset = access->origin + access->offsets[lane] - (uint64_t)lane * access->window->lane_stride;
+    v->offset =
+        access->origin + access->offsets[lane] - (uint64_t)lane * access->window->lane_stride;
     unsigned count = access->window->lane_stride ? 1 : run_length(access, *lanes, lane, v->offset);
     v->lane_bytes = access->size;
     v->size = count * access->size;
@@ -75,17 +83,21 @@ static void take_run(ptxi_visit *v, const ptxi_warp_access *access, ptxi_mask *l
 
 static unsigned access_of(const ptxi_op *op) {
     const ptxi_semantics *semantics = op->decoded->semantics;
-    return semantics == &ptxi_runs_atomic ? PTX_ACCESS_LOAD | PTX_ACCESS_STORE : semantics == &ptxi_runs_store ? PTX_ACCESS_STORE : PTX_ACCESS_LOAD;
+    return semantics == &ptxi_runs_atomic  ? PTX_ACCESS_LOAD | PTX_ACCESS_STORE
+           : semantics == &ptxi_runs_store ? PTX_ACCESS_STORE
+                                           : PTX_ACCESS_LOAD;
 }
 
 static void replay_log(ptxi_cta *block) {
     ptxi_block_checks *checks = block->checks;
     for (size_t i = 0; i < checks->log.count; i++) {
         const ptxi_logged_access *logged = &checks->log.items[i];
-        ptxi_warp_access access = {.window = &block->shared, .lanes = logged->lanes, .size = logged->size};
+        ptxi_warp_access access = {
+            .window = &block->shared, .lanes = logged->lanes, .size = logged->size};
         memcpy(access.offsets, logged->offsets, sizeof access.offsets);
-        ptxi_visit v = ptxi_begin_visit((ptxi_actor){&block->warps[logged->warp], logged->op, 0}, &block->shared,
-                                        access_of(logged->op), ptxi_scope_of(logged->op->decoded->modes));
+        ptxi_visit v = ptxi_begin_visit((ptxi_actor){&block->warps[logged->warp], logged->op, 0},
+                                        &block->shared, access_of(logged->op),
+                                        ptxi_scope_of(logged->op->decoded->modes));
         v.record.time = logged->time;
         v.synchronized = 0;
         for (ptxi_mask lanes = access.lanes; lanes;) {
@@ -99,11 +111,15 @@ static void replay_log(ptxi_cta *block) {
     checks->log.count = 0;
 }
 
-/* Says whether all the block's accesses to shared memory since its barrier are of this one's class. */
-static bool note_class(ptxi_cta *block, unsigned access, ptxi_scope scope) {
+/* Says whether all the block's accesses to shared memory since its barrier are of this one's class.
+ */
+static bool note_class(ptxi_cta *block, unsigned access, ptxi_thread_scope scope) {
     ptxi_block_checks *checks = block->checks;
-    ptxi_access_class own = access == PTX_ACCESS_LOAD && !scope ? PTXI_WEAK_READS : access != PTX_ACCESS_LOAD && scope ? PTXI_ATOMICS : PTXI_MIXED_ACCESSES;
-    if (PTXI_LIKELY(checks->since_barrier == own || checks->since_barrier == PTXI_NO_ACCESSES) && !checks->has_async && own != PTXI_MIXED_ACCESSES) {
+    ptxi_access_class own = access == PTX_ACCESS_LOAD && !scope  ? PTXI_WEAK_READS
+                            : access != PTX_ACCESS_LOAD && scope ? PTXI_ATOMICS
+                                                                 : PTXI_MIXED_ACCESSES;
+    if (PTXI_LIKELY(checks->since_barrier == own || checks->since_barrier == PTXI_NO_ACCESSES) &&
+        !checks->has_async && own != PTXI_MIXED_ACCESSES) {
         checks->since_barrier = own;
         return true;
     }
@@ -115,11 +131,15 @@ static bool note_class(ptxi_cta *block, unsigned access, ptxi_scope scope) {
 
 /* The variables lie apart, so the bytes between the lowest and the highest are all written only if
  * they are in one. A later proxy check would need to see an addition. */
-static bool is_logged(ptxi_warp *w, const ptxi_op *op, const ptxi_warp_access *access, bool is_atomic) {
+static bool is_logged(ptxi_warp *w, const ptxi_op *op, const ptxi_warp_access *access,
+                      bool is_atomic) {
     const ptxi_launch *launch = w->worker->launch;
     ptxi_block_checks *checks = w->block->checks;
-    if (launch->cluster_size > 1 || (is_atomic && (launch->image->effects & PTX_EFFECT_ASYNC_PROXY || w->checks->stored.lanes)) ||
-        !ptxi_is_range_written(access->window->shadow, access->lowest, access->highest - access->lowest + access->size))
+    if (launch->cluster_size > 1 ||
+        (is_atomic &&
+         (launch->image->effects & PTX_EFFECT_ASYNC_PROXY || w->checks->stored.lanes)) ||
+        !ptxi_is_range_written(access->window->shadow, access->lowest,
+                               access->highest - access->lowest + access->size))
         return false;
     if (checks->log.count == LONGEST_LOG)
         replay_log(w->block);
@@ -136,7 +156,8 @@ static bool is_logged(ptxi_warp *w, const ptxi_op *op, const ptxi_warp_access *a
 }
 
 static bool is_settled(const ptxi_shadow *shadow, uint64_t offset) {
-    uint32_t lines = atomic_load_explicit(&shadow->pages[offset / PTXI_PAGE_BYTES].settled_lines, memory_order_relaxed);
+    uint32_t lines = atomic_load_explicit(&shadow->pages[offset / PTXI_PAGE_BYTES].settled_lines,
+                                          memory_order_relaxed);
     return lines >> offset % PTXI_PAGE_BYTES / PTXI_LINE_BYTES & 1;
 }
 
@@ -145,7 +166,10 @@ static ptxi_mask unsettled_lanes(const ptxi_warp_access *access) {
     const ptxi_shadow *shadow = access->window->shadow;
     ptxi_mask lanes = 0;
     if (access->highest - access->lowest < PTXI_LINE_BYTES)
-        return is_settled(shadow, access->origin + access->lowest) && is_settled(shadow, access->origin + access->highest) ? 0 : access->lanes;
+        return is_settled(shadow, access->origin + access->lowest) &&
+                       is_settled(shadow, access->origin + access->highest)
+                   ? 0
+                   : access->lanes;
     for (unsigned lane = 0; lane < PTXI_LANES; lane++)
         lanes |= (ptxi_mask)!is_settled(shadow, access->origin + access->offsets[lane]) << lane;
     return lanes & access->lanes;
@@ -160,20 +184,24 @@ static void check_constants(ptxi_visit *v, const ptxi_warp_access *access) {
 }
 
 static bool may_bypass(const ptxi_warp *w, const ptxi_window *window) {
-    return (w->group_count || w->checks->has_bypassed) && (window->space == PTXI_SHARED || window->space == PTXI_GLOBAL);
+    return (w->group_count || w->checks->has_bypassed) &&
+           (window->space == PTXI_SHARED || window->space == PTXI_GLOBAL);
 }
 
-void ptxi_check_warp_access(ptxi_warp *w, const ptxi_op *op, const ptxi_warp_access *access, const uint8_t *values) {
+void ptxi_check_warp_access(ptxi_warp *w, const ptxi_op *op, const ptxi_warp_access *access,
+                            const uint8_t *values) {
     const ptxi_window *window = access->window;
     ptxi_actor by = {w, op, ptxi_first_lane(access->lanes)};
     unsigned kind = access_of(op);
     bool is_atomic = kind == (PTX_ACCESS_LOAD | PTX_ACCESS_STORE);
-    ptxi_scope scope = is_atomic ? ptxi_scope_of(op->decoded->modes) : PTXI_WEAK;
+    ptxi_thread_scope scope = is_atomic ? ptxi_scope_of(op->decoded->modes) : PTXI_WEAK;
     if (PTXI_UNLIKELY(may_bypass(w, window)))
         ptxi_check_bypass(by);
-    if (window->space == PTXI_SHARED && note_class(window->block, kind, scope) && is_logged(w, op, access, is_atomic))
+    if (window->space == PTXI_SHARED && note_class(window->block, kind, scope) &&
+        is_logged(w, op, access, is_atomic))
         return;
-    ptxi_mask lanes = window->space == PTXI_GLOBAL && !values ? unsettled_lanes(access) : access->lanes;
+    ptxi_mask lanes =
+        window->space == PTXI_GLOBAL && !values ? unsettled_lanes(access) : access->lanes;
     if (!lanes)
         return;
     ptxi_visit v = ptxi_begin_visit(by, window, kind, scope);
@@ -204,15 +232,19 @@ void ptxi_visit_extent(ptxi_visit *v, const ptxi_extent *extent) {
         v->size = v->lane_bytes = ptxi_first_piece(v->offset, left, PTXI_LINE_BYTES);
         if (window->space == PTXI_CONST)
             ptxi_check_variable_bounds(v);
-        if (window->shadow && !(window->space == PTXI_GLOBAL && v->access == PTX_ACCESS_LOAD && !v->task && is_settled(window->shadow, v->offset)))
+        if (window->shadow && !(window->space == PTXI_GLOBAL && v->access == PTX_ACCESS_LOAD &&
+                                !v->task && is_settled(window->shadow, v->offset)))
             visit_run(v);
     }
 }
 
-void ptxi_check_access(ptxi_actor by, const ptxi_extent *extent, unsigned access, const void *values) {
+void ptxi_check_access(ptxi_actor by, const ptxi_extent *extent, unsigned access,
+                       const void *values) {
     const ptxi_modes *modes = by.op->decoded->modes;
-    bool is_strong = !values && ptxi_is_strong(modes) && by.op->decoded->semantics != &ptxi_runs_copy_tensor_map;
-    ptxi_visit v = ptxi_begin_visit(by, &extent->window, access, is_strong ? ptxi_scope_of(modes) : PTXI_WEAK);
+    bool is_strong =
+        !values && ptxi_is_strong(modes) && by.op->decoded->semantics != &ptxi_runs_copy_tensor_map;
+    ptxi_visit v =
+        ptxi_begin_visit(by, &extent->window, access, is_strong ? ptxi_scope_of(modes) : PTXI_WEAK);
     v.values = values;
     if (may_bypass(by.w, &extent->window))
         ptxi_check_bypass(by);

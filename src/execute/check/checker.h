@@ -1,8 +1,9 @@
 /* What the checker knows of a launch, and what its files share.
  *
  * Each cluster has a clock of its own, which ticks whenever something synchronizes. An access is
- * recorded with its thread and that time. Whether it happens before a later one is asked of the later
- * thread: of its block's latest barrier, of its warp's latest convergence, and then of vector clocks. */
+ * recorded with its thread and that time. Whether it happens before a later one is asked of the
+ * later thread: of its block's latest barrier, of its warp's latest convergence, and then of vector
+ * clocks. */
 #ifndef PTXI_EXECUTE_CHECK_CHECKER_H
 #define PTXI_EXECUTE_CHECK_CHECKER_H
 
@@ -11,13 +12,13 @@
 #include "execute/findings.h"
 
 /* One GPU is all there is, so .sys is .gpu. */
-typedef enum ptxi_scope {
+typedef enum ptxi_thread_scope {
     PTXI_WEAK,
     PTXI_BLOCK_SCOPE,
     PTXI_CLUSTER_SCOPE,
     PTXI_GPU_SCOPE,
     PTXI_SCOPES = PTXI_GPU_SCOPE /* Arrays by scope begin with a block's. */
-} ptxi_scope;
+} ptxi_thread_scope;
 
 /* An access to a range within a line, by one lane or by successive lanes. */
 typedef struct ptxi_record {
@@ -29,7 +30,7 @@ typedef struct ptxi_record {
     __extension__ uint64_t scope : 2, is_write : 1;
     __extension__ uint64_t is_pending : 1; /* Asynchronous, and not yet waited for. */
     __extension__ uint64_t is_silent : 1;  /* A store of what was already there. */
-    __extension__ uint64_t was_read : 1;   /* Before this write, so a cache may hold the old value. */
+    __extension__ uint64_t was_read : 1; /* Before this write, so a cache may hold the old value. */
 } ptxi_record;
 
 /* The lane that touched a byte of the line. */
@@ -74,8 +75,8 @@ typedef struct ptxi_undefined_bytes {
 } ptxi_undefined_bytes;
 
 typedef struct ptxi_warp_checks {
-    uint32_t synchronized; /* When all its lanes last were, */
-    uint32_t converged;    /* and when they last ran an instruction together. */
+    uint32_t synchronized;    /* When all its lanes last were, */
+    uint32_t converged;       /* and when they last ran an instruction together. */
     uint32_t proxy_fenced[2]; /* When it last fenced shared memory, and global. */
     ptxi_clock *clock;        /* What all its lanes know, */
     ptxi_mask clocked_lanes;  /* and which know more. */
@@ -131,7 +132,7 @@ typedef struct ptxi_block_checks {
     bool holds_unwritten_global;
     const ptxi_op *allocation; /* Its latest tcgen05.alloc. */
     const ptxi_op *exit;
-    ptxi_visitor visitors[16]; /* By rank. */
+    ptxi_visitor visitors[16];          /* By rank. */
     PTXI_ARRAY(ptxi_logged_access) log; /* See access.c. */
 } ptxi_block_checks;
 
@@ -158,7 +159,7 @@ typedef struct ptxi_cluster_checks {
 } ptxi_cluster_checks;
 
 typedef struct ptxi_worker_checks {
-    ptxi_arena arena;             /* For the records of global memory, */
+    ptxi_arena arena;              /* For the records of global memory, */
     PTXI_ARRAY(ptxi_page *) pages; /* and the pages that it has made them for. */
     int64_t read_splits_left;
     /* The latest read of unwritten memory, to name in a report. */
@@ -203,13 +204,14 @@ ptxi_order ptxi_order_after(const ptxi_warp *w, unsigned lane, ptxi_agent agent,
 
 /* ---- release.c ---- */
 
-ptxi_scope ptxi_scope_of(const ptxi_modes *modes);
+ptxi_thread_scope ptxi_scope_of(const ptxi_modes *modes);
 
 /* Before a store or an atomic operation that is not weak. */
 void ptxi_check_release(ptxi_actor by, const ptxi_extent *extent);
 
 /* Finds an entry. With an arena it adds one that is missing, and gives NULL only without memory. */
-ptxi_sync_point *ptxi_sync_point_at(ptxi_sync_point **table, const void *address, uint64_t scope, ptxi_arena *table_arena);
+ptxi_sync_point *ptxi_sync_point_at(ptxi_sync_point **table, const void *address, uint64_t scope,
+                                    ptxi_arena *table_arena);
 void ptxi_clear_sync_points(const ptxi_worker *worker, ptxi_sync_point **table);
 
 /* ---- access.c, races.c, conflict.c ---- */
@@ -233,16 +235,19 @@ typedef struct ptxi_visit {
     ptxi_page *page;
 } ptxi_visit;
 
-ptxi_visit ptxi_begin_visit(ptxi_actor by, const ptxi_window *window, unsigned access, ptxi_scope scope);
+ptxi_visit ptxi_begin_visit(ptxi_actor by, const ptxi_window *window, unsigned access,
+                            ptxi_thread_scope scope);
 
 /* Visits each line of an access by one lane. */
 void ptxi_visit_extent(ptxi_visit *v, const ptxi_extent *extent);
 
 /* Where a window's byte is in its shadow. Each page of a stack's has one line of every lane. */
-static inline uint64_t ptxi_shadow_offset(const ptxi_window *window, unsigned lane, uint64_t offset) {
+static inline uint64_t ptxi_shadow_offset(const ptxi_window *window, unsigned lane,
+                                          uint64_t offset) {
     if (window->space != PTXI_LOCAL)
         return offset;
-    return offset / PTXI_LINE_BYTES * PTXI_PAGE_BYTES + (uint64_t)lane * PTXI_LINE_BYTES + offset % PTXI_LINE_BYTES;
+    return offset / PTXI_LINE_BYTES * PTXI_PAGE_BYTES + (uint64_t)lane * PTXI_LINE_BYTES +
+           offset % PTXI_LINE_BYTES;
 }
 
 /* Judges the run in hand against the records of its line, and adds its own. */
@@ -253,16 +258,19 @@ void ptxi_land_run(ptxi_visit *v);
 
 /* Reports what is wrong with an access, given an earlier one in `bucket` that it overlaps. Says if
  * the earlier one happens before it. */
-bool ptxi_judge(ptxi_visit *v, const ptxi_bucket *bucket, const ptxi_record *earlier, const ptxi_record *access);
+bool ptxi_judge(ptxi_visit *v, const ptxi_bucket *bucket, const ptxi_record *earlier,
+                const ptxi_record *access);
 
 /* What settles most questions. It never says yes wrongly. */
-static inline bool ptxi_is_plainly_before(const ptxi_visit *v, const ptxi_record *earlier, const ptxi_record *access) {
+static inline bool ptxi_is_plainly_before(const ptxi_visit *v, const ptxi_record *earlier,
+                                          const ptxi_record *access) {
     if (earlier->block != access->block || earlier->channel || earlier->is_pending)
         return false;
     if (earlier->time < v->by.w->block->checks->synchronized)
         return true;
     return earlier->warp == access->warp &&
-           (earlier->time < v->synchronized || (earlier->lane == access->lane && earlier->lane_shift == access->lane_shift));
+           (earlier->time < v->synchronized ||
+            (earlier->lane == access->lane && earlier->lane_shift == access->lane_shift));
 }
 
 /* ---- undefined_memory.c ---- */

@@ -32,7 +32,9 @@ static ptxi_order find(const ptxi_clock *clock, ptxi_agent agent, uint32_t time)
         at += at[left / 2].agent <= agent ? left / 2 : 0;
     if (!clock->count || at->agent != agent)
         return PTXI_UNORDERED;
-    return time < at->time ? PTXI_ORDERED : time < at->likely ? PTXI_LIKELY_ORDERED : PTXI_UNORDERED;
+    return time < at->time     ? PTXI_ORDERED
+           : time < at->likely ? PTXI_LIKELY_ORDERED
+                               : PTXI_UNORDERED;
 }
 
 ptxi_order ptxi_clock_covers(const ptxi_clock *clock, ptxi_agent agent, uint32_t time) {
@@ -40,7 +42,8 @@ ptxi_order ptxi_clock_covers(const ptxi_clock *clock, ptxi_agent agent, uint32_t
         return clock ? PTXI_ORDERED : PTXI_UNORDERED;
     const ptxi_agent holders[] = {agent, warp_of(agent), block_of(agent)};
     ptxi_order best = PTXI_UNORDERED;
-    for (size_t i = 0; i < (is_channel(agent) ? 1 : PTXI_COUNT(holders)) && best != PTXI_ORDERED; i++) {
+    for (size_t i = 0; i < (is_channel(agent) ? 1 : PTXI_COUNT(holders)) && best != PTXI_ORDERED;
+         i++) {
         ptxi_order order = find(clock, holders[i], time);
         best = order > best ? order : best;
     }
@@ -61,7 +64,8 @@ typedef struct merger {
 } merger;
 
 static side side_of(const ptxi_clock *clock) {
-    return clock ? (side){clock->epochs, clock->epochs + clock->count, .floor = clock->floor} : (side){0};
+    return clock ? (side){clock->epochs, clock->epochs + clock->count, .floor = clock->floor}
+                 : (side){0};
 }
 
 static ptxi_epoch take(side *from, ptxi_agent agent) {
@@ -77,18 +81,24 @@ static bool exceeds(ptxi_epoch a, ptxi_epoch b) {
 }
 
 static ptxi_epoch later(ptxi_epoch a, ptxi_epoch b) {
-    return (ptxi_epoch){a.agent, a.time > b.time ? a.time : b.time, a.likely > b.likely ? a.likely : b.likely};
+    return (ptxi_epoch){a.agent, a.time > b.time ? a.time : b.time,
+                        a.likely > b.likely ? a.likely : b.likely};
 }
 
-/* Takes the next agent's epoch from both sides. False if its block or its warp already covers it. */
+/* Takes the next agent's epoch from both sides. False if its block or its warp already covers it.
+ */
 static bool merge_next(merger *m, ptxi_epoch *merged) {
     side *a = &m->sides[0];
     side *b = &m->sides[1];
-    ptxi_agent agent = b->next == b->end || (a->next != a->end && a->next->agent < b->next->agent) ? a->next->agent : b->next->agent;
+    ptxi_agent agent = b->next == b->end || (a->next != a->end && a->next->agent < b->next->agent)
+                           ? a->next->agent
+                           : b->next->agent;
     ptxi_epoch own = take(a, agent);
     ptxi_epoch other = take(b, agent);
-    ptxi_epoch holder = is_channel(agent) ? (ptxi_epoch){0} : m->warp.agent == warp_of(agent) ? m->warp
-                        : m->block.agent == block_of(agent) ? m->block : (ptxi_epoch){0};
+    ptxi_epoch holder = is_channel(agent)                   ? (ptxi_epoch){0}
+                        : m->warp.agent == warp_of(agent)   ? m->warp
+                        : m->block.agent == block_of(agent) ? m->block
+                                                            : (ptxi_epoch){0};
     *merged = later(own, other);
     if (!exceeds(*merged, holder) || agent >> 16 < a->floor || agent >> 16 < b->floor)
         return false;
@@ -119,7 +129,8 @@ static void raise_floor(ptxi_clock *clock) {
 }
 
 static ptxi_clock *new_join(ptxi_worker *worker, merger m, uint32_t count) {
-    ptxi_clock *made = ptxi_allocate(worker->allocator, 1, sizeof *made + count * sizeof(ptxi_epoch));
+    ptxi_clock *made =
+        ptxi_allocate(worker->allocator, 1, sizeof *made + count * sizeof(ptxi_epoch));
     if (!made) {
         ptxi_exhausted(worker);
         return NULL;
@@ -127,7 +138,8 @@ static ptxi_clock *new_join(ptxi_worker *worker, merger m, uint32_t count) {
     made->references = 1;
     made->count = made->capacity = merge(&m, made->epochs);
     made->floor = m.sides[0].floor > m.sides[1].floor ? m.sides[0].floor : m.sides[1].floor;
-    if (count > MOST_EPOCHS && block_of(made->epochs[count / 2].agent) != block_of(made->epochs->agent))
+    if (count > MOST_EPOCHS &&
+        block_of(made->epochs[count / 2].agent) != block_of(made->epochs->agent))
         raise_floor(made);
     return made;
 }
@@ -159,12 +171,14 @@ void ptxi_join_likely(ptxi_worker *worker, ptxi_clock **clock, const ptxi_clock 
         join(worker, clock, added, NULL);
 }
 
-void ptxi_join_epochs(ptxi_worker *worker, ptxi_clock **clock, const ptxi_epoch *epochs, size_t count) {
+void ptxi_join_epochs(ptxi_worker *worker, ptxi_clock **clock, const ptxi_epoch *epochs,
+                      size_t count) {
     join(worker, clock, (side){.next = epochs, .end = epochs + count}, NULL);
 }
 
 /* Neighbours usually have the same clock, and so get the same join. */
-void ptxi_join_lanes(ptxi_worker *worker, ptxi_clock *clocks[PTXI_LANES], ptxi_mask lanes, ptxi_clock *other) {
+void ptxi_join_lanes(ptxi_worker *worker, ptxi_clock *clocks[PTXI_LANES], ptxi_mask lanes,
+                     ptxi_clock *other) {
     while (lanes && other) {
         ptxi_clock *old = clocks[ptxi_first_lane(lanes)];
         ptxi_clock *joined = ptxi_share_clock(old);

@@ -5,8 +5,8 @@
 
 #include "execute/check/hooks.h"
 
-/* What makes an access on a thread's behalf. Only the thread's own accesses are ordered by barriers:
- * the others are ordered by waiting for them. */
+/* What makes an access on a thread's behalf. Only the thread's own accesses are ordered by
+ * barriers: the others are ordered by waiting for them. */
 typedef enum ptxi_channel {
     PTXI_BY_THREAD,
     PTXI_BY_TIED_COPY, /* A cp.async that an mbarrier tracks. */
@@ -27,7 +27,8 @@ static inline ptxi_agent ptxi_warp_agent(uint64_t block, unsigned warp) {
     return ptxi_block_agent(block) | (warp + 1) << 8;
 }
 
-static inline ptxi_agent ptxi_lane_agent(uint64_t block, unsigned warp, unsigned lane, unsigned channel) {
+static inline ptxi_agent ptxi_lane_agent(uint64_t block, unsigned warp, unsigned lane,
+                                         unsigned channel) {
     return ptxi_warp_agent(block, warp) | (channel ? 2 * PTXI_LANES + channel : 1 + lane);
 }
 
@@ -35,7 +36,8 @@ static inline ptxi_agent ptxi_lane_agent(uint64_t block, unsigned warp, unsigned
 typedef struct ptxi_epoch {
     ptxi_agent agent;
     uint32_t time;
-    uint32_t likely; /* No less than `time`: how far a GPU keeps an order that PTX does not promise. */
+    uint32_t
+        likely; /* No less than `time`: how far a GPU keeps an order that PTX does not promise. */
 } ptxi_epoch;
 
 /* NULL is the clock that covers nothing. */
@@ -43,8 +45,8 @@ typedef struct ptxi_clock {
     _Atomic uint32_t references;
     uint32_t count;
     uint32_t capacity;
-    /* All the blocks below this count as covered. That keeps a clock small where thousands of blocks
-     * pass order on, and can only hide a race. */
+    /* All the blocks below this count as covered. That keeps a clock small where thousands of
+     * blocks pass order on, and can only hide a race. */
     uint32_t floor;
     ptxi_epoch epochs[];
 } ptxi_clock;
@@ -67,10 +69,12 @@ static inline ptxi_clock *ptxi_share_clock(ptxi_clock *clock) {
  * must be sorted. ptxi_join_likely adds only what is likely. */
 void ptxi_join_clock(ptxi_worker *worker, ptxi_clock **clock, ptxi_clock *other);
 void ptxi_join_likely(ptxi_worker *worker, ptxi_clock **clock, const ptxi_clock *other);
-void ptxi_join_epochs(ptxi_worker *worker, ptxi_clock **clock, const ptxi_epoch *epochs, size_t count);
+void ptxi_join_epochs(ptxi_worker *worker, ptxi_clock **clock, const ptxi_epoch *epochs,
+                      size_t count);
 
 /* Joins `other` to the clock of each lane in a mask. */
-void ptxi_join_lanes(ptxi_worker *worker, ptxi_clock *clocks[PTXI_LANES], ptxi_mask lanes, ptxi_clock *other);
+void ptxi_join_lanes(ptxi_worker *worker, ptxi_clock *clocks[PTXI_LANES], ptxi_mask lanes,
+                     ptxi_clock *other);
 
 /* Drops *clock, and sets it to NULL. */
 void ptxi_clear_clock(const ptxi_worker *worker, ptxi_clock **clock);

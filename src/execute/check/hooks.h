@@ -32,11 +32,11 @@ void ptxi_follow_undefined(ptxi_warp *w, const ptxi_op *op, ptxi_mask lanes);
 
 bool ptxi_grow_stack_shadow(ptxi_warp *w, uint32_t lane_stride);
 void ptxi_check_new_stack(ptxi_warp *w, unsigned lane, uint32_t start, uint32_t end);
-void ptxi_check_new_frame(ptxi_frame *frame);
+void ptxi_check_new_frame(ptxi_call_frame *frame);
 
 /* With no source, the value is a defined one. */
-void ptxi_check_passing(ptxi_warp *w, ptxi_frame *from, const ptxi_call_slot *source, ptxi_frame *to,
-                        const ptxi_call_slot *target, ptxi_mask lanes);
+void ptxi_check_passing(ptxi_warp *w, ptxi_call_frame *from, const ptxi_call_slot *source,
+                        ptxi_call_frame *to, const ptxi_call_slot *target, ptxi_mask lanes);
 
 /* After a warp has read all of a matrix fragment. */
 void ptxi_check_fragment_load(ptxi_warp *w, const ptxi_op *op);
@@ -49,8 +49,10 @@ void ptxi_check_new_columns(ptxi_actor by, uint32_t column, uint32_t count);
 
 /* Before an access. Given the `values` of a weak store, each makes the store too, since whether it
  * changes anything must be decided at the same moment. */
-void ptxi_check_access(ptxi_actor by, const ptxi_extent *extent, unsigned access, const void *values);
-void ptxi_check_warp_access(ptxi_warp *w, const ptxi_op *op, const ptxi_warp_access *access, const uint8_t *values);
+void ptxi_check_access(ptxi_actor by, const ptxi_extent *extent, unsigned access,
+                       const void *values);
+void ptxi_check_warp_access(ptxi_warp *w, const ptxi_op *op, const ptxi_warp_access *access,
+                            const uint8_t *values);
 
 /* After a load or an atomic operation that is not weak. */
 void ptxi_check_observation(ptxi_actor by, const uint8_t *bytes);
@@ -59,7 +61,8 @@ void ptxi_check_observation(ptxi_actor by, const uint8_t *bytes);
 bool ptxi_may_synchronize(const ptxi_warp *w);
 void ptxi_check_fence(ptxi_warp *w, const ptxi_op *op, ptxi_mask lanes);
 
-/* A task's accesses come before the first of these as it starts, and before the last as it lands. */
+/* A task's accesses come before the first of these as it starts, and before the last as it lands.
+ */
 void ptxi_check_task_start(ptxi_task *task);
 void ptxi_check_task_access(ptxi_task *task, const ptxi_extent *extent, unsigned access);
 void ptxi_check_task_end(ptxi_task *task);
@@ -68,7 +71,8 @@ void ptxi_drop_clock(const ptx_allocator *allocator, struct ptxi_clock *clock);
 /* ---- Warps and barriers ---- */
 
 void ptxi_check_aligned(ptxi_warp *w, const ptxi_op *op, ptxi_mask lanes);
-void ptxi_check_exchange(ptxi_warp *w, const ptxi_op *op, ptxi_mask lanes, const struct ptxi_exchange *x);
+void ptxi_check_exchange(ptxi_warp *w, const ptxi_op *op, ptxi_mask lanes,
+                         const struct ptxi_exchange *x);
 
 /* Orders what some lanes have done before what each does next. */
 void ptxi_check_warp_order(ptxi_warp *w, ptxi_mask lanes);

@@ -6,7 +6,8 @@ enum {
 };
 
 bool ptxi_begin_checks(ptxi_worker *workers, size_t count) {
-    ptxi_launch_checks *checks = workers->launch->checks = ptxi_allocate(workers->allocator, 1, sizeof *checks);
+    ptxi_launch_checks *checks = workers->launch->checks =
+        ptxi_allocate(workers->allocator, 1, sizeof *checks);
     if (!checks)
         return false;
     checks->is_threaded = count > 1;
@@ -45,7 +46,9 @@ void ptxi_end_checks(ptxi_worker *workers, size_t count) {
 
 /* The cluster's own, then each block's, then each warp's. */
 static size_t checks_bytes(const ptxi_launch *launch) {
-    return sizeof(ptxi_cluster_checks) + launch->cluster_size * (sizeof(ptxi_block_checks) + launch->warps * sizeof(ptxi_warp_checks));
+    return sizeof(ptxi_cluster_checks) +
+           launch->cluster_size *
+               (sizeof(ptxi_block_checks) + launch->warps * sizeof(ptxi_warp_checks));
 }
 
 bool ptxi_new_cluster_checks(ptxi_worker *worker, ptxi_cluster *cluster) {
@@ -59,7 +62,8 @@ bool ptxi_new_cluster_checks(ptxi_worker *worker, ptxi_cluster *cluster) {
     bool is_whole = true;
     PTXI_EACH_WARP (w, worker, cluster)
         w->checks = warps++;
-    for (ptxi_cta *block = cluster->blocks; block < cluster->blocks + launch->cluster_size; block++) {
+    for (ptxi_cta *block = cluster->blocks; block < cluster->blocks + launch->cluster_size;
+         block++) {
         block->checks = blocks++;
         block->shared.shadow = ptxi_shadow_new(worker->allocator, block->shared.size, false);
         is_whole &= block->shared.shadow != NULL;
@@ -72,7 +76,8 @@ void ptxi_free_cluster_checks(ptxi_worker *worker, ptxi_cluster *cluster) {
         return;
     PTXI_EACH_WARP (w, worker, cluster)
         ptxi_shadow_free(worker->allocator, w->local.shadow);
-    for (ptxi_cta *block = cluster->blocks; block < cluster->blocks + worker->launch->cluster_size; block++) {
+    for (ptxi_cta *block = cluster->blocks; block < cluster->blocks + worker->launch->cluster_size;
+         block++) {
         ptxi_shadow_free(worker->allocator, block->shared.shadow);
         ptxi_shadow_free(worker->allocator, block->tensor.shadow);
         PTXI_ARRAY_FREE(worker->allocator, &block->checks->log);

@@ -16,13 +16,16 @@ void ptxi_add_knowledge(ptxi_warp *w, ptxi_mask lanes, ptxi_clock **clock) {
     uint32_t barrier = w->block->checks->synchronized;
     uint32_t now = ptxi_tick(w);
     bool is_whole = !(w->alive & ~lanes);
-    uint32_t likely = checks->converged > checks->synchronized ? checks->converged : checks->synchronized;
-    ptxi_epoch epochs[2 + PTXI_LANES] = {
-        {ptxi_block_agent(block), barrier, barrier},
-        {ptxi_warp_agent(block, w->index), is_whole ? now : checks->synchronized, is_whole ? now : likely}};
+    uint32_t likely =
+        checks->converged > checks->synchronized ? checks->converged : checks->synchronized;
+    ptxi_epoch epochs[2 + PTXI_LANES] = {{ptxi_block_agent(block), barrier, barrier},
+                                         {ptxi_warp_agent(block, w->index),
+                                          is_whole ? now : checks->synchronized,
+                                          is_whole ? now : likely}};
     size_t count = 2;
     PTXI_EACH_LANE (lane, is_whole ? 0 : lanes)
-        epochs[count++] = (ptxi_epoch){ptxi_lane_agent(block, w->index, lane, PTXI_BY_THREAD), now, now};
+        epochs[count++] =
+            (ptxi_epoch){ptxi_lane_agent(block, w->index, lane, PTXI_BY_THREAD), now, now};
     ptxi_join_clock(w->worker, clock, w->block->checks->clock);
     ptxi_join_clock(w->worker, clock, checks->clock);
     join_lane_clocks(w, lanes, clock);
@@ -31,7 +34,9 @@ void ptxi_add_knowledge(ptxi_warp *w, ptxi_mask lanes, ptxi_clock **clock) {
 
 void ptxi_add_channel(ptxi_warp *w, ptxi_channel channel, ptxi_clock **clock) {
     uint32_t now = ptxi_tick(w);
-    ptxi_join_epochs(w->worker, clock, &(ptxi_epoch){ptxi_lane_agent(w->block->number, w->index, 0, channel), now, now}, 1);
+    ptxi_join_epochs(
+        w->worker, clock,
+        &(ptxi_epoch){ptxi_lane_agent(w->block->number, w->index, 0, channel), now, now}, 1);
 }
 
 void ptxi_acquire(ptxi_warp *w, ptxi_mask lanes, ptxi_clock *clock) {
@@ -44,7 +49,8 @@ void ptxi_acquire(ptxi_warp *w, ptxi_mask lanes, ptxi_clock *clock) {
 }
 
 ptxi_order ptxi_order_after(const ptxi_warp *w, unsigned lane, ptxi_agent agent, uint32_t time) {
-    const ptxi_clock *clocks[] = {w->checks->clock, w->checks->lane_clocks[lane], w->block->checks->clock};
+    const ptxi_clock *clocks[] = {w->checks->clock, w->checks->lane_clocks[lane],
+                                  w->block->checks->clock};
     ptxi_order best = PTXI_UNORDERED;
     for (size_t i = 0; i < PTXI_COUNT(clocks) && best != PTXI_ORDERED; i++) {
         ptxi_order order = ptxi_clock_covers(clocks[i], agent, time);
@@ -86,7 +92,8 @@ void ptxi_check_barrier_arrival(ptxi_warp *w, uint32_t id) {
 
 static void pool_observations(ptxi_warp *w) {
     PTXI_EACH_LANE (lane, w->checks->has_fence_clocks ? PTXI_ALL_LANES : 0)
-        ptxi_join_clock(w->worker, &w->block->checks->observed, w->checks->observed[PTXI_GPU_SCOPE - 1][lane]);
+        ptxi_join_clock(w->worker, &w->block->checks->observed,
+                        w->checks->observed[PTXI_GPU_SCOPE - 1][lane]);
 }
 
 /* Threads that have ended count as having come. */
@@ -112,7 +119,9 @@ void ptxi_check_barrier_release(ptxi_cta *block, uint32_t id) {
     uint32_t waiting = 0;
     PTXI_EACH_LANE (index, block->barriers[id].warps) {
         const ptxi_warp *w = &block->warps[index];
-        waiting |= (uint32_t)(w->group_count && w->groups->wait == PTXI_WAITS_AT_BARRIER && w->groups->key == id) << index;
+        waiting |= (uint32_t)(w->group_count && w->groups->wait == PTXI_WAITS_AT_BARRIER &&
+                              w->groups->key == id)
+                   << index;
     }
     if (!*known && (uint32_t)__builtin_popcount(waiting) == block->live_warps) {
         synchronize_block(block);
@@ -152,7 +161,8 @@ void ptxi_check_cluster_arrival(ptxi_warp *w, const ptxi_op *op, ptxi_mask lanes
 }
 
 void ptxi_check_cluster_release(ptxi_cluster *cluster) {
-    ptxi_join_clock(cluster->blocks->warps->worker, &cluster->checks->passed, cluster->checks->arrived);
+    ptxi_join_clock(cluster->blocks->warps->worker, &cluster->checks->passed,
+                    cluster->checks->arrived);
 }
 
 void ptxi_check_cluster_wait(ptxi_warp *w, ptxi_mask lanes) {

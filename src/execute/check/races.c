@@ -3,8 +3,8 @@
  * alike and unordered, as when many threads read one word, the first and the latest are kept.
  *
  * A page that the launch only reads could still cost 16 times its size, if its reads are scattered.
- * So each host thread splits only so many lines for them. After that such a line keeps its first few
- * reads, and a later write is judged against those alone. */
+ * So each host thread splits only so many lines for them. After that such a line keeps its first
+ * few reads, and a later write is judged against those alone. */
 #include "execute/check/checker.h"
 
 enum {
@@ -27,7 +27,8 @@ static ptxi_record clipped(ptxi_record record, unsigned first, unsigned last) {
 }
 
 static bool is_as_exposed(const ptxi_record *access, const ptxi_record *earlier) {
-    return (access->is_write || !earlier->is_write) && (!access->scope || (earlier->scope && access->scope <= earlier->scope)) &&
+    return (access->is_write || !earlier->is_write) &&
+           (!access->scope || (earlier->scope && access->scope <= earlier->scope)) &&
            (!access->is_silent || earlier->is_silent || !earlier->is_write);
 }
 
@@ -47,7 +48,8 @@ static bool trim(ptxi_record *record, const ptxi_record *access) {
 /* False if the bucket must be split for a write to replace part of another. */
 static bool judge_and_replace(ptxi_visit *v, ptxi_bucket *bucket, ptxi_record *access) {
     bool is_done = true;
-    for (ptxi_record *earlier = bucket->records; earlier < bucket->records + PTXI_BUCKET_RECORDS; earlier++) {
+    for (ptxi_record *earlier = bucket->records; earlier < bucket->records + PTXI_BUCKET_RECORDS;
+         earlier++) {
         if (!earlier->time || !overlap(earlier, access))
             continue;
         bool is_before = ptxi_is_plainly_before(v, earlier, access);
@@ -61,22 +63,27 @@ static bool judge_and_replace(ptxi_visit *v, ptxi_bucket *bucket, ptxi_record *a
 }
 
 static bool are_alike(const ptxi_record *a, const ptxi_record *b) {
-    return a->time && a->first == b->first && a->last == b->last && a->is_write == b->is_write && a->scope == b->scope &&
-           a->is_pending == b->is_pending && a->is_silent == b->is_silent;
+    return a->time && a->first == b->first && a->last == b->last && a->is_write == b->is_write &&
+           a->scope == b->scope && a->is_pending == b->is_pending && a->is_silent == b->is_silent;
 }
 
-/* A thread whose silent store is forgotten may still read the value, so no read may then be blamed. */
+/* A thread whose silent store is forgotten may still read the value, so no read may then be blamed.
+ */
 static void replace(ptxi_bucket *bucket, ptxi_record *old, const ptxi_record *access) {
-    bool is_forgotten = old->time && old->is_silent && (old->block != access->block || old->warp != access->warp);
-    for (ptxi_record *other = bucket->records; is_forgotten && other < bucket->records + PTXI_BUCKET_RECORDS; other++)
-        other->is_silent |= other->time && other->is_write && !other->is_pending && overlap(other, old);
+    bool is_forgotten =
+        old->time && old->is_silent && (old->block != access->block || old->warp != access->warp);
+    for (ptxi_record *other = bucket->records;
+         is_forgotten && other < bucket->records + PTXI_BUCKET_RECORDS; other++)
+        other->is_silent |=
+            other->time && other->is_write && !other->is_pending && overlap(other, old);
     *old = *access;
 }
 
 static bool insert(ptxi_bucket *bucket, const ptxi_record *access) {
     ptxi_record *empty = NULL;
     bool has_first = false;
-    for (ptxi_record *record = bucket->records; record < bucket->records + PTXI_BUCKET_RECORDS; record++) {
+    for (ptxi_record *record = bucket->records; record < bucket->records + PTXI_BUCKET_RECORDS;
+         record++) {
         if (!record->time) {
             empty = empty ? empty : record;
         } else if (are_alike(record, access)) {
@@ -107,7 +114,8 @@ static void evict(ptxi_bucket *bucket, const ptxi_record *access) {
 
 static ptxi_bucket *new_buckets(const ptxi_visit *v, size_t count) {
     ptxi_worker *worker = v->by.w->worker;
-    ptxi_arena *arena = v->window->space == PTXI_GLOBAL ? &worker->checks->arena : &v->by.w->block->cluster->checks->arena;
+    ptxi_arena *arena = v->window->space == PTXI_GLOBAL ? &worker->checks->arena
+                                                        : &v->by.w->block->cluster->checks->arena;
     ptxi_bucket *buckets = ptxi_arena_zeroed(arena, count, sizeof *buckets);
     if (!buckets)
         ptxi_exhausted(worker);
@@ -125,7 +133,8 @@ static bool split(const ptxi_visit *v, ptxi_bucket *bucket, unsigned bits, unsig
         return false;
     for (size_t i = 0; i < PTXI_BUCKET_RECORDS; i++) {
         const ptxi_record *record = &bucket->records[i];
-        for (unsigned at = record->first / size * size; record->time && at <= record->last; at += size)
+        for (unsigned at = record->first / size * size; record->time && at <= record->last;
+             at += size)
             parts[(at - start) / size].records[i] = clipped(*record, at, at + size - 1);
     }
     bucket->is_unsplit = 0;
@@ -134,7 +143,8 @@ static bool split(const ptxi_visit *v, ptxi_bucket *bucket, unsigned bits, unsig
 }
 
 static bool is_sampled(const ptxi_visit *v) {
-    return v->window->space == PTXI_GLOBAL && !v->page->is_modified && v->by.w->worker->checks->read_splits_left <= 0;
+    return v->window->space == PTXI_GLOBAL && !v->page->is_modified &&
+           v->by.w->worker->checks->read_splits_left <= 0;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): a bucket is split at most twice.
@@ -149,12 +159,14 @@ static void add_record(ptxi_visit *v, ptxi_bucket *bucket, unsigned bits, ptxi_r
             evict(bucket, &access);
             return;
         }
-        v->by.w->worker->checks->read_splits_left -= v->window->space == PTXI_GLOBAL && !v->page->is_modified;
+        v->by.w->worker->checks->read_splits_left -=
+            v->window->space == PTXI_GLOBAL && !v->page->is_modified;
         v->is_judged = true;
     }
     unsigned size = 1U << part_bits(bits);
     for (unsigned at = access.first / size * size; at <= access.last; at += size)
-        add_record(v, &bucket->parts[(at - start) / size], part_bits(bits), clipped(access, at, at + size - 1));
+        add_record(v, &bucket->parts[(at - start) / size], part_bits(bits),
+                   clipped(access, at, at + size - 1));
     v->is_judged = was_judged;
 }
 
@@ -162,15 +174,18 @@ static ptxi_record record_of_run(const ptxi_visit *v) {
     ptxi_record record = v->record;
     record.first = v->offset % PTXI_LINE_BYTES;
     record.last = (v->offset + v->size - 1) % PTXI_LINE_BYTES;
-    record.lane_shift = v->size == v->lane_bytes ? PTXI_LINE_BITS : (unsigned)__builtin_ctz(v->lane_bytes);
+    record.lane_shift =
+        v->size == v->lane_bytes ? PTXI_LINE_BITS : (unsigned)__builtin_ctz(v->lane_bytes);
     record.lane = (v->by.lane - (record.first >> record.lane_shift)) % PTXI_LANES;
     return record;
 }
 
 static bool make_lines(const ptxi_visit *v) {
     ptxi_worker *worker = v->by.w->worker;
-    uint64_t size = ptxi_first_piece(0, v->window->size - v->offset / PTXI_PAGE_BYTES * PTXI_PAGE_BYTES, PTXI_PAGE_BYTES);
-    if (v->window->space == PTXI_GLOBAL && !PTXI_PUSH(worker->allocator, &worker->checks->pages, v->page))
+    uint64_t size = ptxi_first_piece(
+        0, v->window->size - v->offset / PTXI_PAGE_BYTES * PTXI_PAGE_BYTES, PTXI_PAGE_BYTES);
+    if (v->window->space == PTXI_GLOBAL &&
+        !PTXI_PUSH(worker->allocator, &worker->checks->pages, v->page))
         return ptxi_exhausted(worker);
     v->page->lines = new_buckets(v, (size + PTXI_LINE_BYTES - 1) / PTXI_LINE_BYTES);
     return v->page->lines;
@@ -191,18 +206,22 @@ void ptxi_record_run(ptxi_visit *v) {
     }
     add_record(v, &page->lines[index], PTXI_LINE_BITS, record_of_run(v));
     if (is_sampled(v) && page->written_count == PTXI_PAGE_BYTES && is_crowded(&page->lines[index]))
-        atomic_store_explicit(&page->settled_lines, page->settled_lines | 1U << index, memory_order_relaxed);
+        atomic_store_explicit(&page->settled_lines, page->settled_lines | 1U << index,
+                              memory_order_relaxed);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): a bucket is split at most twice.
-static void land_records(ptxi_bucket *bucket, unsigned bits, const ptxi_record *landed, uint32_t started) {
+static void land_records(ptxi_bucket *bucket, unsigned bits, const ptxi_record *landed,
+                         uint32_t started) {
     unsigned size = 1U << part_bits(bits);
     unsigned start = landed->first >> bits << bits;
-    for (unsigned at = landed->first / size * size; is_split(bucket) && at <= landed->last; at += size) {
+    for (unsigned at = landed->first / size * size; is_split(bucket) && at <= landed->last;
+         at += size) {
         ptxi_record part = clipped(*landed, at, at + size - 1);
         land_records(&bucket->parts[(at - start) / size], part_bits(bits), &part, started);
     }
-    for (ptxi_record *record = bucket->records; !is_split(bucket) && record < bucket->records + PTXI_BUCKET_RECORDS; record++)
+    for (ptxi_record *record = bucket->records;
+         !is_split(bucket) && record < bucket->records + PTXI_BUCKET_RECORDS; record++)
         if (record->is_pending && record->time == started && record->block == landed->block) {
             record->is_pending = false;
             record->time = landed->time;
@@ -213,5 +232,6 @@ static void land_records(ptxi_bucket *bucket, unsigned bits, const ptxi_record *
 void ptxi_land_run(ptxi_visit *v) {
     ptxi_record landed = record_of_run(v);
     if (v->page->lines)
-        land_records(&v->page->lines[v->offset % PTXI_PAGE_BYTES / PTXI_LINE_BYTES], PTXI_LINE_BITS, &landed, v->task->started);
+        land_records(&v->page->lines[v->offset % PTXI_PAGE_BYTES / PTXI_LINE_BYTES], PTXI_LINE_BITS,
+                     &landed, v->task->started);
 }

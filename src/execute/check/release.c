@@ -4,13 +4,14 @@
 #include "execute/check/checker.h"
 
 /* Volatile accesses are relaxed, and atomics have the GPU's scope by default. */
-ptxi_scope ptxi_scope_of(const ptxi_modes *modes) {
+ptxi_thread_scope ptxi_scope_of(const ptxi_modes *modes) {
     if (modes->scope == PTX_CTA || modes->scope == PTX_CLUSTER)
         return modes->scope == PTX_CTA ? PTXI_BLOCK_SCOPE : PTXI_CLUSTER_SCOPE;
     return ptxi_is_strong(modes) || modes->effects & PTX_EFFECT_FENCE ? PTXI_GPU_SCOPE : PTXI_WEAK;
 }
 
-ptxi_sync_point *ptxi_sync_point_at(ptxi_sync_point **table, const void *address, uint64_t scope, ptxi_arena *table_arena) {
+ptxi_sync_point *ptxi_sync_point_at(ptxi_sync_point **table, const void *address, uint64_t scope,
+                                    ptxi_arena *table_arena) {
     uint64_t key[2] = {(uintptr_t)address, scope};
     ptxi_sync_point *point = NULL;
     HASH_FIND(hh, *table, key, sizeof key, point);
@@ -34,7 +35,8 @@ bool ptxi_may_synchronize(const ptxi_warp *w) {
 }
 
 /* Joins `released` to what a location holds at a scope, and gives a share of the outcome. */
-static ptxi_clock *exchange_clocks(ptxi_warp *w, const uint8_t *bytes, ptxi_scope scope, ptxi_clock *released) {
+static ptxi_clock *exchange_clocks(ptxi_warp *w, const uint8_t *bytes, ptxi_thread_scope scope,
+                                   ptxi_clock *released) {
     ptxi_launch_checks *launch = w->worker->launch->checks;
     ptxi_cluster_checks *cluster = w->block->cluster->checks;
     bool is_global = scope == PTXI_GPU_SCOPE;
@@ -42,8 +44,12 @@ static ptxi_clock *exchange_clocks(ptxi_warp *w, const uint8_t *bytes, ptxi_scop
         return NULL;
     if (is_global)
         pthread_mutex_lock(&launch->lock);
-    ptxi_sync_point *point = ptxi_sync_point_at(is_global ? &launch->locations : &cluster->locations, bytes,
-        scope == PTXI_BLOCK_SCOPE ? 1 + w->block->rank : 0, !released ? NULL : is_global ? &launch->arena : &cluster->arena);
+    ptxi_sync_point *point =
+        ptxi_sync_point_at(is_global ? &launch->locations : &cluster->locations, bytes,
+                           scope == PTXI_BLOCK_SCOPE ? 1 + w->block->rank : 0,
+                           !released   ? NULL
+                           : is_global ? &launch->arena
+                                       : &cluster->arena);
     if (point)
         ptxi_join_clock(w->worker, &point->clock, released);
     else if (released)
@@ -63,7 +69,7 @@ static bool is_needless(const ptxi_warp *w, unsigned scope) {
 /* In a cluster of one block, that scope is the block's. */
 void ptxi_check_release(ptxi_actor by, const ptxi_extent *extent) {
     const ptxi_modes *modes = by.op->decoded->modes;
-    ptxi_scope widest = ptxi_scope_of(modes);
+    ptxi_thread_scope widest = ptxi_scope_of(modes);
     ptxi_clock *known = NULL;
     if (modes->order == PTX_RELEASE || modes->order == PTX_ACQ_REL)
         ptxi_add_knowledge(by.w, 1U << by.lane, &known);
@@ -84,7 +90,8 @@ void ptxi_check_observation(ptxi_actor by, const uint8_t *bytes) {
     const ptxi_modes *modes = by.op->decoded->modes;
     ptxi_warp_checks *checks = by.w->checks;
     for (unsigned scope = PTXI_BLOCK_SCOPE; scope <= ptxi_scope_of(modes); scope++) {
-        ptxi_clock *held = is_needless(by.w, scope) ? NULL : exchange_clocks(by.w, bytes, scope, NULL);
+        ptxi_clock *held =
+            is_needless(by.w, scope) ? NULL : exchange_clocks(by.w, bytes, scope, NULL);
         if (!held)
             continue;
         if (modes->order == PTX_ACQUIRE || modes->order == PTX_ACQ_REL) {
@@ -101,7 +108,7 @@ void ptxi_check_observation(ptxi_actor by, const uint8_t *bytes) {
     }
 }
 
-static void acquire_observed(ptxi_warp *w, ptxi_mask lanes, ptxi_scope widest) {
+static void acquire_observed(ptxi_warp *w, ptxi_mask lanes, ptxi_thread_scope widest) {
     for (unsigned scope = 0; w->checks->has_fence_clocks && scope < widest; scope++)
         PTXI_EACH_LANE (lane, lanes) {
             ptxi_acquire(w, 1U << lane, w->checks->observed[scope][lane]);
@@ -112,7 +119,7 @@ static void acquire_observed(ptxi_warp *w, ptxi_mask lanes, ptxi_scope widest) {
         ptxi_acquire(w, lanes, w->block->checks->observed);
 }
 
-static void keep_released(ptxi_warp *w, ptxi_mask lanes, ptxi_scope widest) {
+static void keep_released(ptxi_warp *w, ptxi_mask lanes, ptxi_thread_scope widest) {
     ptxi_clock *known = NULL;
     ptxi_add_knowledge(w, lanes, &known);
     for (unsigned scope = 0; scope < widest; scope++)
@@ -138,8 +145,9 @@ static void fence_proxies(ptxi_warp *w, const ptxi_modes *modes) {
 void ptxi_check_fence(ptxi_warp *w, const ptxi_op *op, ptxi_mask lanes) {
     const ptxi_modes *modes = op->decoded->modes;
     bool is_for_proxy = modes->opcode == PTX_OP_FENCE_PROXY || modes->opcode == PTX_OP_MEMBAR_PROXY;
-    bool is_general = modes->opcode == PTX_OP_FENCE || modes->opcode == PTX_OP_MEMBAR || is_for_proxy;
-    ptxi_scope scope = is_general ? ptxi_scope_of(modes) : PTXI_CLUSTER_SCOPE;
+    bool is_general =
+        modes->opcode == PTX_OP_FENCE || modes->opcode == PTX_OP_MEMBAR || is_for_proxy;
+    ptxi_thread_scope scope = is_general ? ptxi_scope_of(modes) : PTXI_CLUSTER_SCOPE;
     if (modes->effects & PTX_EFFECT_PROXY_FENCE)
         fence_proxies(w, modes);
     if (is_for_proxy && !modes->order)

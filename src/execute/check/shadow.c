@@ -60,11 +60,13 @@ static bool make_bitmap(const ptx_allocator *allocator, ptxi_page *page) {
     return true;
 }
 
-bool ptxi_set_written(const ptx_allocator *allocator, ptxi_page *page, unsigned at, unsigned size, bool is_written) {
+bool ptxi_set_written(const ptx_allocator *allocator, ptxi_page *page, unsigned at, unsigned size,
+                      bool is_written) {
     unsigned goal = is_written ? PTXI_PAGE_BYTES : 0;
     if (size == PTXI_PAGE_BYTES)
         page->written_count = (uint16_t)goal;
-    if (page->written_count != goal && page->written_count % PTXI_PAGE_BYTES == 0 && !make_bitmap(allocator, page))
+    if (page->written_count != goal && page->written_count % PTXI_PAGE_BYTES == 0 &&
+        !make_bitmap(allocator, page))
         return false;
     for (unsigned piece = 0; size && page->written_count != goal; at += piece, size -= piece) {
         piece = ptxi_first_piece(at, size, 64);
@@ -81,7 +83,8 @@ bool ptxi_set_written(const ptx_allocator *allocator, ptxi_page *page, unsigned 
     return true;
 }
 
-bool ptxi_set_unwritten_bytes(const ptx_allocator *allocator, ptxi_page *page, unsigned at, unsigned size, uint32_t unwritten) {
+bool ptxi_set_unwritten_bytes(const ptx_allocator *allocator, ptxi_page *page, unsigned at,
+                              unsigned size, uint32_t unwritten) {
     for (unsigned start = 0, end = 0; start < size; start = end) {
         bool is_unwritten = unwritten >> start & 1;
         while (end < size && (unwritten >> end & 1) == is_unwritten)
@@ -95,16 +98,18 @@ bool ptxi_set_unwritten_bytes(const ptx_allocator *allocator, ptxi_page *page, u
 bool ptxi_is_range_written(const ptxi_shadow *shadow, uint64_t offset, uint64_t size) {
     for (unsigned piece = 0; size; offset += piece, size -= piece) {
         piece = ptxi_first_piece(offset, size, PTXI_PAGE_BYTES);
-        if (!ptxi_is_written(&shadow->pages[offset / PTXI_PAGE_BYTES], offset % PTXI_PAGE_BYTES, piece))
+        if (!ptxi_were_written(&shadow->pages[offset / PTXI_PAGE_BYTES], offset % PTXI_PAGE_BYTES,
+                               piece))
             return false;
     }
     return true;
 }
 
-bool ptxi_copy_written(const ptx_allocator *allocator, ptxi_shadow *to, uint64_t to_offset, const ptxi_shadow *from,
-                       uint64_t from_offset, uint64_t size) {
+bool ptxi_copy_written(const ptx_allocator *allocator, ptxi_shadow *to, uint64_t to_offset,
+                       const ptxi_shadow *from, uint64_t from_offset, uint64_t size) {
     bool has_memory = true;
-    for (unsigned piece = 0; size && has_memory; to_offset += piece, from_offset += piece, size -= piece) {
+    for (unsigned piece = 0; size && has_memory;
+         to_offset += piece, from_offset += piece, size -= piece) {
         ptxi_page *page = &to->pages[to_offset / PTXI_PAGE_BYTES];
         unsigned at = to_offset % PTXI_PAGE_BYTES;
         piece = ptxi_first_piece(to_offset, size, PTXI_PAGE_BYTES);
@@ -113,8 +118,10 @@ bool ptxi_copy_written(const ptx_allocator *allocator, ptxi_shadow *to, uint64_t
             continue;
         }
         piece = ptxi_first_piece(from_offset, piece, 32);
-        has_memory = ptxi_set_unwritten_bytes(allocator, page, at, piece,
-            ptxi_unwritten_bytes(&from->pages[from_offset / PTXI_PAGE_BYTES], from_offset % PTXI_PAGE_BYTES, piece));
+        has_memory = ptxi_set_unwritten_bytes(
+            allocator, page, at, piece,
+            ptxi_unwritten_bytes(&from->pages[from_offset / PTXI_PAGE_BYTES],
+                                 from_offset % PTXI_PAGE_BYTES, piece));
     }
     return has_memory;
 }

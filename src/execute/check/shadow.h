@@ -36,23 +36,26 @@ void ptxi_shadow_free(const ptx_allocator *allocator, ptxi_shadow *shadow);
 /* These take a range within a page. */
 bool ptxi_has_written_bits(const ptxi_page *page, unsigned at, unsigned size);
 
-static inline bool ptxi_is_written(const ptxi_page *page, unsigned at, unsigned size) {
-    return page->written_count == PTXI_PAGE_BYTES || (page->written_count && ptxi_has_written_bits(page, at, size));
+static inline bool ptxi_were_written(const ptxi_page *page, unsigned at, unsigned size) {
+    return page->written_count == PTXI_PAGE_BYTES ||
+           (page->written_count && ptxi_has_written_bits(page, at, size));
 }
 
 /* A bit for each of at most 32 bytes. */
 uint32_t ptxi_unwritten_bytes(const ptxi_page *page, unsigned at, unsigned size);
 
 /* False without memory. */
-bool ptxi_set_written(const ptx_allocator *allocator, ptxi_page *page, unsigned at, unsigned size, bool is_written);
+bool ptxi_set_written(const ptx_allocator *allocator, ptxi_page *page, unsigned at, unsigned size,
+                      bool is_written);
 
 /* Marks the bytes with a bit in `unwritten` as that, and the others as written. */
-bool ptxi_set_unwritten_bytes(const ptx_allocator *allocator, ptxi_page *page, unsigned at, unsigned size, uint32_t unwritten);
+bool ptxi_set_unwritten_bytes(const ptx_allocator *allocator, ptxi_page *page, unsigned at,
+                              unsigned size, uint32_t unwritten);
 
 /* These take any range. With no `from`, all the bytes become written. */
 bool ptxi_is_range_written(const ptxi_shadow *shadow, uint64_t offset, uint64_t size);
-bool ptxi_copy_written(const ptx_allocator *allocator, ptxi_shadow *to, uint64_t to_offset, const ptxi_shadow *from,
-                       uint64_t from_offset, uint64_t size);
+bool ptxi_copy_written(const ptx_allocator *allocator, ptxi_shadow *to, uint64_t to_offset,
+                       const ptxi_shadow *from, uint64_t from_offset, uint64_t size);
 
 /* How much of a range lies before the next multiple of `unit`. */
 static inline unsigned ptxi_first_piece(uint64_t offset, uint64_t size, unsigned unit) {

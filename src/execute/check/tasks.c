@@ -6,15 +6,21 @@ static ptxi_channel channel_of(const ptxi_task *task) {
     if (task->is_tied || task->by.op->decoded->semantics == &ptxi_runs_arrive_after_copies)
         return PTXI_BY_TIED_COPY;
     if (task->queue != PTXI_BY_MBARRIER)
-        return task->queue == PTXI_IN_ORDER ? PTXI_BY_TENSOR_CORE : task->queue == PTXI_WGMMAS ? PTXI_BY_WGMMA : PTXI_BY_THREAD;
+        return task->queue == PTXI_IN_ORDER ? PTXI_BY_TENSOR_CORE
+               : task->queue == PTXI_WGMMAS ? PTXI_BY_WGMMA
+                                            : PTXI_BY_THREAD;
     const ptxi_cta *block = task->mbarrier.block;
-    size_t number = (size_t)(task->mbarrier.word - block->shared.bytes) / sizeof(uint64_t) + 17 * (size_t)block->rank;
-    return PTXI_FIRST_MBARRIER_CHANNEL + number % (PTXI_PHASE_CHANNEL - PTXI_FIRST_MBARRIER_CHANNEL);
+    size_t number = (size_t)(task->mbarrier.word - block->shared.bytes) / sizeof(uint64_t) +
+                    17 * (size_t)block->rank;
+    return PTXI_FIRST_MBARRIER_CHANNEL +
+           number % (PTXI_PHASE_CHANNEL - PTXI_FIRST_MBARRIER_CHANNEL);
 }
 
 void ptxi_check_task_access(ptxi_task *task, const ptxi_extent *extent, unsigned access) {
-    bool is_reduction = task->by.op->decoded->modes->operation && access & PTX_ACCESS_STORE && extent->window.space != PTXI_TENSOR;
-    ptxi_visit v = ptxi_begin_visit(task->by, &extent->window, access, is_reduction ? PTXI_GPU_SCOPE : PTXI_WEAK);
+    bool is_reduction = task->by.op->decoded->modes->operation && access & PTX_ACCESS_STORE &&
+                        extent->window.space != PTXI_TENSOR;
+    ptxi_visit v = ptxi_begin_visit(task->by, &extent->window, access,
+                                    is_reduction ? PTXI_GPU_SCOPE : PTXI_WEAK);
     v.task = task;
     v.record.is_pending = true;
     v.record.channel = channel_of(task);

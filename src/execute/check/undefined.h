@@ -13,7 +13,8 @@ typedef struct ptxi_definedness {
     ptxi_provenance origin;
 } ptxi_definedness;
 
-_Static_assert(sizeof(ptxi_definedness) <= PTXI_PREDICATE_BYTES, "it lies at its register's offset");
+_Static_assert(sizeof(ptxi_definedness) <= PTXI_PREDICATE_BYTES,
+               "it lies at its register's offset");
 
 /* Of one lane's value. Both halves of a .b128 have the same bits. */
 typedef struct ptxi_undefined {
@@ -22,27 +23,27 @@ typedef struct ptxi_undefined {
     bool is_computed;
 } ptxi_undefined;
 
-static inline ptxi_definedness *ptxi_definedness_at(const ptxi_frame *frame, uint32_t at) {
+static inline ptxi_definedness *ptxi_definedness_at(const ptxi_call_frame *frame, uint32_t at) {
     return (ptxi_definedness *)(frame->registers + 2 * (size_t)frame->capacity + at);
 }
 
-static inline ptxi_mask ptxi_undefined_lanes(const ptxi_frame *frame, ptxi_ref ref) {
+static inline ptxi_mask ptxi_undefined_lanes(const ptxi_call_frame *frame, ptxi_ref ref) {
     return ref.at & PTXI_IN_CONSTANTS ? 0 : ptxi_definedness_at(frame, ref.at)->lanes;
 }
 
-ptxi_undefined ptxi_get_undefined(const ptxi_frame *frame, ptxi_ref ref, unsigned lane);
-void ptxi_set_undefined(ptxi_frame *frame, ptxi_ref ref, unsigned lane, ptxi_undefined value);
-void ptxi_make_defined(ptxi_frame *frame, ptxi_ref ref, ptxi_mask lanes);
+ptxi_undefined ptxi_get_undefined(const ptxi_call_frame *frame, ptxi_ref ref, unsigned lane);
+void ptxi_set_undefined(ptxi_call_frame *frame, ptxi_ref ref, unsigned lane, ptxi_undefined value);
+void ptxi_make_defined(ptxi_call_frame *frame, ptxi_ref ref, ptxi_mask lanes);
 
 /* Makes every bit undefined, in the running frame, and the warp an observed one. */
 void ptxi_make_undefined(ptxi_warp *w, ptxi_ref ref, ptxi_mask lanes, ptxi_provenance origin);
 
 /* Between the registers of an operand, each with `size` bytes, and a bit for each of their bytes. A
  * byte is undefined only if all its bits are. */
-uint32_t ptxi_undefined_bytes_of(const ptxi_frame *frame, const ptxi_ref *refs, size_t count, unsigned size, unsigned lane,
-                                 ptxi_undefined *cause);
-void ptxi_set_undefined_bytes(ptxi_frame *frame, const ptxi_ref *refs, size_t count, unsigned size, unsigned lane,
-                              uint32_t bytes, ptxi_undefined cause);
+uint32_t ptxi_undefined_bytes_of(const ptxi_call_frame *frame, const ptxi_ref *refs, size_t count,
+                                 unsigned size, unsigned lane, ptxi_undefined *cause);
+void ptxi_set_undefined_bytes(ptxi_call_frame *frame, const ptxi_ref *refs, size_t count,
+                              unsigned size, unsigned lane, uint32_t bytes, ptxi_undefined cause);
 
 /* `use` completes "the value ...". */
 void ptxi_report_undefined(ptxi_actor by, ptxi_provenance origin, const char *use);
@@ -58,7 +59,7 @@ void ptxi_follow_collective(ptxi_warp *w, const ptxi_op *op, ptxi_mask lanes);
 void ptxi_follow_product(ptxi_warp *w, const ptxi_op *op);
 
 /* The lanes in which every register of an operand has an undefined bit. */
-ptxi_mask ptxi_wholly_undefined_lanes(const ptxi_frame *frame, const ptxi_arg *arg);
+ptxi_mask ptxi_wholly_undefined_lanes(const ptxi_call_frame *frame, const ptxi_arg *arg);
 
 /* ---- undefined_memory.c ---- */
 

@@ -9,10 +9,11 @@ static bool is_in_variable(const ptxi_placement *placement, uint64_t offset) {
 }
 
 static bool is_in_local_variable(const ptxi_warp *w, unsigned lane, uint64_t address) {
-    for (const ptxi_frame *frame = w->frame; frame; frame = frame->caller) {
+    for (const ptxi_call_frame *frame = w->frame; frame; frame = frame->caller) {
         uint32_t base = ((const uint32_t *)(frame->registers + PTXI_STACK_BASE_AT))[lane];
         if (frame->routine->locals.end && address >= base)
-            return address - base >= frame->routine->call_variables_at || is_in_variable(&frame->routine->locals, address - base);
+            return address - base >= frame->routine->call_variables_at ||
+                   is_in_variable(&frame->routine->locals, address - base);
     }
     return true;
 }
@@ -23,7 +24,8 @@ static bool is_in_bounds(const ptxi_visit *v, uint64_t offset) {
     case PTXI_SHARED:
         if (offset < PTXI_SHARED_RESERVED)
             return launch->image->uses_reserved_shared;
-        return offset >= launch->kernel->shared.end || is_in_variable(&launch->kernel->shared, offset);
+        return offset >= launch->kernel->shared.end ||
+               is_in_variable(&launch->kernel->shared, offset);
     case PTXI_LOCAL:
         return is_in_local_variable(v->by.w, v->by.lane, PTXI_LOCAL_START + offset);
     case PTXI_CONST:
@@ -40,15 +42,20 @@ bool ptxi_check_variable_bounds(const ptxi_visit *v) {
     while (is_in_bounds(v, v->offset + at))
         at++;
     ptxi_actor by = {v->by.w, v->by.op, v->by.lane + (unsigned)at / v->lane_bytes};
-    ptxi_run_finding *finding = v->task && v->task->is_landing ? NULL : ptxi_begin_finding(by, PTXI_CODE_OUT_OF_BOUNDS, PTX_SEVERITY_ERROR, NULL);
+    ptxi_run_finding *finding =
+        v->task && v->task->is_landing
+            ? NULL
+            : ptxi_begin_finding(by, PTXI_CODE_OUT_OF_BOUNDS, PTX_SEVERITY_ERROR, NULL);
     if (!finding)
         return false;
     const ptx_symbol *symbol = NULL;
-    ptxi_say(&finding->message, "in %s, %s %s %s", ptxi_name_actor(by).text, ptxi_mnemonic_of(by.op), ptxi_verb_of(v->access),
+    ptxi_say(&finding->message, "in %s, %s %s %s", ptxi_name_actor(by).text,
+             ptxi_mnemonic_of(by.op), ptxi_verb_of(v->access),
              ptxi_name_memory(by, v->window, v->offset + at, &symbol).text);
     ptxi_add_declaration_note(finding, symbol);
     ptxi_add_call_stack(finding, by.w->frame);
-    ptxi_say(&finding->help, "compare the index with the length, or make the variable larger: on a GPU this reaches its neighbour");
+    ptxi_say(&finding->help, "compare the index with the length, or make the variable larger: on a "
+                             "GPU this reaches its neighbour");
     return false;
 }
 
@@ -56,7 +63,8 @@ static unsigned place_in_page(const ptxi_visit *v) {
     return ptxi_shadow_offset(v->window, v->by.lane, v->offset) % PTXI_PAGE_BYTES;
 }
 
-static void mark(ptxi_worker *worker, ptxi_page *page, unsigned at, unsigned size, uint32_t unwritten) {
+static void mark(ptxi_worker *worker, ptxi_page *page, unsigned at, unsigned size,
+                 uint32_t unwritten) {
     bool is_uniform = !unwritten || size > PTXI_WIDEST_ACCESS;
     if (!(is_uniform ? ptxi_set_written(worker->allocator, page, at, size, !unwritten)
                      : ptxi_set_unwritten_bytes(worker->allocator, page, at, size, unwritten)))
@@ -67,10 +75,14 @@ static void mark(ptxi_worker *worker, ptxi_page *page, unsigned at, unsigned siz
 static ptxi_provenance origin_of_read(const ptxi_visit *v) {
     const ptxi_warp *w = v->by.w;
     ptxi_provenance origin = {v->by.op->decoded->site, PTXI_FROM_MEMORY, 0};
-    if (v->window->space == PTXI_GLOBAL || (v->window->space == PTXI_SHARED && v->window->block->checks->holds_unwritten_global))
+    if (v->window->space == PTXI_GLOBAL ||
+        (v->window->space == PTXI_SHARED && v->window->block->checks->holds_unwritten_global))
         origin.kind = PTXI_FROM_GLOBAL_MEMORY;
-    bool is_passed = w->checks->stack_origin.kind == PTXI_FROM_GLOBAL_MEMORY || ptxi_op_has(v->by.op, PTX_PARAM);
-    return v->window->space == PTXI_LOCAL && is_passed && w->checks->stack_origin.site ? w->checks->stack_origin : origin;
+    bool is_passed =
+        w->checks->stack_origin.kind == PTXI_FROM_GLOBAL_MEMORY || ptxi_op_has(v->by.op, PTX_PARAM);
+    return v->window->space == PTXI_LOCAL && is_passed && w->checks->stack_origin.site
+               ? w->checks->stack_origin
+               : origin;
 }
 
 static void remember_read(const ptxi_visit *v, unsigned skipped) {
@@ -85,7 +97,8 @@ static void remember_read(const ptxi_visit *v, unsigned skipped) {
 static void track_load(const ptxi_visit *v) {
     ptxi_warp_checks *checks = v->by.w->checks;
     for (unsigned at = 0, lane = v->by.lane; at < v->size; at += v->lane_bytes, lane++) {
-        checks->loaded.bytes[lane] = ptxi_unwritten_bytes(v->page, place_in_page(v) + at, v->lane_bytes);
+        checks->loaded.bytes[lane] =
+            ptxi_unwritten_bytes(v->page, place_in_page(v) + at, v->lane_bytes);
         if (!checks->loaded.bytes[lane])
             continue;
         remember_read(v, at);
@@ -99,16 +112,21 @@ static void track_load(const ptxi_visit *v) {
 static bool is_all_unwritten(const ptxi_visit *v) {
     for (unsigned at = 0, piece = 0; at < v->size; at += piece) {
         piece = ptxi_first_piece(0, v->size - at, PTXI_WIDEST_ACCESS);
-        if (ptxi_unwritten_bytes(v->page, place_in_page(v) + at, piece) != ptxi_low_bits(UINT32_MAX, piece))
+        if (ptxi_unwritten_bytes(v->page, place_in_page(v) + at, piece) !=
+            ptxi_low_bits(UINT32_MAX, piece))
             return false;
     }
     return true;
 }
 
-/* A struct's padding is copied along with the rest, so a mere copy counts only if it is nothing else. */
+/* A struct's padding is copied along with the rest, so a mere copy counts only if it is nothing
+ * else. */
 static bool is_worth_reporting(const ptxi_undefined_bytes *stored, unsigned lane, unsigned size) {
-    bool is_whole = size >= 4 && !ptxi_low_bits(~stored->bytes[lane], size < PTXI_WIDEST_ACCESS ? size : PTXI_WIDEST_ACCESS);
-    return stored->computed >> lane & 1 || (is_whole && stored->origin.kind != PTXI_FROM_GLOBAL_MEMORY);
+    bool is_whole =
+        size >= 4 &&
+        !ptxi_low_bits(~stored->bytes[lane], size < PTXI_WIDEST_ACCESS ? size : PTXI_WIDEST_ACCESS);
+    return stored->computed >> lane & 1 ||
+           (is_whole && stored->origin.kind != PTXI_FROM_GLOBAL_MEMORY);
 }
 
 static void track_store(const ptxi_visit *v) {
@@ -121,20 +139,24 @@ static void track_store(const ptxi_visit *v) {
     if (v->window->space == PTXI_LOCAL)
         w->checks->stack_origin = stored->origin;
     if (v->window->space == PTXI_SHARED)
-        v->window->block->checks->holds_unwritten_global |= stored->origin.kind == PTXI_FROM_GLOBAL_MEMORY;
+        v->window->block->checks->holds_unwritten_global |=
+            stored->origin.kind == PTXI_FROM_GLOBAL_MEMORY;
     for (unsigned at = 0, lane = v->by.lane; at < v->size; at += v->lane_bytes, lane++) {
         uint32_t bytes = stored->lanes >> lane & 1 ? stored->bytes[lane] : 0;
-        bool is_reported = bytes && v->window->space == PTXI_GLOBAL && is_worth_reporting(stored, lane, v->lane_bytes);
+        bool is_reported = bytes && v->window->space == PTXI_GLOBAL &&
+                           is_worth_reporting(stored, lane, v->lane_bytes);
         if (is_reported)
-            ptxi_report_undefined((ptxi_actor){w, v->by.op, lane}, stored->origin, "reaches global memory");
+            ptxi_report_undefined((ptxi_actor){w, v->by.op, lane}, stored->origin,
+                                  "reaches global memory");
         mark(w->worker, v->page, place_in_page(v) + at, v->lane_bytes, is_reported ? 0 : bytes);
     }
 }
 
 /* In shared and tensor memory, a sum with unwritten bytes is as good as unwritten. */
 static void track_update(const ptxi_visit *v) {
-    bool is_unwritten = !ptxi_is_written(v->page, place_in_page(v), v->size);
-    if (is_unwritten && v->window->space != PTXI_GLOBAL && v->by.op->decoded->modes->operation != PTX_EXCH)
+    bool is_unwritten = !ptxi_were_written(v->page, place_in_page(v), v->size);
+    if (is_unwritten && v->window->space != PTXI_GLOBAL &&
+        v->by.op->decoded->modes->operation != PTX_EXCH)
         return;
     if (is_unwritten && v->by.op->decoded->modes->operation != PTX_EXCH) {
         remember_read(v, 0);
@@ -147,7 +169,8 @@ static void track_update(const ptxi_visit *v) {
 /* A bulk copy is reported for what it reads, since what it writes counts as written. */
 static void track_other_load(const ptxi_visit *v) {
     const ptxi_task *task = v->task;
-    bool is_fragment = v->by.op->decoded->semantics == &ptxi_runs_move_fragment || v->by.op->decoded->semantics == &ptxi_runs_move_columns;
+    bool is_fragment = v->by.op->decoded->semantics == &ptxi_runs_move_fragment ||
+                       v->by.op->decoded->semantics == &ptxi_runs_move_columns;
     if (!(is_fragment || (task && task->queue == PTXI_BULK_COPIES)) || !is_all_unwritten(v))
         return;
     remember_read(v, 0);
@@ -177,12 +200,15 @@ void ptxi_track_written(ptxi_visit *v) {
 void ptxi_check_fragment_load(ptxi_warp *w, const ptxi_op *op) {
     ptxi_warp_checks *checks = w->checks;
     const ptxi_arg *registers = ptxi_arg_named(op, "r");
-    for (size_t i = 0; checks->unwritten_fragment_bytes == checks->fragment_bytes && registers->access & PTX_ACCESS_WRITE && i < registers->count; i++)
+    for (size_t i = 0; checks->unwritten_fragment_bytes == checks->fragment_bytes &&
+                       registers->access & PTX_ACCESS_WRITE && i < registers->count;
+         i++)
         ptxi_make_undefined(w, registers->refs[i], w->alive, checks->loaded.origin);
     checks->fragment_bytes = checks->unwritten_fragment_bytes = 0;
 }
 
-static void finish_rows(ptxi_warp *w, const ptxi_decoded *decoded, const ptxi_undefined_bytes *loaded) {
+static void finish_rows(ptxi_warp *w, const ptxi_decoded *decoded,
+                        const ptxi_undefined_bytes *loaded) {
     uint8_t rows[PTXI_LANES][16] = {{0}};
     uint32_t registers[4][PTXI_LANES];
     PTXI_EACH_LANE (lane, loaded->lanes)
@@ -191,7 +217,8 @@ static void finish_rows(ptxi_warp *w, const ptxi_decoded *decoded, const ptxi_un
     ptxi_distribute_rows(decoded, rows, registers);
     for (size_t i = 0; i < decoded->args->count; i++)
         PTXI_EACH_LANE (lane, w->alive)
-            ptxi_set_undefined(w->frame, decoded->args->refs[i], lane, (ptxi_undefined){registers[i][lane], loaded->origin, false});
+            ptxi_set_undefined(w->frame, decoded->args->refs[i], lane,
+                               (ptxi_undefined){registers[i][lane], loaded->origin, false});
 }
 
 void ptxi_finish_load(ptxi_warp *w) {
@@ -201,8 +228,9 @@ void ptxi_finish_load(ptxi_warp *w) {
         finish_rows(w, decoded, loaded);
     else
         PTXI_EACH_LANE (lane, loaded->lanes)
-            ptxi_set_undefined_bytes(w->frame, decoded->args->refs, decoded->args->count, decoded->modes->bits / 8, lane,
-                                     loaded->bytes[lane], (ptxi_undefined){.origin = loaded->origin});
+            ptxi_set_undefined_bytes(w->frame, decoded->args->refs, decoded->args->count,
+                                     decoded->modes->bits / 8, lane, loaded->bytes[lane],
+                                     (ptxi_undefined){.origin = loaded->origin});
     loaded->lanes = 0;
 }
 
@@ -219,12 +247,15 @@ void ptxi_prepare_store(ptxi_warp *w, const ptxi_op *op, const ptxi_arg *values,
     stored->computed = 0;
     PTXI_EACH_LANE (lane, lanes) {
         ptxi_undefined cause = {0};
-        uint32_t bytes = ptxi_undefined_bytes_of(w->frame, values->refs, values->count, is_matrix ? 4 : decoded->modes->bits / 8, lane, &cause);
+        uint32_t bytes =
+            ptxi_undefined_bytes_of(w->frame, values->refs, values->count,
+                                    is_matrix ? 4 : decoded->modes->bits / 8, lane, &cause);
         if (!bytes)
             continue;
         stored->bytes[lane] = is_matrix ? UINT32_MAX : bytes;
         stored->lanes |= 1U << lane;
-        stored->computed |= (ptxi_mask)(cause.is_computed || decoded->semantics == &ptxi_runs_atomic) << lane;
+        stored->computed |=
+            (ptxi_mask)(cause.is_computed || decoded->semantics == &ptxi_runs_atomic) << lane;
         stored->origin = cause.origin;
     }
 }
@@ -233,7 +264,8 @@ void ptxi_prepare_store(ptxi_warp *w, const ptxi_op *op, const ptxi_arg *values,
 
 bool ptxi_grow_stack_shadow(ptxi_warp *w, uint32_t lane_stride) {
     ptxi_shadow *old = w->local.shadow;
-    ptxi_shadow *grown = ptxi_shadow_new(w->worker->allocator, (uint64_t)lane_stride * PTXI_LANES, false);
+    ptxi_shadow *grown =
+        ptxi_shadow_new(w->worker->allocator, (uint64_t)lane_stride * PTXI_LANES, false);
     if (!grown)
         return false;
     for (size_t i = 0; old && i < old->page_count; i++) {
@@ -262,18 +294,23 @@ void ptxi_check_new_stack(ptxi_warp *w, unsigned lane, uint32_t start, uint32_t 
     }
 }
 
-static uint32_t address_of(const ptxi_frame *frame, const ptxi_call_slot *slot, unsigned lane) {
+static uint32_t address_of(const ptxi_call_frame *frame, const ptxi_call_slot *slot,
+                           unsigned lane) {
     return ((const uint32_t *)(frame->registers + PTXI_STACK_BASE_AT))[lane] + slot->offset;
 }
 
-/* A register is followed to a register, and the stack to the stack. Anything else counts as defined. */
-static void pass_on_stack(ptxi_warp *w, const ptxi_frame *from, const ptxi_call_slot *source, const ptxi_frame *to,
-                          const ptxi_call_slot *target, unsigned lane) {
+/* A register is followed to a register, and the stack to the stack. Anything else counts as
+ * defined. */
+static void pass_on_stack(ptxi_warp *w, const ptxi_call_frame *from, const ptxi_call_slot *source,
+                          const ptxi_call_frame *to, const ptxi_call_slot *target, unsigned lane) {
     bool is_followed = source && !source->ref.bits;
-    uint32_t size = source && (!target->bytes || source->bytes < target->bytes) ? source->bytes : target->bytes;
+    uint32_t size =
+        source && (!target->bytes || source->bytes < target->bytes) ? source->bytes : target->bytes;
     uint32_t read = is_followed ? address_of(from, source, lane) : 0;
-    for (unsigned written = address_of(to, target, lane), at = 0, piece = 0; size; size -= piece, read += piece, written += piece) {
-        piece = ptxi_first_piece(read, ptxi_first_piece(written, size, PTXI_WIDEST_ACCESS), PTXI_WIDEST_ACCESS);
+    for (unsigned written = address_of(to, target, lane), at = 0, piece = 0; size;
+         size -= piece, read += piece, written += piece) {
+        piece = ptxi_first_piece(read, ptxi_first_piece(written, size, PTXI_WIDEST_ACCESS),
+                                 PTXI_WIDEST_ACCESS);
         const ptxi_page *origin = is_followed ? stack_page(w, lane, read, &at) : NULL;
         uint32_t unwritten = origin ? ptxi_unwritten_bytes(origin, at, piece) : 0;
         ptxi_page *page = stack_page(w, lane, written, &at);
@@ -281,26 +318,35 @@ static void pass_on_stack(ptxi_warp *w, const ptxi_frame *from, const ptxi_call_
     }
 }
 
-void ptxi_check_passing(ptxi_warp *w, ptxi_frame *from, const ptxi_call_slot *source, ptxi_frame *to,
-                        const ptxi_call_slot *target, ptxi_mask lanes) {
+void ptxi_check_passing(ptxi_warp *w, ptxi_call_frame *from, const ptxi_call_slot *source,
+                        ptxi_call_frame *to, const ptxi_call_slot *target, ptxi_mask lanes) {
     bool is_followed = source && source->ref.bits && source->length == 1 && target->length == 1;
-    PTXI_EACH_LANE (lane, target->ref.bits && !to->undefined_count && !(from && from->undefined_count) ? 0 : lanes) {
+    PTXI_EACH_LANE (
+        lane,
+        target->ref.bits && !to->undefined_count && !(from && from->undefined_count) ? 0 : lanes) {
         ptxi_ref ref = target->ref;
         if (!ref.bits)
             pass_on_stack(w, from, source, to, target, lane);
-        for (uint32_t i = 0; ref.bits && i < target->length; i++, ref.at += ptxi_register_bytes(ref.bits))
-            ptxi_set_undefined(to, ref, lane, is_followed ? ptxi_get_undefined(from, source->ref, lane) : (ptxi_undefined){0});
+        for (uint32_t i = 0; ref.bits && i < target->length;
+             i++, ref.at += ptxi_register_bytes(ref.bits))
+            ptxi_set_undefined(to, ref, lane,
+                               is_followed ? ptxi_get_undefined(from, source->ref, lane)
+                                           : (ptxi_undefined){0});
     }
 }
 
 void ptxi_check_new_columns(ptxi_actor by, uint32_t column, uint32_t count) {
     ptxi_cta *block = by.w->block;
     const ptx_allocator *allocator = by.w->worker->allocator;
-    bool has_memory = block->tensor.shadow || (block->tensor.shadow = ptxi_shadow_new(allocator, block->tensor.size, false));
+    bool has_memory =
+        block->tensor.shadow ||
+        (block->tensor.shadow = ptxi_shadow_new(allocator, block->tensor.size, false));
     block->checks->allocation = by.op;
     for (uint64_t lane = 0; has_memory && lane < PTXI_TENSOR_LANES; lane++) {
         uint64_t offset = 4 * (lane * PTXI_TENSOR_COLUMNS + column);
-        has_memory = ptxi_set_written(allocator, &block->tensor.shadow->pages[offset / PTXI_PAGE_BYTES], offset % PTXI_PAGE_BYTES, 4 * count, false);
+        has_memory =
+            ptxi_set_written(allocator, &block->tensor.shadow->pages[offset / PTXI_PAGE_BYTES],
+                             offset % PTXI_PAGE_BYTES, 4 * count, false);
     }
     if (!has_memory)
         ptxi_exhausted(by.w->worker);

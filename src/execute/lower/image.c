@@ -25,13 +25,17 @@ static ptxi_service service_of(const ptx_function *function) {
 static void list_routines(ptxi_lowering *l, const ptxi_list *list) {
     ptxi_image *image = l->image;
     PTXI_EACH_STATEMENT (statement, list) {
-        const ptx_symbol *symbol = statement->kind == PTX_STATEMENT_FUNCTION ? statement->symbol : NULL;
-        if (!symbol || symbol->kind != PTX_SYMBOL_FUNCTION || ptx_symbol_definition(symbol) != symbol)
+        const ptx_symbol *symbol =
+            statement->kind == PTX_STATEMENT_FUNCTION ? statement->symbol : NULL;
+        if (!symbol || symbol->kind != PTX_SYMBOL_FUNCTION ||
+            ptx_symbol_definition(symbol) != symbol)
             continue;
         uint32_t index = image->routine_count++;
         if (image->routines) {
-            image->routines[index] = (ptxi_routine){.function = symbol->function, .service = service_of(symbol->function)};
-            ptxi_set_home(l, symbol, PTXI_GENERIC, PTXI_FUNCTION_START + index * PTXI_FUNCTION_STEP);
+            image->routines[index] = (ptxi_routine){.function = symbol->function,
+                                                    .service = service_of(symbol->function)};
+            ptxi_set_home(l, symbol, PTXI_GENERIC,
+                          PTXI_FUNCTION_START + index * PTXI_FUNCTION_STEP);
         }
         list_routines(l, &symbol->function->body);
     }
@@ -78,7 +82,8 @@ static void lower(ptxi_lowering *l) {
     image->routines = PTXI_KEEP(l, image->routine_count + 1, ptxi_routine);
     image->routine_count = 0;
     l->mnemonics = PTXI_TAKE(&l->work, module->mnemonic_count + 1, ptxi_mnemonic_facts);
-    l->work.failed |= !ptxi_symbol_map_init(&image->places, module, &image->arena, sizeof(ptxi_home));
+    l->work.failed |=
+        !ptxi_symbol_map_init(&image->places, module, &image->arena, sizeof(ptxi_home));
     if (goes_on(l))
         list_routines(l, &module->statements);
     if (goes_on(l))
@@ -89,7 +94,8 @@ static void lower(ptxi_lowering *l) {
     if (goes_on(l))
         ptxi_place_shared(l);
     if (image->sites.count >> PTXI_SITE_BITS)
-        ptxi_error(&l->report, (ptxi_span){0}, PTXI_CODE_UNSUPPORTED, "the module has too many instructions for the CPU device");
+        ptxi_error(&l->report, (ptxi_span){0}, PTXI_CODE_UNSUPPORTED,
+                   "the module has too many instructions for the CPU device");
     keep_constants(l);
 }
 
@@ -120,7 +126,8 @@ void ptxi_image_free(ptxi_image *image) {
     if (!image)
         return;
     for (size_t i = 0; i < image->allocations.count; i++)
-        ptxi_release_global(&image->machine->memory, image->allocations.items[i], 1U << PTXI_FROM_MODULE);
+        ptxi_release_global(&image->machine->memory, image->allocations.items[i],
+                            1U << PTXI_FROM_MODULE);
     PTXI_ARRAY_FREE(&image->machine->allocator, &image->allocations);
     PTXI_ARRAY_FREE(&image->machine->allocator, &image->sites);
     ptx_module_free(image->module);

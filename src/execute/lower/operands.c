@@ -1,5 +1,6 @@
 /* Turns operands into places in the frame or among the constants. What is neither a register nor a
- * constant, such as %tid.x or the address of a local variable, is first computed into a temporary. */
+ * constant, such as %tid.x or the address of a local variable, is first computed into a temporary.
+ */
 #include "execute/lower/lower.h"
 #include "isa/tables.h"
 #include "sema/call.h"
@@ -34,7 +35,8 @@ static ptxi_ref constant_ref(ptxi_lowering *l, uint64_t value, unsigned bits) {
     uint64_t key[2] = {ptxi_low_bits(value, bits), bytes};
     constant_entry *entry = NULL;
     HASH_FIND(hh, l->constant_index, key, sizeof key, entry);
-    if (!entry && l->constants.count < INT32_MAX && PTXI_RESERVE(&l->work.growing, &l->constants, room) &&
+    if (!entry && l->constants.count < INT32_MAX &&
+        PTXI_RESERVE(&l->work.growing, &l->constants, room) &&
         (entry = PTXI_TAKE(&l->work, 1, constant_entry))) {
         *entry = (constant_entry){.key = {key[0], key[1]}, .at = (uint32_t)l->constants.count};
         fill_lanes(l->constants.items + entry->at, key[0], bytes);
@@ -49,12 +51,14 @@ static ptxi_ref temporary_at(ptxi_emitter *e, uint32_t index, unsigned bits) {
     uint32_t start = e->temporaries_at + index * TEMPORARY_BYTES;
     if (start + TEMPORARY_BYTES > e->routine->frame_bytes)
         e->routine->frame_bytes = start + TEMPORARY_BYTES;
-    return (ptxi_ref){.at = start + ((bits > 1) + (bits > 32)) * PTXI_NARROW_BYTES, .bits = (uint8_t)bits};
+    return (ptxi_ref){.at = start + ((bits > 1) + (bits > 32)) * PTXI_NARROW_BYTES,
+                      .bits = (uint8_t)bits};
 }
 
 ptxi_ref ptxi_register_ref(const ptxi_emitter *e, const ptx_symbol *symbol, uint32_t index) {
     uint32_t reg = ptxi_find_number(&e->flow.registers, (ptxi_symbol_item){symbol, index});
-    return (ptxi_ref){.at = reg == PTXI_NONE ? 0 : e->slots[reg], .bits = (uint8_t)ptx_type_bits(symbol->variable->type)};
+    return (ptxi_ref){.at = reg == PTXI_NONE ? 0 : e->slots[reg],
+                      .bits = (uint8_t)ptx_type_bits(symbol->variable->type)};
 }
 
 /* Emits `temporary = f(sources, offset)`. */
@@ -68,7 +72,10 @@ static ptxi_ref compute(ptxi_emitter *e, const ptxi_semantics *semantics, unsign
         return result;
     for (uint32_t i = 0; i <= count; i++) {
         refs[i] = i ? sources[i - 1] : result;
-        args[i] = (ptxi_arg){.name = "", .refs = &refs[i], .count = 1, .access = i ? PTX_ACCESS_READ : PTX_ACCESS_WRITE};
+        args[i] = (ptxi_arg){.name = "",
+                             .refs = &refs[i],
+                             .count = 1,
+                             .access = i ? PTX_ACCESS_READ : PTX_ACCESS_WRITE};
     }
     decoded->args = args;
     decoded->arg_count = count + 1;
@@ -79,8 +86,10 @@ static ptxi_ref compute(ptxi_emitter *e, const ptxi_semantics *semantics, unsign
 }
 
 /* base + index * scale + offset */
-static ptxi_ref sum(ptxi_emitter *e, unsigned bits, ptxi_ref base, const ptxi_ref *index, uint64_t scale, int64_t offset) {
-    ptxi_ref sources[] = {base, index ? *index : base, index ? constant_ref(e->lowering, scale, 64) : base};
+static ptxi_ref sum(ptxi_emitter *e, unsigned bits, ptxi_ref base, const ptxi_ref *index,
+                    uint64_t scale, int64_t offset) {
+    ptxi_ref sources[] = {base, index ? *index : base,
+                          index ? constant_ref(e->lowering, scale, 64) : base};
     return compute(e, &ptxi_runs_sum, bits, sources, index ? 3 : 1, offset);
 }
 
@@ -102,20 +111,23 @@ static location locate_symbol(ptxi_emitter *e, const ptx_operand *name, unsigned
         return (location){constant_ref(l, 0, 64), offset, home.space};
     ptxi_symbol_item item = {ptx_symbol_definition(symbol), name->index};
     uint32_t number = ptxi_give_number(&l->work, &l->shared, item);
-    return (location){compute(e, &ptxi_runs_shared_address, bits, NULL, 0, number), offset, PTXI_SHARED};
+    return (location){compute(e, &ptxi_runs_shared_address, bits, NULL, 0, number), offset,
+                      PTXI_SHARED};
 }
 
 static ptxi_ref special_ref(ptxi_emitter *e, const ptx_symbol *symbol, unsigned element) {
     unsigned length = 0;
     unsigned bits = ptx_type_bits(ptxi_register_type(symbol, &length));
-    e->lowering->image->uses_reserved_shared |= symbol->special >= PTX_SREG_RESERVED_SMEM_OFFSET_BEGIN &&
-                                                symbol->special <= PTX_SREG_RESERVED_SMEM_OFFSET_1;
+    e->lowering->image->uses_reserved_shared |=
+        symbol->special >= PTX_SREG_RESERVED_SMEM_OFFSET_BEGIN &&
+        symbol->special <= PTX_SREG_RESERVED_SMEM_OFFSET_1;
     return compute(e, &ptxi_runs_special, bits, NULL, 0, 4 * (int64_t)symbol->special + element);
 }
 
 static bool is_register(const ptx_operand *operand) {
     unsigned length = 0;
-    return ptxi_has_symbol(operand) && ptxi_symbol_of(operand) && ptxi_register_type(ptxi_symbol_of(operand), &length);
+    return ptxi_has_symbol(operand) && ptxi_symbol_of(operand) &&
+           ptxi_register_type(ptxi_symbol_of(operand), &length);
 }
 
 /* A register, special or not, without its offset. `element` is for a vector that is named whole. */
@@ -126,8 +138,9 @@ static ptxi_ref named_ref(ptxi_emitter *e, const ptx_operand *name, unsigned ele
     unsigned length = 0;
     ptxi_register_type(symbol, &length);
     element = (is_component ? PTX_SELECTOR_DIGITS(selector) : element) % (length ? length : 1);
-    ptxi_ref ref = symbol->kind == PTX_SYMBOL_SPECIAL_REGISTER ? special_ref(e, symbol, element)
-                                                               : ptxi_register_ref(e, symbol, name->index);
+    ptxi_ref ref = symbol->kind == PTX_SYMBOL_SPECIAL_REGISTER
+                       ? special_ref(e, symbol, element)
+                       : ptxi_register_ref(e, symbol, name->index);
     if (symbol->kind != PTX_SYMBOL_SPECIAL_REGISTER)
         ref.at += element * ptxi_register_bytes(ref.bits);
     ref.flags = name->flags & (PTX_FLAG_NOT | PTX_FLAG_MINUS);
@@ -142,9 +155,13 @@ static location locate(ptxi_emitter *e, const ptx_operand *operand, unsigned bit
         return locate_symbol(e, operand, bits);
     const ptx_operand *index = &operand->items[1];
     const ptx_variable *array = ptx_symbol_variable(ptx_operand_symbol(operand->items));
-    uint64_t scale = array ? (uint64_t)ptx_type_bits(array->type) / 8 * (array->vector ? array->vector : 1) : 1;
+    uint64_t scale =
+        array ? (uint64_t)ptx_type_bits(array->type) / 8 * (array->vector ? array->vector : 1) : 1;
     location start = locate_symbol(e, operand->items, bits);
-    start.offset = (int64_t)((uint64_t)start.offset + scale * (ptxi_is_literal(index) ? ptxi_bits_of(index) : (uint64_t)ptx_operand_offset(index)));
+    start.offset =
+        (int64_t)((uint64_t)start.offset + scale * (ptxi_is_literal(index)
+                                                        ? ptxi_bits_of(index)
+                                                        : (uint64_t)ptx_operand_offset(index)));
     if (is_register(index)) {
         ptxi_ref position = named_ref(e, index, 0);
         start.base = sum(e, bits, start.base, &position, scale, 0);
@@ -152,13 +169,15 @@ static location locate(ptxi_emitter *e, const ptx_operand *operand, unsigned bit
     return start;
 }
 
-static ptxi_ref value_ref(ptxi_emitter *e, const ptx_operand *operand, ptx_modifier type, unsigned element) {
+static ptxi_ref value_ref(ptxi_emitter *e, const ptx_operand *operand, ptx_modifier type,
+                          unsigned element) {
     unsigned bits = ptx_type_bits(type) ? ptx_type_bits(type) : 64;
     bits = bits > 1 && bits < 8 ? 32 : bits;
     if (operand->kind == PTX_OPERAND_SINK)
         return temporary_at(e, 0, bits);
     if (ptxi_is_literal(operand)) {
-        ptxi_ref literal = constant_ref(e->lowering, ptxi_literal_as(operand->kind, ptxi_bits_of(operand), type), bits);
+        ptxi_ref literal = constant_ref(
+            e->lowering, ptxi_literal_as(operand->kind, ptxi_bits_of(operand), type), bits);
         literal.flags = operand->flags & PTX_FLAG_NOT;
         return literal;
     }
@@ -194,7 +213,8 @@ typedef struct arg_list {
     uint32_t count;
 } arg_list;
 
-static void lower_address(ptxi_emitter *e, ptxi_arg *arg, ptxi_ref *ref, const ptxi_expectation *expected) {
+static void lower_address(ptxi_emitter *e, ptxi_arg *arg, ptxi_ref *ref,
+                          const ptxi_expectation *expected) {
     location at = locate(e, arg->operand, 32 + 32 * (arg->operand->kind == PTX_OPERAND_ELEMENT));
     ptxi_space written = space_named(expected->space);
     *ref = at.base;
@@ -214,15 +234,22 @@ static void add_arg(ptxi_emitter *e, arg_list *list, const char *name, const ptx
     if (!refs || list->count == MOST_ARGS)
         return;
     ptxi_arg *arg = &list->items[list->count++];
-    *arg = (ptxi_arg){name, operand, refs, .count = (uint16_t)count, .type = (uint16_t)type, .access = expected->spec->access};
+    *arg = (ptxi_arg){name,
+                      operand,
+                      refs,
+                      .count = (uint16_t)count,
+                      .type = (uint16_t)type,
+                      .access = expected->spec->access};
     if (expected->spec->shape == PTXI_SHAPE_ADDRESS)
         lower_address(e, arg, refs, expected);
     for (uint32_t i = 0; i < count && !arg->is_address; i++)
-        refs[i] = has_braces ? value_ref(e, &operand->items[i], type, 0) : value_ref(e, operand, type, i);
+        refs[i] =
+            has_braces ? value_ref(e, &operand->items[i], type, 0) : value_ref(e, operand, type, i);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): a tuple holds no other.
-static void lower_operand(ptxi_emitter *e, arg_list *list, const ptx_operand *operand, const ptxi_expectation *expected) {
+static void lower_operand(ptxi_emitter *e, arg_list *list, const ptx_operand *operand,
+                          const ptxi_expectation *expected) {
     const char *name = ptxi_text(expected->spec->name);
     if (expected->items) {
         const ptx_operand *items = ptxi_has_items(operand) ? operand->items : operand;
@@ -258,8 +285,10 @@ static ptxi_call_slot variable_slot(ptxi_emitter *e, const ptx_symbol *symbol, u
     const ptx_variable *variable = symbol->variable;
     uint32_t length = variable->vector ? variable->vector : 1;
     if (variable->space != PTX_REG)
-        return (ptxi_call_slot){.offset = (uint32_t)ptxi_home_of(e->lowering->image, symbol, index).address,
-                                .bytes = (uint32_t)ptxi_storage_bytes(variable), .length = 1};
+        return (ptxi_call_slot){
+            .offset = (uint32_t)ptxi_home_of(e->lowering->image, symbol, index).address,
+            .bytes = (uint32_t)ptxi_storage_bytes(variable),
+            .length = 1};
     ptxi_ref ref = ptxi_register_ref(e, symbol, index);
     uint32_t bytes = (ref.bits + 7U) / 8;
     if (!ref.at) /* No instruction names it. */
@@ -276,16 +305,20 @@ ptxi_call_slots ptxi_lower_formals(ptxi_emitter *e, const ptxi_list *list) {
     return (ptxi_call_slots){slots, count};
 }
 
-static ptxi_call_slot actual_slot(ptxi_emitter *e, const ptx_operand *operand, const ptx_symbol *formal) {
+static ptxi_call_slot actual_slot(ptxi_emitter *e, const ptx_operand *operand,
+                                  const ptx_symbol *formal) {
     const ptx_symbol *symbol = ptxi_named(operand);
-    bool is_plain = symbol && !ptxi_selector_of(operand) && !ptxi_offset_of(operand) && !(operand->flags & PTX_FLAG_NOT);
-    if (is_plain && (ptxi_space_of(symbol) == PTX_REG || ptxi_home_of(e->lowering->image, symbol, 0).space == PTXI_LOCAL))
+    bool is_plain = symbol && !ptxi_selector_of(operand) && !ptxi_offset_of(operand) &&
+                    !(operand->flags & PTX_FLAG_NOT);
+    if (is_plain && (ptxi_space_of(symbol) == PTX_REG ||
+                     ptxi_home_of(e->lowering->image, symbol, 0).space == PTXI_LOCAL))
         return variable_slot(e, symbol, operand->index);
     ptxi_ref ref = value_ref(e, operand, formal ? formal->variable->type : PTX_B64, 0);
     return (ptxi_call_slot){ref, 0, (ref.bits + 7U) / 8, 1};
 }
 
-static ptxi_call_slots lower_actuals(ptxi_emitter *e, const ptx_operand *list, const ptxi_list *formals) {
+static ptxi_call_slots lower_actuals(ptxi_emitter *e, const ptx_operand *list,
+                                     const ptxi_list *formals) {
     uint32_t count = list ? list->count : 0;
     ptxi_call_slot *slots = PTXI_KEEP(e->lowering, count + 1, ptxi_call_slot);
     const ptx_symbol *formal = formals ? ptxi_first_parameter(formals) : NULL;
@@ -302,7 +335,8 @@ static const ptx_function *pattern_of(ptxi_call call) {
     if (ptx_symbol_kind_of(symbol) == PTX_SYMBOL_CALL_TARGETS)
         symbol = ptx_operand_symbol(ptx_statement_operand(symbol->statement, 1));
     else if (ptx_symbol_variable(symbol))
-        symbol = ptx_operand_symbol(ptx_operand_item(ptx_symbol_definition(symbol)->variable->initializer, 0));
+        symbol = ptx_operand_symbol(
+            ptx_operand_item(ptx_symbol_definition(symbol)->variable->initializer, 0));
     return ptx_symbol_function(symbol);
 }
 

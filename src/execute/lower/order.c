@@ -1,9 +1,10 @@
-/* The order of a function's blocks in its code: reverse postorder, with each loop's blocks together.
- * Then lanes that leave a loop wait beyond it for the others, whatever order the text had. */
+/* The order of a function's blocks in its code: reverse postorder, with each loop's blocks
+ * together. Then lanes that leave a loop wait beyond it for the others, whatever order the text
+ * had. */
 #include "execute/lower/lower.h"
 
-/* The loop whose list holds a block, which for a header is the one around its own. The function as a
- * whole is loop `count`. */
+/* The loop whose list holds a block, which for a header is the one around its own. The function as
+ * a whole is loop `count`. */
 static uint32_t parent_of(const ptx_flow *flow, uint32_t block) {
     const ptxi_block *info = &flow->blocks[block];
     uint32_t loop = info->loop == block ? info->outer_loop : info->loop;

@@ -3,10 +3,9 @@
 #include "execute/vector/vector.h"
 #include "sema/form/form.h"
 
-static const ptxi_semantics *const described[] = {
-    &ptxi_runs_unsupported,
+static const ptxi_semantics *const described[] = {&ptxi_runs_unsupported,
 #define X(name) &ptxi_runs_##name,
-    PTXI_EACH_SEMANTICS(X)
+                                                  PTXI_EACH_SEMANTICS(X)
 #undef X
 };
 
@@ -74,7 +73,8 @@ static const ptxi_mnemonic_facts *facts_of(ptxi_lowering *l, const ptxi_instruct
     ptxi_modes *modes = facts->modes ? NULL : PTXI_KEEP(l, 1, ptxi_modes);
     if (modes) {
         decode_modes(modes, mnemonic->words, instruction->signature->effects);
-        *facts = (ptxi_mnemonic_facts){modes, ptxi_find_vector_row(l->image->machine->vectors, modes, mnemonic->words)};
+        *facts = (ptxi_mnemonic_facts){
+            modes, ptxi_find_vector_row(l->image->machine->vectors, modes, mnemonic->words)};
         l->image->effects |= modes->effects;
     }
     return facts;
@@ -85,7 +85,8 @@ ptxi_decoded *ptxi_new_decoded(ptxi_emitter *e, const ptxi_semantics *semantics)
     ptxi_image *image = e->lowering->image;
     ptxi_decoded *decoded = PTXI_KEEP(e->lowering, 1, ptxi_decoded);
     if (decoded)
-        *decoded = (ptxi_decoded){e->statement, e->routine, semantics, &none, .site = (uint32_t)image->sites.count};
+        *decoded = (ptxi_decoded){e->statement, e->routine, semantics, &none,
+                                  .site = (uint32_t)image->sites.count};
     e->lowering->work.failed |= !PTXI_PUSH(&image->machine->allocator, &image->sites, decoded);
     return decoded;
 }
@@ -95,7 +96,8 @@ static void set_inline_refs(ptxi_op *op) {
     size_t count = 0;
     for (size_t i = decoded->arg_count; i-- > 0;)
         op->offset = decoded->args[i].is_address ? decoded->args[i].offset : op->offset;
-    for (const ptxi_arg *arg = decoded->args; arg && arg < decoded->args + decoded->arg_count; arg++)
+    for (const ptxi_arg *arg = decoded->args; arg && arg < decoded->args + decoded->arg_count;
+         arg++)
         for (size_t i = 0; i < arg->count && count < PTXI_INLINE_REFS; i++)
             op->at[count++] = arg->refs[i].at;
 }
@@ -105,7 +107,9 @@ ptxi_op *ptxi_emit_op(ptxi_emitter *e, const ptxi_decoded *decoded) {
         return NULL;
     ptxi_op *op = &e->ops.items[e->ops.count - 1];
     const ptxi_semantics *semantics = decoded->semantics;
-    op->body = semantics->scalar ? ptxi_run_scalar : semantics->collective ? ptxi_run_collective : semantics->handler;
+    op->body = semantics->scalar       ? ptxi_run_scalar
+               : semantics->collective ? ptxi_run_collective
+                                       : semantics->handler;
     set_inline_refs(op);
     return op;
 }
@@ -121,7 +125,8 @@ static void set_guard(ptxi_emitter *e, ptxi_op *op) {
 /* `mov.u32 %r1, %tid.x` has just put its source in a temporary, which can as well be %r1. */
 static ptxi_op *absorb_move(ptxi_emitter *e, const ptxi_decoded *move) {
     if (move->semantics != &ptxi_runs_move || !e->temporary_count || move->args[0].count != 1 ||
-        move->args[1].count != 1 || move->args[0].refs->bits != move->args[1].refs->bits || move->args[1].refs->flags)
+        move->args[1].count != 1 || move->args[0].refs->bits != move->args[1].refs->bits ||
+        move->args[1].refs->flags)
         return NULL;
     ptxi_op *op = &e->ops.items[e->ops.count - 1];
     *(ptxi_ref *)op->decoded->args->refs = *move->args->refs;
@@ -133,7 +138,9 @@ static const ptxi_semantics *semantics_of(const ptxi_instruction *instruction) {
     const ptxi_form *form = instruction->signature->form;
     ptxi_instance instance = {instruction->statement, instruction->signature};
     ptxi_binding binding = ptxi_binding_of(&instance);
-    return described[ptxi_holds(form->runs_if, &binding) && !instruction->statement->mnemonic->bank ? form->semantics : 0];
+    return described[ptxi_holds(form->runs_if, &binding) && !instruction->statement->mnemonic->bank
+                         ? form->semantics
+                         : 0];
 }
 
 static ptxi_op *lower_instruction(ptxi_emitter *e, const ptxi_instruction *instruction) {
@@ -151,7 +158,9 @@ static ptxi_op *lower_instruction(ptxi_emitter *e, const ptxi_instruction *instr
     ptxi_op *op = ptxi_has_failed(e) ? NULL : absorb_move(e, decoded);
     if (!op && (op = ptxi_emit_op(e, decoded))) {
         const ptxi_machine *machine = e->lowering->image->machine;
-        ptxi_handler *vector = machine->options.portable ? NULL : ptxi_choose_vector(machine->vectors, facts->vector, decoded);
+        ptxi_handler *vector = machine->options.portable
+                                   ? NULL
+                                   : ptxi_choose_vector(machine->vectors, facts->vector, decoded);
         op->body = vector ? vector : op->body;
     }
     if (op) {
@@ -171,8 +180,10 @@ static bool is_back_edge(const ptx_flow *flow, uint32_t from, uint32_t to) {
  * begin the next iteration without the others. */
 static void refer(linker *k, uint32_t from, uint32_t to, int32_t *entry, bool is_untaken) {
     ptxi_emitter *e = k->emitter;
-    bool goes_by_latch = k->back_edges[to] > 1 && from != PTXI_NONE && is_back_edge(&e->flow, from, to);
-    fixup pending = {(uint32_t)e->ops.count - 1, goes_by_latch ? e->flow.graph.count + to : to, NULL, is_untaken};
+    bool goes_by_latch =
+        k->back_edges[to] > 1 && from != PTXI_NONE && is_back_edge(&e->flow, from, to);
+    fixup pending = {(uint32_t)e->ops.count - 1, goes_by_latch ? e->flow.graph.count + to : to,
+                     NULL, is_untaken};
     pending.entry = entry;
     (void)PTXI_ADD(&e->flow.work, &k->fixups, pending);
 }
@@ -184,13 +195,15 @@ static void emit_jump(linker *k, uint32_t from, uint32_t to) {
 
 /* Falling into a block that has another way in is a jump too, which is where groups meet. */
 static void fall_through(linker *k, uint32_t block) {
-    if (k->positions[block + 1] != k->positions[block] + 1 || k->emitter->flow.blocks[block + 1].loop != k->emitter->flow.blocks[block].loop ||
+    if (k->positions[block + 1] != k->positions[block] + 1 ||
+        k->emitter->flow.blocks[block + 1].loop != k->emitter->flow.blocks[block].loop ||
         ptxi_length(k->emitter->flow.graph.predecessors, block + 1) > 1)
         emit_jump(k, block, block + 1);
 }
 
 static uint32_t block_named(const linker *k, const ptx_operand *label) {
-    return k->named_blocks.items[ptxi_find_number(&k->names, (ptxi_symbol_item){ptxi_symbol_of(label), 0})];
+    return k->named_blocks
+        .items[ptxi_find_number(&k->names, (ptxi_symbol_item){ptxi_symbol_of(label), 0})];
 }
 
 /* A label names the block of the next instruction, or an empty one just before that. */
@@ -210,7 +223,8 @@ static void name_blocks(linker *k) {
 }
 
 static void link_table(linker *k, uint32_t block, ptxi_op *op) {
-    const ptx_statement *list = ptx_operand_symbol(ptx_statement_operand(op->decoded->statement, 1))->statement;
+    const ptx_statement *list =
+        ptx_operand_symbol(ptx_statement_operand(op->decoded->statement, 1))->statement;
     int32_t *table = PTXI_KEEP(k->emitter->lowering, list->operand_count, int32_t);
     if (!table)
         return;
@@ -235,7 +249,8 @@ static bool link_last(linker *k, uint32_t block, ptxi_op *op) {
         link_table(k, block, op);
     PTXI_EACH_ITEM (next, k->emitter->flow.graph.successors, block)
         if (*next == block + 1)
-            return op->guard || !(op->decoded->modes->effects & (PTX_EFFECT_BRANCH | PTX_EFFECT_RETURN | PTX_EFFECT_EXIT));
+            return op->guard || !(op->decoded->modes->effects &
+                                  (PTX_EFFECT_BRANCH | PTX_EFFECT_RETURN | PTX_EFFECT_EXIT));
     /* A .noreturn func that returns after all. */
     if (semantics == &ptxi_runs_call)
         ptxi_emit_op(k->emitter, ptxi_new_decoded(k->emitter, &ptxi_runs_trap));
@@ -259,8 +274,10 @@ static void lower_block(linker *k, uint32_t block) {
 /* The loops that hold one block and not the next one, innermost first. */
 static void close_loops(linker *k, uint32_t block, uint32_t next) {
     const ptx_flow *flow = &k->emitter->flow;
-    uint32_t staying = flow->blocks[next].loop == next ? flow->blocks[next].outer_loop : flow->blocks[next].loop;
-    for (uint32_t loop = flow->blocks[block].loop; loop != staying && loop != PTXI_NONE; loop = flow->blocks[loop].outer_loop)
+    uint32_t staying =
+        flow->blocks[next].loop == next ? flow->blocks[next].outer_loop : flow->blocks[next].loop;
+    for (uint32_t loop = flow->blocks[block].loop; loop != staying && loop != PTXI_NONE;
+         loop = flow->blocks[loop].outer_loop)
         if (k->back_edges[loop] > 1) {
             k->starts[flow->graph.count + loop] = (uint32_t)k->emitter->ops.count;
             emit_jump(k, PTXI_NONE, loop);
@@ -270,7 +287,9 @@ static void close_loops(linker *k, uint32_t block, uint32_t next) {
 static void apply_fixups(const linker *k) {
     for (const fixup *f = k->fixups.items; f && f < k->fixups.items + k->fixups.count; f++) {
         ptxi_op *op = &k->emitter->ops.items[f->op];
-        *(f->entry ? f->entry : f->is_untaken ? &op->untaken : &op->taken) = (int32_t)(k->starts[f->label] - f->op);
+        *(f->entry        ? f->entry
+          : f->is_untaken ? &op->untaken
+                          : &op->taken) = (int32_t)(k->starts[f->label] - f->op);
     }
 }
 
@@ -299,7 +318,8 @@ static void keep_ops(ptxi_emitter *e) {
     char *room = ptxi_keep(e->lowering, e->ops.count + 1, sizeof(ptxi_op));
     if (!room)
         return;
-    ptxi_op *ops = (ptxi_op *)(room + (sizeof(ptxi_op) - (uintptr_t)room % sizeof(ptxi_op)) % sizeof(ptxi_op));
+    ptxi_op *ops =
+        (ptxi_op *)(room + (sizeof(ptxi_op) - (uintptr_t)room % sizeof(ptxi_op)) % sizeof(ptxi_op));
     memcpy(ops, e->ops.items, e->ops.count * sizeof *ops);
     for (ptxi_op *op = ops; op < ops + e->ops.count; op++) {
         bool needs_guarding = op->guard && op->decoded->semantics != &ptxi_runs_branch;

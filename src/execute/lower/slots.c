@@ -65,7 +65,8 @@ static void find_intervals(scan *s) {
     for (uint32_t i = 0; i < e->order_count; i++)
         scan_block(s, e->order[i]);
     for (size_t i = 0; i < flow->values.count; i++)
-        if (flow->values.items[i].kind == PTX_SSA_UNDEFINED || flow->values.items[i].kind == PTX_SSA_INPUT)
+        if (flow->values.items[i].kind == PTX_SSA_UNDEFINED ||
+            flow->values.items[i].kind == PTX_SSA_INPUT)
             s->intervals[flow->values.items[i].reg].is_cleared = true;
     /* A func may end with no ret, which is what reads its results. */
     PTXI_EACH_PARAMETER (result, &flow->function->results) {
@@ -76,7 +77,9 @@ static void find_intervals(scan *s) {
 }
 
 static uint32_t new_slot(scan *s, uint32_t bytes) {
-    return (uint32_t)ptxi_place_bytes(&s->frame_bytes, bytes, bytes < PTXI_NARROW_BYTES ? PTXI_PREDICATE_BYTES : PTXI_NARROW_BYTES);
+    return (uint32_t)ptxi_place_bytes(&s->frame_bytes, bytes,
+                                      bytes < PTXI_NARROW_BYTES ? PTXI_PREDICATE_BYTES
+                                                                : PTXI_NARROW_BYTES);
 }
 
 /* Which registers it may share with, or WIDTHS for none. */
@@ -90,7 +93,8 @@ static void share_slots(scan *s) {
     ptx_flow *flow = &s->emitter->flow;
     uint32_t *slots = s->emitter->slots;
     ptxi_pairs pairs = {0};
-    ptxi_lists events; /* At 2n, the registers that begin at position n; at 2n + 1, those that end. */
+    ptxi_lists
+        events; /* At 2n, the registers that begin at position n; at 2n + 1, those that end. */
     for (uint32_t reg = 0; reg < flow->registers.names.count; reg++)
         if (bytes_of(flow, reg) && !s->intervals[reg].is_cleared) {
             (void)PTXI_ADD(&flow->work, &pairs, (ptxi_pair){2 * s->intervals[reg].first, reg});
@@ -114,7 +118,8 @@ static void share_slots(scan *s) {
 static void list_unwritten(ptxi_emitter *e, uint32_t reg, ptxi_unwritten_register *to) {
     ptxi_symbol_item item = ptxi_register_name(&e->flow, reg);
     ptxi_decoded *site = ptxi_new_decoded(e, &ptxi_runs_nothing);
-    ptxi_phrase name = ptxi_phrase_of("%s", item.symbol ? ptxi_name_of(item.symbol) : "the carry flag");
+    ptxi_phrase name =
+        ptxi_phrase_of("%s", item.symbol ? ptxi_name_of(item.symbol) : "the carry flag");
     if (item.symbol && ptxi_is_range(item.symbol))
         ptxi_say(&name, "%u", item.index);
     char *text = PTXI_KEEP(e->lowering, strlen(name.text) + 1, char);
@@ -122,14 +127,16 @@ static void list_unwritten(ptxi_emitter *e, uint32_t reg, ptxi_unwritten_registe
         return;
     site->detail = memcpy(text, name.text, strlen(name.text) + 1);
     site->statement = item.symbol ? item.symbol->statement : NULL;
-    *to = (ptxi_unwritten_register){item.symbol ? ptxi_register_ref(e, item.symbol, item.index) : (ptxi_ref){.at = PTXI_CARRY_AT, .bits = 1},
+    *to = (ptxi_unwritten_register){item.symbol ? ptxi_register_ref(e, item.symbol, item.index)
+                                                : (ptxi_ref){.at = PTXI_CARRY_AT, .bits = 1},
                                     site->site};
 }
 
 /* A vector register is written a part at a time, so it would always seem to be one. */
 static bool is_unwritten(const ptx_flow *flow, const ptxi_value *value) {
     const ptx_symbol *symbol = ptxi_register_name(flow, value->reg).symbol;
-    return value->kind == PTX_SSA_UNDEFINED && (!symbol || (bytes_of(flow, value->reg) && !symbol->variable->vector));
+    return value->kind == PTX_SSA_UNDEFINED &&
+           (!symbol || (bytes_of(flow, value->reg) && !symbol->variable->vector));
 }
 
 static void find_unwritten(ptxi_emitter *e) {
@@ -137,7 +144,8 @@ static void find_unwritten(ptxi_emitter *e) {
     uint32_t count = 0;
     for (size_t i = 0; i < flow->values.count; i++)
         count += is_unwritten(flow, &flow->values.items[i]);
-    ptxi_unwritten_register *list = count ? PTXI_KEEP(e->lowering, count, ptxi_unwritten_register) : NULL;
+    ptxi_unwritten_register *list =
+        count ? PTXI_KEEP(e->lowering, count, ptxi_unwritten_register) : NULL;
     e->routine->unwritten = list;
     for (size_t i = 0; list && i < flow->values.count; i++)
         if (is_unwritten(flow, &flow->values.items[i]))
@@ -158,7 +166,8 @@ void ptxi_assign_slots(ptxi_emitter *e) {
             e->slots[reg] = new_slot(&s, bytes_of(flow, reg));
     e->routine->cleared_bytes = (uint32_t)s.frame_bytes;
     share_slots(&s);
-    e->routine->frame_bytes = e->temporaries_at = (uint32_t)ptxi_place_bytes(&s.frame_bytes, 0, PTXI_NARROW_BYTES);
+    e->routine->frame_bytes = e->temporaries_at =
+        (uint32_t)ptxi_place_bytes(&s.frame_bytes, 0, PTXI_NARROW_BYTES);
     flow->work.failed |= s.frame_bytes > LARGEST_FRAME;
     if (e->has_liveness)
         find_unwritten(e);

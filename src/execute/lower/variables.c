@@ -23,13 +23,16 @@ static uint64_t total_bytes(const ptx_variable *variable) {
     uint64_t bytes = 0;
     if (!variable->is_range)
         return ptxi_storage_bytes(variable);
-    return __builtin_mul_overflow(item_stride(variable), variable->range, &bytes) ? UINT64_MAX : bytes;
+    return __builtin_mul_overflow(item_stride(variable), variable->range, &bytes) ? UINT64_MAX
+                                                                                  : bytes;
 }
 
 ptxi_home ptxi_home_of(const ptxi_image *image, const ptx_symbol *symbol, uint32_t index) {
     symbol = ptx_symbol_definition(symbol);
-    if (symbol->kind == PTX_SYMBOL_FUNCTION && symbol->function->alias && !symbol->function->has_body)
-        symbol = ptx_symbol_definition(ptx_operand_symbol(ptx_statement_operand(symbol->function->alias, 1)));
+    if (symbol->kind == PTX_SYMBOL_FUNCTION && symbol->function->alias &&
+        !symbol->function->has_body)
+        symbol = ptx_symbol_definition(
+            ptx_operand_symbol(ptx_statement_operand(symbol->function->alias, 1)));
     const ptxi_home *known = symbol ? ptxi_symbol_map_find(&image->places, symbol) : NULL;
     ptxi_home home = known ? *known : (ptxi_home){0};
     if (symbol && ptxi_space_of(symbol) == PTX_SHARED)
@@ -42,11 +45,13 @@ ptxi_home ptxi_home_of(const ptxi_image *image, const ptx_symbol *symbol, uint32
 static void refuse_size(ptxi_lowering *l, const ptx_symbol *symbol) {
     if (!l->report.error_count)
         ptxi_error(&l->report, ptxi_symbol_span(symbol), PTXI_CODE_UNSUPPORTED,
-                   "%s is too large, or too strictly aligned, for the CPU device", ptxi_name_of(symbol));
+                   "%s is too large, or too strictly aligned, for the CPU device",
+                   ptxi_name_of(symbol));
 }
 
 /* Puts a variable at the next place from *end that suits it, and leaves `gap` bytes after it. */
-static uint32_t place(ptxi_lowering *l, placed_list *list, uint64_t *end, const ptx_symbol *symbol, uint32_t gap) {
+static uint32_t place(ptxi_lowering *l, placed_list *list, uint64_t *end, const ptx_symbol *symbol,
+                      uint32_t gap) {
     uint64_t bytes = total_bytes(symbol->variable);
     uint64_t offset = ptxi_place_bytes(end, bytes, ptxi_effective_alignment(symbol->variable));
     if (*end > INT32_MAX)
@@ -71,21 +76,25 @@ uint64_t ptxi_literal_as(ptx_operand_kind kind, uint64_t bits, ptx_modifier type
         return bits != 0;
     if (kind != PTX_OPERAND_FLOAT64 || ptx_type_bits(type) == 64)
         return ptxi_low_bits(bits, type ? ptx_type_bits(type) : 64);
-    return ptxi_encode(ptxi_format_of(ptx_type_bits(type) == 32 ? PTX_F32 : PTX_F16), ptxi_as_double(bits),
-                       (ptxi_rounding){0});
+    return ptxi_encode(ptxi_format_of(ptx_type_bits(type) == 32 ? PTX_F32 : PTX_F16),
+                       ptxi_as_double(bits), (ptxi_rounding){0});
 }
 
 static uint64_t address_in_initializer(const ptxi_image *image, const ptx_operand *name) {
     ptxi_home home = ptxi_home_of(image, ptxi_symbol_of(name), name->index);
-    bool is_generic = name->kind == PTX_OPERAND_GENERIC || ptx_module_version(image->module) < PTX_ISA(3, 1);
-    return (is_generic ? ptxi_window_of(home.space) : 0) + home.address + (uint64_t)ptxi_offset_of(name);
+    bool is_generic =
+        name->kind == PTX_OPERAND_GENERIC || ptx_module_version(image->module) < PTX_ISA(3, 1);
+    return (is_generic ? ptxi_window_of(home.space) : 0) + home.address +
+           (uint64_t)ptxi_offset_of(name);
 }
 
-static uint64_t element_value(const ptxi_image *image, const ptx_operand *element, ptx_modifier type) {
+static uint64_t element_value(const ptxi_image *image, const ptx_operand *element,
+                              ptx_modifier type) {
     uint64_t mask = element->kind == PTX_OPERAND_MASK ? ptx_operand_bits(element->items) : 0;
     const ptx_operand *value = mask ? &element->items[1] : element;
     uint64_t bits = ptxi_has_symbol(value) ? address_in_initializer(image, value)
-                    : ptxi_literal_as(value->kind, ptx_operand_bits(value), mask ? PTX_U64 : type);
+                                           : ptxi_literal_as(value->kind, ptx_operand_bits(value),
+                                                             mask ? PTX_U64 : type);
     return mask ? (bits & mask) >> __builtin_ctzll(mask) : bits;
 }
 
@@ -105,8 +114,8 @@ static uint64_t item_bytes(const ptx_variable *variable, size_t depth) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): PTX_MAX_INITIALIZER_NESTING bounds it.
-static void initialize(const ptxi_image *image, const ptx_variable *variable, const ptx_operand *value,
-                       size_t depth, uint8_t *bytes, uint64_t room) {
+static void initialize(const ptxi_image *image, const ptx_variable *variable,
+                       const ptx_operand *value, size_t depth, uint8_t *bytes, uint64_t room) {
     bool is_packed = value->kind == PTX_OPERAND_PACKED;
     if (!is_packed && value->kind != PTX_OPERAND_VECTOR) {
         store_element(bytes, room, element_value(image, value, variable->type), variable->type);
@@ -116,7 +125,8 @@ static void initialize(const ptxi_image *image, const ptx_variable *variable, co
     for (uint64_t i = 0, at = 0; i < value->count && at < room; i++, at += stride)
         if (is_packed)
             store_element(bytes + at, room - at,
-                          ptxi_literal_as(value->packed->kind, ptx_operand_packed_bits(value, i), variable->type),
+                          ptxi_literal_as(value->packed->kind, ptx_operand_packed_bits(value, i),
+                                          variable->type),
                           variable->type);
         else
             initialize(image, variable, &value->items[i], depth + 1, bytes + at, room - at);
@@ -127,12 +137,14 @@ static void initialize(const ptxi_image *image, const ptx_variable *variable, co
 // NOLINTNEXTLINE(misc-no-recursion): a func inside a body has no body of its own.
 static void list_statics(ptxi_lowering *l, const ptxi_list *list, symbols *found) {
     PTXI_EACH_STATEMENT (statement, list) {
-        const ptx_symbol *symbol = statement->kind == PTX_STATEMENT_VARIABLE ? statement->symbol : NULL;
+        const ptx_symbol *symbol =
+            statement->kind == PTX_STATEMENT_VARIABLE ? statement->symbol : NULL;
         ptx_modifier space = symbol ? ptxi_space_of(symbol) : PTX_MODIFIER_NONE;
         if (statement->kind == PTX_STATEMENT_FUNCTION)
             list_statics(l, &statement->symbol->function->body, found);
-        else if ((space == PTX_GLOBAL || space == PTX_CONST) && ptx_symbol_definition(symbol) == symbol &&
-                 ptxi_is_definition(symbol) && total_bytes(symbol->variable))
+        else if ((space == PTX_GLOBAL || space == PTX_CONST) &&
+                 ptx_symbol_definition(symbol) == symbol && ptxi_is_definition(symbol) &&
+                 total_bytes(symbol->variable))
             (void)PTXI_ADD(&l->work, found, symbol);
     }
 }
@@ -154,11 +166,13 @@ static void place_statics(ptxi_lowering *l, const symbols *statics) {
     for (size_t i = 0; i < statics->count && !l->work.failed; i++) {
         const ptx_symbol *symbol = statics->items[i];
         if (ptxi_space_of(symbol) == PTX_GLOBAL) {
-            ptxi_set_home(l, symbol, PTXI_GLOBAL, allocate(l, total_bytes(symbol->variable), symbol));
+            ptxi_set_home(l, symbol, PTXI_GLOBAL,
+                          allocate(l, total_bytes(symbol->variable), symbol));
             continue;
         }
         uint32_t gap = end < PTXI_CONST_START ? PTXI_RED_ZONE : 0;
-        ptxi_set_home(l, symbol, PTXI_CONST, PTXI_CONST_START + place(l, &constants, &end, symbol, gap));
+        ptxi_set_home(l, symbol, PTXI_CONST,
+                      PTXI_CONST_START + place(l, &constants, &end, symbol, gap));
         if (end > PTXI_PARAM_START - 2 * PTXI_CONST_START)
             refuse_size(l, symbol);
     }
@@ -175,11 +189,13 @@ void ptxi_create_variables(ptxi_lowering *l) {
     for (size_t i = 0; i < statics.count && !l->work.failed && !l->report.error_count; i++) {
         const ptx_variable *variable = statics.items[i]->variable;
         ptxi_home home = ptxi_home_of(image, statics.items[i], 0);
-        uint64_t address = home.space == PTXI_CONST ? image->const_bank + home.address - PTXI_CONST_START : home.address;
+        uint64_t address = home.space == PTXI_CONST
+                               ? image->const_bank + home.address - PTXI_CONST_START
+                               : home.address;
         ptxi_allocation memory = ptxi_allocation_at(&image->machine->memory, address);
         if (variable->initializer)
-            initialize(image, variable, variable->initializer, 0, memory.bytes + (address - memory.address),
-                       ptxi_storage_bytes(variable));
+            initialize(image, variable, variable->initializer, 0,
+                       memory.bytes + (address - memory.address), ptxi_storage_bytes(variable));
     }
 }
 
@@ -191,11 +207,13 @@ typedef struct stack_frame {
     uint64_t end;
 } stack_frame;
 
-static void place_on_stack(ptxi_lowering *l, stack_frame *frame, const ptx_symbol *symbol, bool is_listed) {
+static void place_on_stack(ptxi_lowering *l, stack_frame *frame, const ptx_symbol *symbol,
+                           bool is_listed) {
     uint32_t alignment = ptxi_effective_alignment(symbol->variable);
     bool has_gap = ptxi_space_of(symbol) == PTX_LOCAL;
-    ptxi_set_home(l, symbol, PTXI_LOCAL, place(l, is_listed ? &frame->variables : NULL, &frame->end, symbol,
-                                               has_gap ? PTXI_RED_ZONE / 4 : 0));
+    ptxi_set_home(l, symbol, PTXI_LOCAL,
+                  place(l, is_listed ? &frame->variables : NULL, &frame->end, symbol,
+                        has_gap ? PTXI_RED_ZONE / 4 : 0));
     if (alignment > frame->routine->local_alignment)
         frame->routine->local_alignment = alignment;
 }
@@ -204,13 +222,15 @@ static bool is_placed(const ptxi_lowering *l, const ptx_symbol *symbol) {
     return ptxi_home_of(l->image, symbol, 0).space != PTXI_GENERIC;
 }
 
-static void place_all(ptxi_lowering *l, stack_frame *frame, const ptxi_list *list, ptx_modifier space, bool is_unsized) {
+static void place_all(ptxi_lowering *l, stack_frame *frame, const ptxi_list *list,
+                      ptx_modifier space, bool is_unsized) {
     PTXI_EACH_PARAMETER (symbol, list)
         if (ptxi_space_of(symbol) == space && ptxi_is_unsized(symbol->variable) == is_unsized)
             place_on_stack(l, frame, symbol, true);
 }
 
-/* Each call has its own block of .param variables, so those of different blocks share their room. */
+/* Each call has its own block of .param variables, so those of different blocks share their room.
+ */
 static void place_call_variables(ptxi_lowering *l, stack_frame *frame) {
     PTXI_ARRAY(uint64_t) outer = {0};
     uint64_t greatest = frame->end;
@@ -220,8 +240,8 @@ static void place_call_variables(ptxi_lowering *l, stack_frame *frame) {
             (void)PTXI_ADD(&l->work, &outer, frame->end);
         else if (statement->kind == PTX_STATEMENT_CLOSE && outer.count)
             frame->end = outer.items[--outer.count];
-        else if (statement->kind == PTX_STATEMENT_VARIABLE && ptxi_space_of(statement->symbol) == PTX_PARAM &&
-                 !is_placed(l, statement->symbol))
+        else if (statement->kind == PTX_STATEMENT_VARIABLE &&
+                 ptxi_space_of(statement->symbol) == PTX_PARAM && !is_placed(l, statement->symbol))
             place_on_stack(l, frame, statement->symbol, false);
         greatest = frame->end > greatest ? frame->end : greatest;
     }
@@ -230,10 +250,12 @@ static void place_call_variables(ptxi_lowering *l, stack_frame *frame) {
 
 static void place_kernel_parameters(ptxi_lowering *l, ptxi_routine *kernel) {
     placed_list list = {0};
-    ptxi_parameter_walk walk = ptxi_walk_inputs(kernel->function, ptx_module_version(l->image->module));
+    ptxi_parameter_walk walk =
+        ptxi_walk_inputs(kernel->function, ptx_module_version(l->image->module));
     while (ptxi_next_placed_parameter(&walk)) {
         uint32_t bytes = (uint32_t)ptxi_storage_bytes(walk.symbol->variable);
-        (void)PTXI_ADD(&l->work, &list, (ptxi_placed){walk.symbol, (uint32_t)walk.offset, bytes, 0});
+        (void)PTXI_ADD(&l->work, &list,
+                       (ptxi_placed){walk.symbol, (uint32_t)walk.offset, bytes, 0});
         ptxi_set_home(l, walk.symbol, PTXI_PARAM, PTXI_PARAM_START + walk.offset);
     }
     kernel->kernel_parameters = keep_placement(l, &list, walk.end);
@@ -254,15 +276,16 @@ void ptxi_place_locals(ptxi_lowering *l, ptxi_routine *routine) {
     place_call_variables(l, &frame);
     if (function->kind != PTX_FUNCTION_ENTRY)
         place_all(l, &frame, &function->parameters, PTX_PARAM, true);
-    routine->locals = keep_placement(l, &frame.variables, frame.end + (frame.variables.count && !frame.end));
+    routine->locals =
+        keep_placement(l, &frame.variables, frame.end + (frame.variables.count && !frame.end));
 }
 
 /* ---- Shared memory ---- */
 
 /* Each variable keeps the offset that ptxas gives it, modulo `gap`, and so its alignment and its
  * banks. The gaps get narrower where a matrix descriptor could not otherwise reach the end. */
-static void lay_out_kernel(ptxi_lowering *l, ptxi_routine *kernel, const ptxi_footprints *footprints,
-                           ptxi_shared_layout layout) {
+static void lay_out_kernel(ptxi_lowering *l, ptxi_routine *kernel,
+                           const ptxi_footprints *footprints, ptxi_shared_layout layout) {
     placed_list list = {0};
     size_t count = footprints->reached.count;
     uint32_t gap = PTXI_SHARED_RESERVED;
@@ -272,13 +295,16 @@ static void lay_out_kernel(ptxi_lowering *l, ptxi_routine *kernel, const ptxi_fo
         const ptxi_node *node = footprints->reached.items[i].node;
         const ptx_variable *variable = node->symbol->variable;
         uint32_t alignment = ptxi_effective_alignment(variable);
-        bool follows_dynamic = i && ptxi_is_unsized(footprints->reached.items[i - 1].node->symbol->variable);
+        bool follows_dynamic =
+            i && ptxi_is_unsized(footprints->reached.items[i - 1].node->symbol->variable);
         if (i && !follows_dynamic && shift + gap <= room)
             shift += gap;
         shift = ptxi_place_bytes(&shift, 0, alignment);
-        ptxi_symbol_item item = {node->symbol, node->member == PTXI_WHOLE_SYMBOL ? 0 : node->member};
+        ptxi_symbol_item item = {node->symbol,
+                                 node->member == PTXI_WHOLE_SYMBOL ? 0 : node->member};
         (void)PTXI_ADD(&l->work, &list,
-                       (ptxi_placed){node->symbol, (uint32_t)(shift + footprints->reached.items[i].offset),
+                       (ptxi_placed){node->symbol,
+                                     (uint32_t)(shift + footprints->reached.items[i].offset),
                                      (uint32_t)ptxi_storage_bytes(variable),
                                      ptxi_give_number(&l->work, &l->shared, item)});
         if (shift + layout.bytes > PTXI_CONST_START / 2)
@@ -299,7 +325,8 @@ void ptxi_place_shared(ptxi_lowering *l) {
     }
     if (is_used)
         ptxi_footprints_init(&footprints, &graph, ptxi_is_shared_variable);
-    for (ptxi_routine *kernel = image->routines; kernel < image->routines + image->routine_count; kernel++) {
+    for (ptxi_routine *kernel = image->routines; kernel < image->routines + image->routine_count;
+         kernel++) {
         kernel->shared.end = PTXI_SHARED_RESERVED;
         if (!is_used || !kernel->ops || kernel->function->kind != PTX_FUNCTION_ENTRY)
             continue;

@@ -10,19 +10,31 @@ unsigned ptxi_container_bits(const ptxi_modes *modes, ptx_modifier type) {
 
 ptxi_product ptxi_product_of(const ptxi_modes *modes) {
     const uint16_t *shape = ptxi_modifiers[modes->shape].shape;
-    return (ptxi_product){.m = shape[0], .n = shape[1], .k = shape[2] / (ptxi_has(modes, PTX_B1) ? 32 : 1),
-                          .is_sparse = ptxi_has(modes, PTX_SP) || ptxi_has(modes, PTX_SP_ORDERED_METADATA),
-                          .saturates = ptxi_has(modes, PTX_SATFINITE), .modes = modes};
+    return (ptxi_product){.m = shape[0],
+                          .n = shape[1],
+                          .k = shape[2] / (ptxi_has(modes, PTX_B1) ? 32 : 1),
+                          .is_sparse =
+                              ptxi_has(modes, PTX_SP) || ptxi_has(modes, PTX_SP_ORDERED_METADATA),
+                          .saturates = ptxi_has(modes, PTX_SATFINITE),
+                          .modes = modes};
 }
 
 ptxi_fragment ptxi_fragment_of_a(const ptxi_product *p, const ptxi_arg *arg) {
     unsigned bits = ptxi_container_bits(p->modes, p->a.type);
-    return (ptxi_fragment){arg, p->a.elements, bits, p->m, p->is_sparse ? p->k / 2 : p->k, bits < 32 ? 32 / bits : 1, p->k, 1};
+    return (ptxi_fragment){arg,
+                           p->a.elements,
+                           bits,
+                           p->m,
+                           p->is_sparse ? p->k / 2 : p->k,
+                           bits < 32 ? 32 / bits : 1,
+                           p->k,
+                           1};
 }
 
 ptxi_fragment ptxi_fragment_of_b(const ptxi_product *p, const ptxi_arg *arg) {
     unsigned bits = ptxi_container_bits(p->modes, p->b.type);
-    return (ptxi_fragment){arg, p->b.elements, bits, p->n, p->k, bits < 32 ? 32 / bits : 1, 1, p->n};
+    return (ptxi_fragment){arg, p->b.elements, bits, p->n, p->k, bits < 32 ? 32 / bits : 1,
+                           1,   p->n};
 }
 
 ptxi_fragment ptxi_fragment_of_c(const ptxi_product *p, const ptxi_arg *arg, ptx_modifier type) {
@@ -33,7 +45,8 @@ ptxi_fragment ptxi_fragment_of_c(const ptxi_product *p, const ptxi_arg *arg, ptx
 static size_t place_of(const ptxi_fragment *f, size_t index) {
     size_t run = index / f->run;
     size_t tiles = f->lines / 8;
-    return run % tiles * 8 * f->line_step + (run / tiles * 4 * f->run + index % f->run) * f->element_step;
+    return run % tiles * 8 * f->line_step +
+           (run / tiles * 4 * f->run + index % f->run) * f->element_step;
 }
 
 static size_t lane_step(const ptxi_fragment *f, unsigned lane) {
@@ -50,7 +63,8 @@ void ptxi_read_fragment(const ptxi_warp *w, ptxi_fragment f) {
         for (unsigned lane = 0; f.bits < 64 && lane < PTXI_LANES; lane++)
             f.elements[first + lane_step(&f, lane)] = lanes[lane] >> shift & all;
         for (unsigned lane = 0; f.bits == 64 && lane < PTXI_LANES; lane++)
-            memcpy(f.elements + 2 * (first + lane_step(&f, lane)), lanes + 2 * (size_t)lane, sizeof(uint64_t));
+            memcpy(f.elements + 2 * (first + lane_step(&f, lane)), lanes + 2 * (size_t)lane,
+                   sizeof(uint64_t));
     }
 }
 
@@ -61,9 +75,11 @@ void ptxi_write_fragment(const ptxi_warp *w, ptxi_fragment f) {
         size_t first = place_of(&f, index % (f.lines * f.length / PTXI_LANES));
         unsigned shift = index % each * f.bits;
         for (unsigned lane = 0; f.bits < 64 && lane < PTXI_LANES; lane++)
-            lanes[lane] = (shift ? lanes[lane] : 0) | f.elements[first + lane_step(&f, lane)] << shift;
+            lanes[lane] = (shift ? lanes[lane] : 0) | f.elements[first + lane_step(&f, lane)]
+                                                          << shift;
         for (unsigned lane = 0; f.bits == 64 && lane < PTXI_LANES; lane++)
-            memcpy(lanes + 2 * (size_t)lane, f.elements + 2 * (first + lane_step(&f, lane)), sizeof(uint64_t));
+            memcpy(lanes + 2 * (size_t)lane, f.elements + 2 * (first + lane_step(&f, lane)),
+                   sizeof(uint64_t));
     }
 }
 
@@ -82,7 +98,8 @@ void ptxi_read_sparsity(const ptxi_warp *w, const ptxi_op *op, const ptxi_produc
     unsigned first = (unsigned)ptxi_named_value(w, op, "selector", 0, 0) * groups / 4;
     for (unsigned row = 0; row < p->m; row++)
         for (unsigned group = 0; group < groups; group++) {
-            unsigned lane = row % 8 * 4 + (first + (bits > 8 ? group / 4 : row / 8 + group / 8 * 2)) % 4;
+            unsigned lane =
+                row % 8 * 4 + (first + (bits > 8 ? group / 4 : row / 8 + group / 8 * 2)) % 4;
             unsigned nibble = bits > 8 ? row / 8 * 4 + group % 4 : group % 8;
             p->metadata[row * groups + group] = lanes[lane] >> 4 * nibble & 0xF;
         }

@@ -1,8 +1,8 @@
 #include "execute/matrix/product.h"
 
-#include "isa/formats.h"
 #include "execute/ops/scalar.h"
 #include "execute/vector/vector.h"
+#include "isa/formats.h"
 
 #include <fenv.h>
 #include <math.h>
@@ -48,7 +48,8 @@ void ptxi_expand_sparse(const ptxi_product *p, unsigned element_bits) {
             uint32_t spread[8] = {0};
             for (size_t i = 0; i < width / 2; i++) {
                 size_t index = p->metadata[row * groups + group] >> (i * 4 / width * 2) & 3;
-                spread[index * width / 4 + (width == 8 ? i % 2 : 0)] = elements[group * width / 2 + i];
+                spread[index * width / 4 + (width == 8 ? i % 2 : 0)] =
+                    elements[group * width / 2 + i];
             }
             memcpy(elements + group * width, spread, width * sizeof *spread);
         }
@@ -57,7 +58,9 @@ void ptxi_expand_sparse(const ptxi_product *p, unsigned element_bits) {
 /* ---- Floating point ---- */
 
 static double scale_of(const ptxi_product *p, const ptxi_factor *factor, size_t line, size_t k) {
-    return p->scale_count ? ptxi_decode_float(ptxi_format_of(p->scale_type), factor->scales[line][k * p->scale_count / p->k]) : 1;
+    return p->scale_count ? ptxi_decode_float(ptxi_format_of(p->scale_type),
+                                              factor->scales[line][k * p->scale_count / p->k])
+                          : 1;
 }
 
 static bool scale_element(const ptxi_factor *factor, size_t index, double scale) {
@@ -88,15 +91,18 @@ static bool is_kept(const ptxi_product *p, size_t row, size_t k) {
     unsigned groups = ptxi_sparse_groups(p, ptx_type_bits(p->a.type) < 32 ? 16 : 32);
     size_t width = p->k / groups;
     unsigned indices = p->metadata[row * groups + k / width];
-    return p->a.type == PTX_E2M1 || (indices & 3) * width / 4 == k % width || (indices >> 2) * width / 4 == k % width;
+    return p->a.type == PTX_E2M1 || (indices & 3) * width / 4 == k % width ||
+           (indices >> 2) * width / 4 == k % width;
 }
 
 void ptxi_add_special_products(const ptxi_product *p) {
     for (size_t row = 0; row < p->m; row++)
         for (size_t k = 0; k < p->k; k++) {
             double a = value_of(&p->a, row * p->k + k) * scale_of(p, &p->a, row, k);
-            for (size_t column = 0; column < p->n && (!p->is_sparse || is_kept(p, row, k)); column++) {
-                double term = a * value_of(&p->b, k * p->n + column) * scale_of(p, &p->b, column, k);
+            for (size_t column = 0; column < p->n && (!p->is_sparse || is_kept(p, row, k));
+                 column++) {
+                double term =
+                    a * value_of(&p->b, k * p->n + column) * scale_of(p, &p->b, column, k);
                 p->sums[row * p->n + column] += isfinite(term) ? 0 : (float)term;
             }
         }
@@ -105,7 +111,13 @@ void ptxi_add_special_products(const ptxi_product *p) {
 /* As measured by Khattak and Mikaitis, "Accurate Models of NVIDIA Tensor Cores". */
 static ptxi_dot_rule rule_for(unsigned gpu, const ptxi_product *p) {
     unsigned bits = ptx_type_bits(p->a.type);
-    ptxi_dot_rule rule = {gpu >= 90 ? 16 : gpu >= 75 ? 8 : 4, gpu >= 90 ? 25 : gpu >= 75 ? 24 : 23, 23};
+    ptxi_dot_rule rule = {gpu >= 90   ? 16
+                          : gpu >= 75 ? 8
+                                      : 4,
+                          gpu >= 90   ? 25
+                          : gpu >= 75 ? 24
+                                      : 23,
+                          23};
     if (gpu == 89 && bits == 8)
         rule = (ptxi_dot_rule){16, 13, 13};
     rule.block = rule.block * (p->is_sparse ? 2 : 1) / (bits == 32 ? 2 : 1);
@@ -128,7 +140,9 @@ static void multiply_floats(const ptxi_machine *machine, ptxi_product *p) {
         p->c[i] = (uint32_t)ptxi_encode(half, p->sums[i], (ptxi_rounding){0});
     ptxi_format format = ptxi_format_of(p->d_type);
     for (size_t i = 0; p->saturates && i < cells; i++)
-        p->c[i] = isnan(p->sums[i]) ? 0 : (uint32_t)ptxi_encode(format, p->sums[i], (ptxi_rounding){.saturates = true});
+        p->c[i] = isnan(p->sums[i]) ? 0
+                                    : (uint32_t)ptxi_encode(format, p->sums[i],
+                                                            (ptxi_rounding){.saturates = true});
 }
 
 static double double_at(const uint32_t *elements, size_t index) {
@@ -142,7 +156,8 @@ static void multiply_doubles(const ptxi_product *p) {
     for (size_t cell = 0; cell < (size_t)p->m * p->n; cell++) {
         double sum = double_at(p->c, cell);
         for (size_t k = 0; k < p->k; k++)
-            sum = fma(double_at(p->a.elements, cell / p->n * p->k + k), double_at(p->b.elements, k * p->n + cell % p->n), sum);
+            sum = fma(double_at(p->a.elements, cell / p->n * p->k + k),
+                      double_at(p->b.elements, k * p->n + cell % p->n), sum);
         memcpy(p->c + 2 * cell, &sum, sizeof sum);
     }
     fesetround(FE_TONEAREST);
@@ -156,7 +171,8 @@ static void extend(const ptxi_factor *factor, size_t count) {
         factor->elements[i] = (factor->elements[i] ^ sign) - sign;
 }
 
-static void add_row(const ptxi_product *p, uint32_t a, const uint32_t *restrict b, uint32_t *restrict sums) {
+static void add_row(const ptxi_product *p, uint32_t a, const uint32_t *restrict b,
+                    uint32_t *restrict sums) {
     for (size_t j = 0; p->a.type != PTX_B1 && j < p->n; j++)
         sums[j] += a * b[j];
     for (size_t j = 0; p->a.type == PTX_B1 && j < p->n; j++)

@@ -20,9 +20,9 @@ typedef struct ptxi_factor {
 
 /* How a generation of tensor cores adds. */
 typedef struct ptxi_dot_rule {
-    unsigned block; /* How many products are added at once. */
+    unsigned block;       /* How many products are added at once. */
     int32_t aligned_bits; /* The fraction bits that each keeps, at the largest one's exponent. */
-    int32_t result_bits; /* Those of an .f32 sum. */
+    int32_t result_bits;  /* Those of an .f32 sum. */
 } ptxi_dot_rule;
 
 typedef struct ptxi_product {
@@ -30,14 +30,14 @@ typedef struct ptxi_product {
     ptxi_factor a, b;
     ptx_modifier c_type, d_type;
     ptx_modifier scale_type;
-    unsigned scale_count;    /* 0 without block scaling. */
-    unsigned c_halvings;     /* c is first divided by 2 this many times. */
-    bool is_sparse;          /* The first half of each row of a holds the elements that are kept. */
+    unsigned scale_count; /* 0 without block scaling. */
+    unsigned c_halvings;  /* c is first divided by 2 this many times. */
+    bool is_sparse;       /* The first half of each row of a holds the elements that are kept. */
     bool saturates;
     const ptxi_modes *modes; /* For the operation on bits, and the rounding of .f64. */
 
-    uint32_t *c;         /* By rows. It becomes d. */
-    uint8_t *metadata;   /* For each row of a sparse a, ptxi_sparse_groups of 4 bits, a byte each. */
+    uint32_t *c;       /* By rows. It becomes d. */
+    uint8_t *metadata; /* For each row of a sparse a, ptxi_sparse_groups of 4 bits, a byte each. */
     float *sums;
     ptxi_dot_rule rule;
 } ptxi_product;
@@ -54,7 +54,8 @@ static inline unsigned ptxi_sparse_groups(const ptxi_product *p, unsigned elemen
     return p->k / (element_bits == 32 ? 2 : element_bits == 4 ? 8 : 4);
 }
 
-/* Moves the kept elements of each row to their places. `element_bits` is their width in a register. */
+/* Moves the kept elements of each row to their places. `element_bits` is their width in a register.
+ */
 void ptxi_expand_sparse(const ptxi_product *p, unsigned element_bits);
 
 /* For vector/dot.c. The first says if a scale is NaN, and the second adds what is not finite. */

@@ -6,8 +6,8 @@ enum {
     ROW_BYTES = 16
 };
 
-/* Where byte `i` of a lane's register is, among the eight rows that the register holds. A transposed
- * matrix of bytes has rows of 16 elements. */
+/* Where byte `i` of a lane's register is, among the eight rows that the register holds. A
+ * transposed matrix of bytes has rows of 16 elements. */
 static unsigned place_of(const ptxi_modes *modes, unsigned lane, unsigned i) {
     if (!ptxi_has(modes, PTX_TRANS))
         return 4 * lane + i;
@@ -32,11 +32,13 @@ static void unpack(const ptxi_modes *modes, uint8_t row[ROW_BYTES]) {
     }
 }
 
-void ptxi_distribute_rows(const ptxi_decoded *decoded, uint8_t rows[PTXI_LANES][16], uint32_t registers[4][PTXI_LANES]) {
+void ptxi_distribute_rows(const ptxi_decoded *decoded, uint8_t rows[PTXI_LANES][16],
+                          uint32_t registers[4][PTXI_LANES]) {
     const ptxi_modes *modes = decoded->modes;
     const uint8_t *bytes = (const uint8_t *)rows;
     unsigned count = decoded->args->count;
-    for (unsigned row = 0; row < 8 * count && !ptxi_has(modes, PTX_B16) && !ptxi_has(modes, PTX_B8); row++)
+    for (unsigned row = 0; row < 8 * count && !ptxi_has(modes, PTX_B16) && !ptxi_has(modes, PTX_B8);
+         row++)
         unpack(modes, rows[row]);
     if (!ptxi_has(modes, PTX_TRANS)) {
         memcpy(registers, rows, count * sizeof *registers);
@@ -54,9 +56,11 @@ static ptxi_mask row_lanes(const ptxi_arg *registers, ptxi_mask mask) {
 }
 
 static bool is_in_shared(ptxi_actor by, ptxi_pointer pointer) {
-    if (pointer.space || pointer.address < PTXI_WINDOW_BYTES || ptxi_space_at(pointer.address) == PTXI_SHARED)
+    if (pointer.space || pointer.address < PTXI_WINDOW_BYTES ||
+        ptxi_space_at(pointer.address) == PTXI_SHARED)
         return true;
-    return ptxi_halt(by, PTXI_CODE_ADDRESS_SPACE, "a row's address, 0x%" PRIx64 ", is not in shared memory", pointer.address);
+    return ptxi_halt(by, PTXI_CODE_ADDRESS_SPACE,
+                     "a row's address, 0x%" PRIx64 ", is not in shared memory", pointer.address);
 }
 
 PTXI_HANDLER(load_matrix) {
@@ -68,7 +72,9 @@ PTXI_HANDLER(load_matrix) {
     PTXI_EACH_LANE (lane, row_lanes(to, mask)) {
         ptxi_actor by = {w, op, lane};
         ptxi_pointer pointer = ptxi_pointer_of(w, to + 1, lane);
-        const uint8_t *bytes = is_in_shared(by, pointer) ? ptxi_touch(by, pointer, ROW_BYTES, ROW_BYTES, PTX_ACCESS_LOAD) : NULL;
+        const uint8_t *bytes = is_in_shared(by, pointer)
+                                   ? ptxi_touch(by, pointer, ROW_BYTES, ROW_BYTES, PTX_ACCESS_LOAD)
+                                   : NULL;
         if (!bytes)
             return NULL;
         memcpy(rows[lane], bytes, ROW_BYTES);
@@ -88,11 +94,13 @@ PTXI_HANDLER(store_matrix) {
         return NULL;
     for (unsigned index = 0; index < from->count; index++)
         for (unsigned at = 0; at < PTXI_NARROW_BYTES; at++)
-            rows[source_of(op->decoded->modes, index, at / 4, at % 4)] = ((const uint8_t *)ptxi_lanes_at(w, from->refs[index].at))[at];
+            rows[source_of(op->decoded->modes, index, at / 4, at % 4)] =
+                ((const uint8_t *)ptxi_lanes_at(w, from->refs[index].at))[at];
     PTXI_EACH_LANE (lane, row_lanes(from, mask)) {
         ptxi_actor by = {w, op, lane};
         ptxi_pointer pointer = ptxi_pointer_of(w, from - 1, lane);
-        if (!is_in_shared(by, pointer) || !ptxi_store(by, pointer, rows + (size_t)lane * ROW_BYTES, ROW_BYTES))
+        if (!is_in_shared(by, pointer) ||
+            !ptxi_store(by, pointer, rows + (size_t)lane * ROW_BYTES, ROW_BYTES))
             return NULL;
     }
     if (w->checks)
@@ -106,6 +114,7 @@ PTXI_HANDLER(transpose_matrix) {
         return NULL;
     memcpy(rows, ptxi_lanes_at(w, op->at[1]), sizeof rows);
     for (unsigned at = 0; at < PTXI_NARROW_BYTES; at++)
-        ((uint8_t *)ptxi_lanes_at(w, op->at[0]))[at] = rows[place_of(op->decoded->modes, at / 4, at % 4)];
+        ((uint8_t *)ptxi_lanes_at(w, op->at[0]))[at] =
+            rows[place_of(op->decoded->modes, at / 4, at % 4)];
     return op + 1;
 }

@@ -8,22 +8,25 @@ enum {
 
 typedef struct layout {
     uint32_t start, leading, stride;
-    uint32_t phase;     /* Where the swizzle's pattern begins, within 1024 bytes. */
-    unsigned swizzle;   /* As ptxi_swizzle takes it. */
+    uint32_t phase;   /* Where the swizzle's pattern begins, within 1024 bytes. */
+    unsigned swizzle; /* As ptxi_swizzle takes it. */
     unsigned unit_bits;
 } layout;
 
 /* wgmma has the top two bits of tcgen05's three for the swizzle, and numbers them alike. */
 static layout layout_of(ptxi_actor by, uint64_t descriptor) {
     unsigned mode = (unsigned)(descriptor >> 62);
-    bool has_wide_units = descriptor >> 61 == 1 && by.op->decoded->modes->opcode != PTX_OP_WGMMA_MMA_ASYNC;
-    return (layout){(uint32_t)(descriptor & 0x3FFF) << 4, (uint32_t)(descriptor >> 16 & 0x3FFF) << 4,
-                    (uint32_t)(descriptor >> 32 & 0x3FFF) << 4, (uint32_t)(descriptor >> 49 & 7) << 7,
-                    has_wide_units ? 3 : (4 - mode) % 4, has_wide_units ? 5 : 4};
+    bool has_wide_units =
+        descriptor >> 61 == 1 && by.op->decoded->modes->opcode != PTX_OP_WGMMA_MMA_ASYNC;
+    return (layout){
+        (uint32_t)(descriptor & 0x3FFF) << 4,       (uint32_t)(descriptor >> 16 & 0x3FFF) << 4,
+        (uint32_t)(descriptor >> 32 & 0x3FFF) << 4, (uint32_t)(descriptor >> 49 & 7) << 7,
+        has_wide_units ? 3 : (4 - mode) % 4,        has_wide_units ? 5 : 4};
 }
 
 /* `along` counts bytes in the contiguous dimension, and `across` elements in the other. */
-static ptxi_pointer chunk_at(const ptxi_tile *tile, const layout *l, uint32_t along, uint32_t across) {
+static ptxi_pointer chunk_at(const ptxi_tile *tile, const layout *l, uint32_t along,
+                             uint32_t across) {
     uint32_t width = CHUNK << l->swizzle;
     uint32_t depth = l->unit_bits == 5 ? 4 : 8;
     bool is_exchanged = tile->is_transposed && !l->swizzle;
@@ -31,10 +34,12 @@ static ptxi_pointer chunk_at(const ptxi_tile *tile, const layout *l, uint32_t al
                        along / width * (is_exchanged ? l->stride : l->leading) +
                        across / depth * (is_exchanged ? l->leading : l->stride);
     address = (uint32_t)ptxi_swizzle(address - l->phase, l->swizzle, l->unit_bits) + l->phase;
-    return (ptxi_pointer){PTXI_CLUSTER, (uint64_t)tile->rank << PTXI_RANK_SHIFT | address % PTXI_SHARED_LIMIT};
+    return (ptxi_pointer){PTXI_CLUSTER,
+                          (uint64_t)tile->rank << PTXI_RANK_SHIFT | address % PTXI_SHARED_LIMIT};
 }
 
-static void unpack(const ptxi_tile *tile, const uint8_t *bytes, uint32_t *to, size_t step, size_t count) {
+static void unpack(const ptxi_tile *tile, const uint8_t *bytes, uint32_t *to, size_t step,
+                   size_t count) {
     const uint16_t *halves = (const uint16_t *)bytes;
     for (size_t i = 0; i < count; i++)
         to[i * step] = tile->bits == 16 ? halves[i] : ptxi_packed_element(bytes, i, tile->bits);
@@ -50,17 +55,20 @@ static bool visit(ptxi_actor by, const ptxi_tile *tile, ptxi_task *task) {
     size_t across_step = is_transposed ? tile->element_step : tile->line_step;
     for (unsigned across = 0; across < (is_transposed ? tile->length : tile->lines); across++)
         for (unsigned along = 0; along < length; along += each) {
-            ptxi_pointer pointer = chunk_at(tile, &l, (along + (is_transposed ? tile->first_line : 0)) / each * CHUNK,
-                                            across + (is_transposed ? 0 : tile->first_line));
+            ptxi_pointer pointer =
+                chunk_at(tile, &l, (along + (is_transposed ? tile->first_line : 0)) / each * CHUNK,
+                         across + (is_transposed ? 0 : tile->first_line));
             if (task) {
-                ptxi_task_touch(task, pointer, tile->is_padded ? 2 * tile->bits : CHUNK, CHUNK, PTX_ACCESS_LOAD);
+                ptxi_task_touch(task, pointer, tile->is_padded ? 2 * tile->bits : CHUNK, CHUNK,
+                                PTX_ACCESS_LOAD);
                 continue;
             }
-            const uint8_t *bytes = ptxi_resolve_extent(by, pointer, CHUNK, CHUNK, PTX_ACCESS_LOAD).bytes;
+            const uint8_t *bytes =
+                ptxi_resolve_extent(by, pointer, CHUNK, CHUNK, PTX_ACCESS_LOAD).bytes;
             if (!bytes)
                 return false;
-            unpack(tile, bytes, tile->elements + across * across_step + along * along_step, along_step,
-                   length - along < each ? length - along : each);
+            unpack(tile, bytes, tile->elements + across * across_step + along * along_step,
+                   along_step, length - along < each ? length - along : each);
         }
     return true;
 }

@@ -6,13 +6,13 @@
 
 typedef struct ptxi_tile {
     uint64_t descriptor;
-    uint32_t rank;          /* Of the block that holds it. */
-    unsigned first_line;    /* Lines are rows of a and columns of b. */
+    uint32_t rank;       /* Of the block that holds it. */
+    unsigned first_line; /* Lines are rows of a and columns of b. */
     unsigned lines, length;
-    unsigned bits;          /* Of an element. */
-    bool is_padded;         /* Each 16 elements take 16 bytes, however narrow they are. */
-    bool is_transposed;     /* The same element of successive lines is contiguous. */
-    uint32_t *elements;     /* Where they go, from the first line on. */
+    unsigned bits;      /* Of an element. */
+    bool is_padded;     /* Each 16 elements take 16 bytes, however narrow they are. */
+    bool is_transposed; /* The same element of successive lines is contiguous. */
+    uint32_t *elements; /* Where they go, from the first line on. */
     size_t line_step, element_step;
 } ptxi_tile;
 

@@ -1,5 +1,5 @@
-/* Matrix products of a warpgroup. Each warp computes its 16 rows when it issues the instruction. The
- * checker holds the operands and the results to be in use until the wait. */
+/* Matrix products of a warpgroup. Each warp computes its 16 rows when it issues the instruction.
+ * The checker holds the operands and the results to be in use until the wait. */
 #include "execute/matrix/fragment.h"
 #include "execute/matrix/tile.h"
 
@@ -18,7 +18,8 @@ static ptxi_tile tile_of(const ptxi_task *task, const ptxi_product *p, bool is_a
     ptxi_warp *w = task->by.w;
     ptxi_tile tile = {is_a ? task->product.a : task->product.b, w->block->rank,
                       .bits = ptxi_container_bits(p->modes, p->a.type),
-                      .is_transposed = ptxi_named_value(w, task->by.op, is_a ? "trans_a" : "trans_b", 0, 0)};
+                      .is_transposed =
+                          ptxi_named_value(w, task->by.op, is_a ? "trans_a" : "trans_b", 0, 0)};
     tile.first_line = is_a ? w->index % PTXI_WARPGROUP_WARPS * p->m : 0;
     tile.lines = is_a ? p->m : p->n;
     tile.length = is_a && p->is_sparse ? p->k / 2 : p->k;

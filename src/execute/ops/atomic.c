@@ -2,7 +2,8 @@
 #include "execute/check/hooks.h"
 #include "execute/ops/scalar.h"
 
-static uint64_t combine_floats(ptx_modifier operation, ptx_modifier type, uint64_t old, uint64_t value, bool flushes) {
+static uint64_t combine_floats(ptx_modifier operation, ptx_modifier type, uint64_t old,
+                               uint64_t value, bool flushes) {
     ptxi_format format = ptxi_format_of(type);
     unsigned bits = ptx_type_bits(type) / ptx_type_lanes(type);
     uint64_t result = 0;
@@ -11,13 +12,16 @@ static uint64_t combine_floats(ptx_modifier operation, ptx_modifier type, uint64
         uint64_t b = ptxi_element(value, bits, i);
         double x = ptxi_decode_float(format, flushes ? ptxi_flush(format, a) : a);
         double y = ptxi_decode_float(format, flushes ? ptxi_flush(format, b) : b);
-        uint64_t own = ptxi_encode(format, operation == PTX_ADD ? x + y : ptxi_pick_float(x, y, operation == PTX_MAX), (ptxi_rounding){0});
+        uint64_t own = ptxi_encode(
+            format, operation == PTX_ADD ? x + y : ptxi_pick_float(x, y, operation == PTX_MAX),
+            (ptxi_rounding){0});
         result |= (flushes ? ptxi_flush(format, own) : own) << (i * bits);
     }
     return result;
 }
 
-uint64_t ptxi_combine(ptx_modifier operation, ptx_modifier type, uint64_t old, uint64_t value, bool flushes) {
+uint64_t ptxi_combine(ptx_modifier operation, ptx_modifier type, uint64_t old, uint64_t value,
+                      bool flushes) {
     if (operation != PTX_EXCH && ptx_type_kind_of(type) == PTX_TYPE_FLOAT)
         return combine_floats(operation, type, old, value, flushes);
     unsigned bits = ptx_type_bits(type);
@@ -37,8 +41,11 @@ uint64_t ptxi_combine(ptx_modifier operation, ptx_modifier type, uint64_t old, u
         return !old || old > value ? value : old - 1;
     case PTX_MIN:
     case PTX_MAX:
-        return ptxi_compare_integers(operation == PTX_MIN ? PTX_LT : PTX_GT, (uint64_t)ptxi_extend(old, bits, is_signed),
-                                     (uint64_t)ptxi_extend(value, bits, is_signed), is_signed) ? old : value;
+        return ptxi_compare_integers(operation == PTX_MIN ? PTX_LT : PTX_GT,
+                                     (uint64_t)ptxi_extend(old, bits, is_signed),
+                                     (uint64_t)ptxi_extend(value, bits, is_signed), is_signed)
+                   ? old
+                   : value;
     default:
         return value;
     }
@@ -62,7 +69,8 @@ static bool compare_and_swap(uint8_t *bytes, unsigned bits, uint64_t *expected, 
 #undef SWAP
 }
 
-uint64_t ptxi_reduce_in_place(uint8_t *bytes, ptx_modifier operation, ptx_modifier type, uint64_t value, bool flushes) {
+uint64_t ptxi_reduce_in_place(uint8_t *bytes, ptx_modifier operation, ptx_modifier type,
+                              uint64_t value, bool flushes) {
     unsigned bits = ptx_type_bits(type);
     uint64_t old = bits == 16   ? __atomic_load_n((uint16_t *)bytes, __ATOMIC_RELAXED)
                    : bits == 32 ? __atomic_load_n((uint32_t *)bytes, __ATOMIC_RELAXED)
@@ -73,7 +81,8 @@ uint64_t ptxi_reduce_in_place(uint8_t *bytes, ptx_modifier operation, ptx_modifi
 }
 
 /* For exch and cas of .b128. `value` is followed by cas's new value. */
-static void exchange_wide(ptxi_actor by, uint8_t *bytes, const ptxi_arg *result, const ptxi_arg *value) {
+static void exchange_wide(ptxi_actor by, uint8_t *bytes, const ptxi_arg *result,
+                          const ptxi_arg *value) {
     bool compares = by.op->decoded->modes->operation == PTX_CAS;
     uint64_t old[2];
     uint64_t expected[2];
@@ -91,7 +100,8 @@ static void exchange_wide(ptxi_actor by, uint8_t *bytes, const ptxi_arg *result,
 }
 
 /* .f32 flushes its subnormals in global memory, and not in shared. */
-static void update(ptxi_actor by, ptxi_pointer pointer, uint8_t *bytes, const ptxi_arg *result, const ptxi_arg *value) {
+static void update(ptxi_actor by, ptxi_pointer pointer, uint8_t *bytes, const ptxi_arg *result,
+                   const ptxi_arg *value) {
     const ptxi_modes *modes = by.op->decoded->modes;
     bool is_global = pointer.space <= PTXI_GLOBAL && ptxi_space_at(pointer.address) == PTXI_GLOBAL;
     bool flushes = modes->types[0] == PTX_F32 && is_global && !ptxi_has(modes, PTX_NOFTZ);
@@ -99,9 +109,11 @@ static void update(ptxi_actor by, ptxi_pointer pointer, uint8_t *bytes, const pt
     for (size_t i = 0; i < value->count; i++, bytes += modes->bits / 8) {
         olds[i] = ptxi_low_bits(ptxi_get(by.w, value->refs[i], by.lane), modes->bits);
         if (modes->operation == PTX_CAS)
-            compare_and_swap(bytes, modes->bits, &olds[i], ptxi_value_of(by.w, value + 1, by.lane));
+            compare_and_swap(bytes, modes->bits, &olds[i],
+                             ptxi_arg_value(by.w, value + 1, by.lane));
         else
-            olds[i] = ptxi_reduce_in_place(bytes, modes->operation, modes->types[0], olds[i], flushes);
+            olds[i] =
+                ptxi_reduce_in_place(bytes, modes->operation, modes->types[0], olds[i], flushes);
     }
     for (size_t i = 0; result && i < value->count; i++) {
         ptxi_set(by.w, result->refs[i], by.lane, olds[i]);

@@ -9,12 +9,16 @@ enum {
 };
 
 #define EACH_WAITING(group, w, kind, number)                                                       \
-    for (ptxi_lane_group * (group) = (w)->groups; (group) < (w)->groups + (w)->group_count; (group)++) \
+    for (ptxi_lane_group * (group) = (w)->groups; (group) < (w)->groups + (w)->group_count;        \
+         (group)++)                                                                                \
         if ((group)->wait == (kind) && (group)->key == (number))
 
-static void give_reduction(ptxi_warp *w, const ptxi_lane_group *group, const ptxi_barrier *barrier) {
+static void give_reduction(ptxi_warp *w, const ptxi_lane_group *group,
+                           const ptxi_barrier *barrier) {
     ptx_modifier operation = group->op->decoded->modes->operation;
-    uint32_t result = operation == PTX_POPC ? barrier->true_count : operation == PTX_OR ? barrier->true_count != 0 : !barrier->false_count;
+    uint32_t result = operation == PTX_POPC ? barrier->true_count
+                      : operation == PTX_OR ? barrier->true_count != 0
+                                            : !barrier->false_count;
     ptxi_use_frame(w, group->frame);
     PTXI_EACH_LANE (lane, group->lanes)
         ptxi_set(w, *group->op->decoded->args->refs, lane, result);
@@ -22,7 +26,8 @@ static void give_reduction(ptxi_warp *w, const ptxi_lane_group *group, const ptx
 
 static void release_if_complete(ptxi_cta *block, uint32_t id) {
     ptxi_barrier *barrier = &block->barriers[id];
-    if (!barrier->arrived || barrier->arrived < (barrier->expected ? barrier->expected : block->live_warps * PTXI_LANES))
+    if (!barrier->arrived ||
+        barrier->arrived < (barrier->expected ? barrier->expected : block->live_warps * PTXI_LANES))
         return;
     if (id >= PTXI_NAMED_BARRIERS)
         ptxi_finish_products(block, barrier->warps);
@@ -46,11 +51,16 @@ static void arrive_at_block(ptxi_warp *w, uint32_t id) {
     EACH_WAITING (group, w, PTXI_WAITS_FOR_WARP, id) {
         const ptxi_decoded *decoded = group->op->decoded;
         ptxi_use_frame(w, group->frame);
-        barrier->expected = decoded->arg_count > 1 ? (uint32_t)ptxi_named_value(w, group->op, "threads", ptxi_first_lane(group->lanes), 0) : 0;
+        barrier->expected = decoded->arg_count > 1
+                                ? (uint32_t)ptxi_named_value(w, group->op, "threads",
+                                                             ptxi_first_lane(group->lanes), 0)
+                                : 0;
         if (id >= PTXI_NAMED_BARRIERS)
             barrier->expected = PTXI_WARPGROUP_WARPS * PTXI_LANES;
         PTXI_EACH_LANE (lane, decoded->modes->operation ? group->lanes : 0)
-            ++*(ptxi_value_of(w, &decoded->args[decoded->arg_count - 1], lane) ? &barrier->true_count : &barrier->false_count);
+            ++*(ptxi_arg_value(w, &decoded->args[decoded->arg_count - 1], lane)
+                    ? &barrier->true_count
+                    : &barrier->false_count);
         if (decoded->modes->effects & PTX_EFFECT_WAIT)
             group->wait = PTXI_WAITS_AT_BARRIER;
         else
@@ -129,10 +139,10 @@ void ptxi_leave_barriers(ptxi_warp *w) {
 PTXI_HANDLER(barrier) {
     const ptxi_arg *args = op->decoded->args;
     unsigned lane = ptxi_first_lane(mask);
-    uint64_t id = ptxi_value_of(w, &args[args->access & PTX_ACCESS_WRITE ? 1 : 0], lane);
+    uint64_t id = ptxi_arg_value(w, &args[args->access & PTX_ACCESS_WRITE ? 1 : 0], lane);
     if (id >= PTXI_NAMED_BARRIERS)
         return ptxi_halt((ptxi_actor){w, op, lane}, PTXI_CODE_OUT_OF_BOUNDS,
-                          "barrier %" PRIu64 " is used, but a block has only 0 to 15", id);
+                         "barrier %" PRIu64 " is used, but a block has only 0 to 15", id);
     ptxi_park(w, op, mask, PTXI_WAITS_FOR_WARP, (uint32_t)id);
     ptxi_complete_arrivals(w);
     return NULL;
@@ -140,7 +150,8 @@ PTXI_HANDLER(barrier) {
 
 /* A warp's wait tells it that the whole warpgroup's products are done, so the four meet here. */
 PTXI_HANDLER(warpgroup_wait) {
-    ptxi_park(w, op, mask, PTXI_WAITS_FOR_WARP, PTXI_NAMED_BARRIERS + w->index / PTXI_WARPGROUP_WARPS);
+    ptxi_park(w, op, mask, PTXI_WAITS_FOR_WARP,
+              PTXI_NAMED_BARRIERS + w->index / PTXI_WARPGROUP_WARPS);
     ptxi_complete_arrivals(w);
     return NULL;
 }

@@ -20,8 +20,10 @@ PTXI_SCALAR(truth_table) {
     uint64_t result = 0;
     for (unsigned row = 0; row < 8; row++)
         if (s->in[3] >> row & 1)
-            result |= (row & 4 ? s->in[0] : ~s->in[0]) & (row & 2 ? s->in[1] : ~s->in[1]) & (row & 1 ? s->in[2] : ~s->in[2]);
-    s->second = s->modes->operation == PTX_OR ? (uint32_t)result || s->in[4] : (uint32_t)result && s->in[4];
+            result |= (row & 4 ? s->in[0] : ~s->in[0]) & (row & 2 ? s->in[1] : ~s->in[1]) &
+                      (row & 1 ? s->in[2] : ~s->in[2]);
+    s->second =
+        s->modes->operation == PTX_OR ? (uint32_t)result || s->in[4] : (uint32_t)result && s->in[4];
     return result;
 }
 
@@ -35,7 +37,9 @@ PTXI_SCALAR(shift) {
 }
 
 static unsigned limited(const ptxi_scalar *s, uint64_t count) {
-    return ptxi_has(s->modes, PTX_CLAMP) && count > 32 ? 32 : ptxi_has(s->modes, PTX_CLAMP) ? (unsigned)count : count % 32;
+    return ptxi_has(s->modes, PTX_CLAMP) && count > 32 ? 32
+           : ptxi_has(s->modes, PTX_CLAMP)             ? (unsigned)count
+                                                       : count % 32;
 }
 
 PTXI_SCALAR(funnel_shift) {
@@ -82,8 +86,10 @@ PTXI_SCALAR(reverse_bits) {
 PTXI_SCALAR(extract_field) {
     unsigned position = s->in[1] & 0xFF;
     unsigned length = s->in[2] & 0xFF;
-    uint64_t shifted = s->modes->is_signed ? (uint64_t)((int64_t)s->in[0] >> (position < 64 ? position : 63))
-                       : position < 64 ? s->in[0] >> position : 0;
+    uint64_t shifted = s->modes->is_signed
+                           ? (uint64_t)((int64_t)s->in[0] >> (position < 64 ? position : 63))
+                       : position < 64 ? s->in[0] >> position
+                                       : 0;
     return length ? (uint64_t)ptxi_extend(shifted, length, s->modes->is_signed) : 0;
 }
 

@@ -32,7 +32,8 @@ static uint64_t by_element(const ptxi_scalar *s, operation *apply) {
         double x[3] = {0};
         for (unsigned source = 0; source < s->count && source < 3; source++)
             x[source] = element_of(s, source, i);
-        result |= finish(s->modes, apply(s, x, format), format) << (i * ptx_type_bits(type) / lanes);
+        result |= finish(s->modes, apply(s, x, format), format)
+                  << (i * ptx_type_bits(type) / lanes);
     }
     return result;
 }
@@ -71,7 +72,8 @@ static double fused(const ptxi_scalar *s, const double *x, ptxi_format format) {
         return fma(x[0], x[1], x[2]);
     double product = x[0] * x[1];
     double sum = product + x[2];
-    if ((s->modes->rounding && s->modes->rounding != PTX_RN) || !isfinite(sum) || ptxi_double_bits(sum) & 1)
+    if ((s->modes->rounding && s->modes->rounding != PTX_RN) || !isfinite(sum) ||
+        ptxi_double_bits(sum) & 1)
         return sum;
     double taken = sum - product;
     double error = (product - (sum - taken)) + (x[2] - taken);
@@ -107,14 +109,16 @@ static double function(const ptxi_scalar *s, const double *x, ptxi_format format
 
 /* The .f64 approximations that flush look at the upper word alone, and give only an upper word. */
 PTXI_SCALAR(approximate) {
-    bool is_coarse = s->modes->types[0] == PTX_F64 && ptxi_has(s->modes, PTX_FTZ) && ptxi_has(s->modes, PTX_APPROX);
+    bool is_coarse = s->modes->types[0] == PTX_F64 && ptxi_has(s->modes, PTX_FTZ) &&
+                     ptxi_has(s->modes, PTX_APPROX);
     operation *apply = s->modes->opcode == PTX_OP_RCP ? arithmetic : function;
     if (!is_coarse)
         return by_element(s, apply);
     bool is_nan = isnan(ptxi_as_double(s->in[0]));
     s->in[0] &= ~(uint64_t)UINT32_MAX;
     uint64_t result = by_element(s, apply);
-    return is_nan || isnan(ptxi_as_double(result)) ? UINT64_C(0x7FFFFFFF00000000) : result & ~(uint64_t)UINT32_MAX;
+    return is_nan || isnan(ptxi_as_double(result)) ? UINT64_C(0x7FFFFFFF00000000)
+                                                   : result & ~(uint64_t)UINT32_MAX;
 }
 
 PTXI_SCALAR(float_sign) {
@@ -148,7 +152,8 @@ static double extreme(const ptxi_scalar *s, const double *x, ptxi_format format)
     double result = takes_magnitudes ? fabs(x[0]) : x[0];
     bool has_nan = isnan(x[0]);
     for (unsigned i = 1; i < s->count; i++) {
-        result = ptxi_pick_float(result, takes_magnitudes ? fabs(x[i]) : x[i], s->modes->opcode == PTX_OP_MAX);
+        result = ptxi_pick_float(result, takes_magnitudes ? fabs(x[i]) : x[i],
+                                 s->modes->opcode == PTX_OP_MAX);
         has_nan |= isnan(x[i]);
     }
     if (has_nan && ptxi_has(s->modes, PTX_PROPAGATE_NAN))
@@ -162,12 +167,15 @@ PTXI_SCALAR(float_extreme) {
 
 /* As a special case, the reference counts zeros as normal. */
 PTXI_SCALAR(classify) {
-    int kind = s->modes->bits == 64 ? fpclassify(ptxi_as_double(s->in[0])) : fpclassify(ptxi_as_float(s->in[0]));
+    int kind = s->modes->bits == 64 ? fpclassify(ptxi_as_double(s->in[0]))
+                                    : fpclassify(ptxi_as_float(s->in[0]));
     if (ptxi_has(s->modes, PTX_FINITE))
         return kind != FP_NAN && kind != FP_INFINITE;
     if (ptxi_has(s->modes, PTX_NUMBER))
         return kind != FP_NAN;
     if (ptxi_has(s->modes, PTX_NORMAL))
         return kind == FP_NORMAL || kind == FP_ZERO;
-    return kind == (ptxi_has(s->modes, PTX_INFINITE) ? FP_INFINITE : ptxi_has(s->modes, PTX_SUBNORMAL) ? FP_SUBNORMAL : FP_NAN);
+    return kind == (ptxi_has(s->modes, PTX_INFINITE)    ? FP_INFINITE
+                    : ptxi_has(s->modes, PTX_SUBNORMAL) ? FP_SUBNORMAL
+                                                        : FP_NAN);
 }

@@ -86,7 +86,8 @@ PTXI_SCALAR(multiply_high) {
     __extension__ typedef unsigned __int128 wide;
     uint64_t a = s->in[0];
     uint64_t b = s->in[1];
-    uint64_t high = (uint64_t)ptxi_extend(a * b >> s->modes->bits % 64, s->modes->bits, s->modes->is_signed);
+    uint64_t high =
+        (uint64_t)ptxi_extend(a * b >> s->modes->bits % 64, s->modes->bits, s->modes->is_signed);
     if (s->modes->bits == 64) {
         high = (uint64_t)((wide)a * b >> 64);
         if (s->modes->is_signed)
@@ -97,7 +98,8 @@ PTXI_SCALAR(multiply_high) {
 
 PTXI_SCALAR(multiply_24) {
     ptx_opcode opcode = s->modes->opcode;
-    int64_t product = ptxi_extend(s->in[0], 24, s->modes->is_signed) * ptxi_extend(s->in[1], 24, s->modes->is_signed);
+    int64_t product = ptxi_extend(s->in[0], 24, s->modes->is_signed) *
+                      ptxi_extend(s->in[1], 24, s->modes->is_signed);
     bool is_high = opcode == PTX_OP_MUL24_HI || opcode == PTX_OP_MAD24_HI;
     return add_or_saturate(s, (uint64_t)(is_high ? product >> 16 : product), s->in[2], false);
 }
@@ -106,7 +108,8 @@ PTXI_SCALAR(multiply_carryless) {
     uint64_t result = s->in[2];
     for (unsigned bit = 0; bit < 64; bit++)
         if (s->in[1] >> bit & 1)
-            result ^= s->modes->opcode == PTX_OP_CLMAD_LO ? s->in[0] << bit : s->in[0] >> 1 >> (63 - bit);
+            result ^=
+                s->modes->opcode == PTX_OP_CLMAD_LO ? s->in[0] << bit : s->in[0] >> 1 >> (63 - bit);
     return result;
 }
 

@@ -4,7 +4,9 @@
 
 /* Other host threads may be using the same flag, so an access that is not weak is atomic. */
 static void move_strongly(void *to, const void *from, size_t size) {
-#define MOVE(type) __atomic_store_n((type *)to, __atomic_load_n((const type *)from, __ATOMIC_SEQ_CST), __ATOMIC_SEQ_CST)
+#define MOVE(type)                                                                                 \
+    __atomic_store_n((type *)to, __atomic_load_n((const type *)from, __ATOMIC_SEQ_CST),            \
+                     __ATOMIC_SEQ_CST)
     if (size == 1)
         MOVE(uint8_t);
     else if (size == 2)
@@ -35,7 +37,8 @@ PTXI_HANDLER(load) {
     uint32_t total = (uint32_t)size * to->count;
     PTXI_EACH_LANE (lane, mask) {
         ptxi_pointer pointer = ptxi_pointer_of(w, to + 1, lane);
-        const uint8_t *bytes = ptxi_touch((ptxi_actor){w, op, lane}, pointer, total, total, PTX_ACCESS_LOAD);
+        const uint8_t *bytes =
+            ptxi_touch((ptxi_actor){w, op, lane}, pointer, total, total, PTX_ACCESS_LOAD);
         uint64_t copy[PTXI_WIDEST_ACCESS / sizeof(uint64_t)] = {0};
         if (!bytes)
             return NULL;
@@ -55,8 +58,11 @@ PTXI_HANDLER(load) {
 }
 
 /* Only the items of a vector that are not `_` are stored. */
-static bool store_items(ptxi_actor by, ptxi_pointer pointer, const ptxi_arg *from, const uint8_t *values, uint32_t size) {
-    bool is_fine = ptxi_resolve_extent(by, pointer, (uint64_t)size * from->count, size * from->count, PTX_ACCESS_STORE).bytes;
+static bool store_items(ptxi_actor by, ptxi_pointer pointer, const ptxi_arg *from,
+                        const uint8_t *values, uint32_t size) {
+    bool is_fine = ptxi_resolve_extent(by, pointer, (uint64_t)size * from->count,
+                                       size * from->count, PTX_ACCESS_STORE)
+                       .bytes;
     for (size_t i = 0; is_fine && i < from->count; i++, pointer.address += size)
         is_fine = ptxi_is_gap(from, i) || ptxi_store(by, pointer, values + i * size, size);
     return is_fine;
@@ -94,7 +100,9 @@ PTXI_HANDLER(store) {
 PTXI_HANDLER(fill) {
     PTXI_EACH_LANE (lane, mask) {
         uint64_t size = ptxi_named_value(w, op, "size", lane, 0);
-        uint8_t *bytes = ptxi_touch((ptxi_actor){w, op, lane}, ptxi_pointer_of(w, op->decoded->args, lane), size, 8, PTX_ACCESS_STORE);
+        uint8_t *bytes =
+            ptxi_touch((ptxi_actor){w, op, lane}, ptxi_pointer_of(w, op->decoded->args, lane), size,
+                       8, PTX_ACCESS_STORE);
         if (!bytes)
             return NULL;
         memset(bytes, 0, size);

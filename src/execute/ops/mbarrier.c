@@ -18,9 +18,10 @@ static ptxi_mbarrier_state unpack(uint64_t word) {
 }
 
 static uint64_t pack(ptxi_mbarrier_state state) {
-    return ptxi_low_bits(state.pending, COUNT_BITS) | ptxi_low_bits(state.expected, COUNT_BITS) << COUNT_BITS |
-           ptxi_low_bits((uint64_t)state.bytes, COUNT_BITS + 1) << BYTES_AT | (uint64_t)state.phase << PHASE_AT |
-           (uint64_t)(state.is_valid ? VALID : 0) << VALID_AT;
+    return ptxi_low_bits(state.pending, COUNT_BITS) |
+           ptxi_low_bits(state.expected, COUNT_BITS) << COUNT_BITS |
+           ptxi_low_bits((uint64_t)state.bytes, COUNT_BITS + 1) << BYTES_AT |
+           (uint64_t)state.phase << PHASE_AT | (uint64_t)(state.is_valid ? VALID : 0) << VALID_AT;
 }
 
 ptxi_mbarrier_state ptxi_read_mbarrier(ptxi_mbarrier mbarrier) {
@@ -38,7 +39,8 @@ static void write_state(ptxi_mbarrier mbarrier, ptxi_mbarrier_state state) {
 ptxi_mbarrier ptxi_find_mbarrier(ptxi_actor by, ptxi_pointer pointer) {
     if (pointer.space == PTXI_SHARED && ptxi_op_has(by.op, PTX_CTA_GROUP_2))
         pointer.space = PTXI_CLUSTER;
-    if (pointer.space == PTXI_GENERIC && pointer.address < PTXI_WINDOW_BYTES && by.op->decoded->modes->opcode == PTX_OP_TCGEN05_COMMIT)
+    if (pointer.space == PTXI_GENERIC && pointer.address < PTXI_WINDOW_BYTES &&
+        by.op->decoded->modes->opcode == PTX_OP_TCGEN05_COMMIT)
         pointer.space = PTXI_CLUSTER;
     ptxi_extent extent = ptxi_resolve_extent(by, pointer, 8, 8, PTX_ACCESS_LOAD | PTX_ACCESS_STORE);
     if (extent.bytes && extent.window.space != PTXI_SHARED) {
@@ -55,7 +57,8 @@ ptxi_mbarrier ptxi_mbarrier_in(ptxi_actor by, ptxi_mbarrier mbarrier, uint32_t r
     if (!mbarrier.word || rank == mbarrier.block->rank)
         return mbarrier;
     uint64_t offset = (uint64_t)(mbarrier.word - mbarrier.block->shared.bytes);
-    return ptxi_find_mbarrier(by, (ptxi_pointer){PTXI_CLUSTER, (uint64_t)rank << PTXI_RANK_SHIFT | offset});
+    return ptxi_find_mbarrier(
+        by, (ptxi_pointer){PTXI_CLUSTER, (uint64_t)rank << PTXI_RANK_SHIFT | offset});
 }
 
 void ptxi_count_down(ptxi_actor by, ptxi_mbarrier mbarrier, int32_t arrivals, int32_t bytes) {
@@ -87,17 +90,22 @@ PTXI_HANDLER(mbarrier_init) {
         if (!mbarrier.word)
             return NULL;
         uint64_t word = pack((ptxi_mbarrier_state){count, count, 0, false, count != 0});
-        if (!ptxi_store((ptxi_actor){w, op, lane}, ptxi_pointer_of(w, ptxi_arg_named(op, "mbar"), lane), &word, sizeof word))
+        if (!ptxi_store((ptxi_actor){w, op, lane},
+                        ptxi_pointer_of(w, ptxi_arg_named(op, "mbar"), lane), &word, sizeof word))
             return NULL;
     }
     return op + 1;
 }
 
-/* `together` has the lanes for the checker to release: all for the first that comes to an mbarrier. */
+/* `together` has the lanes for the checker to release: all for the first that comes to an mbarrier.
+ */
 static void arrive(ptxi_actor by, ptxi_mbarrier mbarrier, ptxi_mask together) {
     ptx_opcode opcode = by.op->decoded->modes->opcode;
     const ptxi_arg *token = ptxi_arg_named(by.op, "state");
-    int32_t count = token ? (int32_t)ptxi_low_bits(ptxi_named_value(by.w, by.op, "count", by.lane, 1), COUNT_BITS) : 0;
+    int32_t count =
+        token
+            ? (int32_t)ptxi_low_bits(ptxi_named_value(by.w, by.op, "count", by.lane, 1), COUNT_BITS)
+            : 0;
     int32_t bytes = (int32_t)ptxi_low_bits(ptxi_named_value(by.w, by.op, "bytes", by.lane, 0), 31);
     ptxi_mbarrier_state state = ptxi_read_mbarrier(mbarrier);
     if (token)
@@ -119,7 +127,8 @@ PTXI_HANDLER(mbarrier_arrive) {
         ptxi_mbarrier named = named_mbarrier(by);
         if (!named.word)
             return NULL;
-        PTXI_EACH_LANE (rank, (uint32_t)ptxi_named_value(w, op, "cta_mask", lane, 1U << named.block->rank)) {
+        PTXI_EACH_LANE (
+            rank, (uint32_t)ptxi_named_value(w, op, "cta_mask", lane, 1U << named.block->rank)) {
             ptxi_mbarrier mbarrier = ptxi_mbarrier_in(by, named, rank);
             if (!mbarrier.word)
                 return NULL;
@@ -136,7 +145,7 @@ static bool has_phase_ended(ptxi_actor by, const ptxi_arg *address, ptxi_mask to
     ptxi_mbarrier mbarrier = ptxi_find_mbarrier(by, pointer);
     if (!mbarrier.word)
         return false;
-    uint64_t value = ptxi_value_of(by.w, address + 1, by.lane);
+    uint64_t value = ptxi_arg_value(by.w, address + 1, by.lane);
     bool phase = ptx_type_bits(address[1].type) == 64 ? unpack(value).phase : value & 1;
     while (ptxi_read_mbarrier(mbarrier).phase == phase && ptxi_land_for(by.w, mbarrier))
         continue;
@@ -155,7 +164,8 @@ PTXI_HANDLER(mbarrier_test) {
     ptxi_mask done = 0;
     for (ptxi_mask left = mask, together = 0; left; left &= ~together) {
         unsigned first = ptxi_first_lane(left);
-        together = ptxi_lanes_like(w, *address[1].refs, first, ptxi_lanes_like(w, *address->refs, first, left));
+        together = ptxi_lanes_like(w, *address[1].refs, first,
+                                   ptxi_lanes_like(w, *address->refs, first, left));
         done |= has_phase_ended((ptxi_actor){w, op, first}, address, together) ? together : 0;
     }
     /* A wait that has ended is news, even if it is the same wait as in the last iteration. */
@@ -170,6 +180,7 @@ PTXI_HANDLER(mbarrier_test) {
 
 PTXI_HANDLER(mbarrier_pending_count) {
     PTXI_EACH_LANE (lane, mask)
-        ptxi_set(w, *op->decoded->args->refs, lane, unpack(ptxi_named_value(w, op, "state", lane, 0)).pending);
+        ptxi_set(w, *op->decoded->args->refs, lane,
+                 unpack(ptxi_named_value(w, op, "state", lane, 0)).pending);
     return op + 1;
 }

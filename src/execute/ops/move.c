@@ -28,7 +28,9 @@ PTXI_HANDLER(sum) {
     PTXI_EACH_LANE (lane, mask) {
         uint64_t value = ptxi_get(w, *args[1].refs, lane) + (uint64_t)op->offset;
         if (op->decoded->arg_count > 2)
-            value += (uint64_t)ptxi_sign_extend(ptxi_get(w, *args[2].refs, lane), args[2].refs->bits) * ptxi_get(w, *args[3].refs, lane);
+            value +=
+                (uint64_t)ptxi_sign_extend(ptxi_get(w, *args[2].refs, lane), args[2].refs->bits) *
+                ptxi_get(w, *args[3].refs, lane);
         ptxi_set(w, *args->refs, lane, value);
     }
     return op + 1;
@@ -55,9 +57,11 @@ PTXI_HANDLER(shared_address) {
 /* ---- State spaces ---- */
 
 static ptxi_space space_of(const ptxi_modes *modes) {
-    return ptxi_has(modes, PTX_GLOBAL) ? PTXI_GLOBAL : ptxi_has(modes, PTX_LOCAL) ? PTXI_LOCAL
-           : ptxi_has(modes, PTX_CONST) ? PTXI_CONST
-           : ptxi_has(modes, PTX_PARAM) || ptxi_has(modes, PTX_PARAM_ENTRY) ? PTXI_PARAM : PTXI_SHARED;
+    return ptxi_has(modes, PTX_GLOBAL)                                      ? PTXI_GLOBAL
+           : ptxi_has(modes, PTX_LOCAL)                                     ? PTXI_LOCAL
+           : ptxi_has(modes, PTX_CONST)                                     ? PTXI_CONST
+           : ptxi_has(modes, PTX_PARAM) || ptxi_has(modes, PTX_PARAM_ENTRY) ? PTXI_PARAM
+                                                                            : PTXI_SHARED;
 }
 
 /* As on a GPU, only the low word of an address within a small space counts. */
@@ -73,7 +77,7 @@ PTXI_SCALAR(from_generic) {
 PTXI_HANDLER(test_space) {
     ptxi_space wanted = space_of(op->decoded->modes);
     PTXI_EACH_LANE (lane, mask) {
-        uint64_t address = ptxi_value_of(w, &op->decoded->args[1], lane);
+        uint64_t address = ptxi_arg_value(w, &op->decoded->args[1], lane);
         ptxi_space space = ptxi_space_at(address);
         bool is_remote = space == PTXI_SHARED && !ptxi_op_has(op, PTX_SHARED_CLUSTER) &&
                          (address - ptxi_window_of(space)) >> PTXI_RANK_SHIFT != w->block->rank;
@@ -84,13 +88,15 @@ PTXI_HANDLER(test_space) {
 }
 
 static uint64_t shared_window(const ptxi_scalar *s) {
-    bool is_generic = !ptxi_has(s->modes, PTX_SHARED_CLUSTER) && ptxi_space_at(s->in[0]) == PTXI_SHARED;
+    bool is_generic =
+        !ptxi_has(s->modes, PTX_SHARED_CLUSTER) && ptxi_space_at(s->in[0]) == PTXI_SHARED;
     return is_generic ? ptxi_window_of(PTXI_SHARED) : 0;
 }
 
 PTXI_SCALAR(map_to_rank) {
     uint64_t window = ptxi_has(s->modes, PTX_SHARED_CLUSTER) ? 0 : ptxi_window_of(PTXI_SHARED);
-    return window + ptxi_low_bits(s->in[0] - shared_window(s), PTXI_RANK_SHIFT) + (s->in[1] << PTXI_RANK_SHIFT);
+    return window + ptxi_low_bits(s->in[0] - shared_window(s), PTXI_RANK_SHIFT) +
+           (s->in[1] << PTXI_RANK_SHIFT);
 }
 
 PTXI_SCALAR(rank_of_address) {
@@ -102,11 +108,12 @@ PTXI_SCALAR(rank_of_address) {
 /* Time is the warp's own count of instructions, so it is the same in every run. */
 static uint64_t nanoseconds(ptxi_warp *w, const ptxi_op *op) {
     ptxi_count_steps(w, op);
-    return (w->worker->launch->number << 40) + w->steps * NANOSECONDS_PER_STEP + w->nanoseconds_slept;
+    return (w->worker->launch->number << 40) + w->steps * NANOSECONDS_PER_STEP +
+           w->nanoseconds_slept;
 }
 
 PTXI_HANDLER(sleep) {
-    w->nanoseconds_slept += ptxi_value_of(w, op->decoded->args, ptxi_first_lane(mask));
+    w->nanoseconds_slept += ptxi_arg_value(w, op->decoded->args, ptxi_first_lane(mask));
     return op + 1;
 }
 
@@ -148,7 +155,8 @@ static uint64_t shape_value(const ptxi_warp *w, ptx_special_register special, un
     }
 }
 
-static uint64_t uniform_value(ptxi_warp *w, const ptxi_op *op, ptx_special_register special, unsigned axis) {
+static uint64_t uniform_value(ptxi_warp *w, const ptxi_op *op, ptx_special_register special,
+                              unsigned axis) {
     const ptxi_launch *launch = w->worker->launch;
     uint64_t shared = (uint64_t)launch->kernel->static_shared_bytes + launch->dynamic_shared_bytes;
     switch (special) {

@@ -1,10 +1,11 @@
-/* Instructions in which each lane computes a result from its own operands. Each is written once, for
- * one lane and every type. vector/ has faster handlers for the commonest, tested against these. */
+/* Instructions in which each lane computes a result from its own operands. Each is written once,
+ * for one lane and every type. vector/ has faster handlers for the commonest, tested against these.
+ */
 #ifndef PTXI_EXECUTE_OPS_SCALAR_H
 #define PTXI_EXECUTE_OPS_SCALAR_H
 
-#include "isa/formats.h"
 #include "execute/warp.h"
+#include "isa/formats.h"
 
 enum {
     PTXI_MOST_SOURCES = 6
@@ -27,7 +28,8 @@ typedef struct ptxi_source_operand {
 } ptxi_source_operand;
 
 /* Where each of ptxi_scalar.in comes from. Returns how many there are. */
-unsigned ptxi_list_sources(const ptxi_decoded *decoded, ptxi_source_operand sources[PTXI_MOST_SOURCES]);
+unsigned ptxi_list_sources(const ptxi_decoded *decoded,
+                           ptxi_source_operand sources[PTXI_MOST_SOURCES]);
 
 /* The FE_ constant for a rounding modifier. */
 int ptxi_host_rounding(ptx_modifier mode);
@@ -63,7 +65,8 @@ static inline double ptxi_saturate(double value) {
 bool ptxi_compare_integers(ptx_modifier comparison, uint64_t a, uint64_t b, bool is_signed);
 
 /* What an atomic operation makes of two values. `flushes` is for subnormals. */
-uint64_t ptxi_combine(ptx_modifier operation, ptx_modifier type, uint64_t old, uint64_t value, bool flushes);
+uint64_t ptxi_combine(ptx_modifier operation, ptx_modifier type, uint64_t old, uint64_t value,
+                      bool flushes);
 
 /* What redux.sync makes of some 32-bit values, of which there is at least one. */
 uint64_t ptxi_reduce_values(const ptxi_modes *modes, const uint64_t *values, size_t count);

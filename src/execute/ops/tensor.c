@@ -21,18 +21,21 @@ static const struct element {
                 {PTX_F32, 32, 32}, {PTX_U8, 4, 4},    {PTX_U8, 4, 8},     {PTX_U8, 6, 8}};
 
 ptxi_tensor_map ptxi_encode_tensor_map(const ptx_tensor_layout *layout) {
-    static const uint8_t types[] = {PTXI_TENSOR_U8, PTXI_TENSOR_U16, PTXI_TENSOR_U32, PTXI_TENSOR_S32, PTXI_TENSOR_U64,
-        PTXI_TENSOR_S64, PTXI_TENSOR_F16, PTXI_TENSOR_F32, PTXI_TENSOR_F64, PTXI_TENSOR_BF16, PTXI_TENSOR_F32_FTZ,
-        PTXI_TENSOR_TF32, PTXI_TENSOR_TF32_FTZ, PTXI_TENSOR_B4X16, PTXI_TENSOR_B4X16_P64, PTXI_TENSOR_B6X16_P32};
+    static const uint8_t types[] = {
+        PTXI_TENSOR_U8,       PTXI_TENSOR_U16,   PTXI_TENSOR_U32,       PTXI_TENSOR_S32,
+        PTXI_TENSOR_U64,      PTXI_TENSOR_S64,   PTXI_TENSOR_F16,       PTXI_TENSOR_F32,
+        PTXI_TENSOR_F64,      PTXI_TENSOR_BF16,  PTXI_TENSOR_F32_FTZ,   PTXI_TENSOR_TF32,
+        PTXI_TENSOR_TF32_FTZ, PTXI_TENSOR_B4X16, PTXI_TENSOR_B4X16_P64, PTXI_TENSOR_B6X16_P32};
     bool is_wide_atom = layout->swizzle > PTX_TENSOR_SWIZZLE_128;
-    ptxi_tensor_map map = {.address = layout->address,
-                           .last_axis = (uint8_t)(layout->rank - 1),
-                           .type = types[layout->type],
-                           .interleave = (uint8_t)(layout->interleave_bytes / 16),
-                           .swizzle = (uint8_t)(is_wide_atom ? PTX_TENSOR_SWIZZLE_128 : layout->swizzle),
-                           .atomicity = (uint8_t)(is_wide_atom ? layout->swizzle - PTX_TENSOR_SWIZZLE_128 : 0),
-                           .fills_nan = layout->fills_nan,
-                           .is_im2col = layout->is_im2col};
+    ptxi_tensor_map map = {
+        .address = layout->address,
+        .last_axis = (uint8_t)(layout->rank - 1),
+        .type = types[layout->type],
+        .interleave = (uint8_t)(layout->interleave_bytes / 16),
+        .swizzle = (uint8_t)(is_wide_atom ? PTX_TENSOR_SWIZZLE_128 : layout->swizzle),
+        .atomicity = (uint8_t)(is_wide_atom ? layout->swizzle - PTX_TENSOR_SWIZZLE_128 : 0),
+        .fills_nan = layout->fills_nan,
+        .is_im2col = layout->is_im2col};
     for (unsigned axis = 0; axis < layout->rank; axis++) {
         map.last_index[axis] = (uint32_t)(layout->dimensions[axis] - 1);
         map.box[axis] = (uint16_t)layout->box[axis];
@@ -46,7 +49,8 @@ ptxi_tensor_map ptxi_encode_tensor_map(const ptx_tensor_layout *layout) {
     return map;
 }
 
-static void replace_field(ptxi_tensor_map *map, const ptxi_modes *modes, uint64_t axis, uint64_t value) {
+static void replace_field(ptxi_tensor_map *map, const ptxi_modes *modes, uint64_t axis,
+                          uint64_t value) {
     const struct {
         ptx_modifier name;
         void *field;
@@ -71,13 +75,14 @@ static void replace_field(ptxi_tensor_map *map, const ptxi_modes *modes, uint64_
 PTXI_HANDLER(replace_in_tensor_map) {
     PTXI_EACH_LANE (lane, mask) {
         ptxi_tensor_map map;
-        uint8_t *bytes = ptxi_touch((ptxi_actor){w, op, lane}, ptxi_pointer_of(w, op->decoded->args, lane), sizeof map,
-                                    MAP_ALIGNMENT, PTX_ACCESS_STORE);
+        uint8_t *bytes =
+            ptxi_touch((ptxi_actor){w, op, lane}, ptxi_pointer_of(w, op->decoded->args, lane),
+                       sizeof map, MAP_ALIGNMENT, PTX_ACCESS_STORE);
         if (!bytes)
             return NULL;
         memcpy(&map, bytes, sizeof map);
         replace_field(&map, op->decoded->modes, ptxi_named_value(w, op, "dimension", lane, 0),
-                      ptxi_value_of(w, &op->decoded->args[op->decoded->arg_count - 1], lane));
+                      ptxi_arg_value(w, &op->decoded->args[op->decoded->arg_count - 1], lane));
         memcpy(bytes, &map, sizeof map);
     }
     return op + 1;
@@ -88,8 +93,11 @@ PTXI_HANDLER(copy_tensor_map) {
         return NULL;
     ptxi_actor by = {w, op, ptxi_first_lane(mask)};
     const ptxi_arg *args = op->decoded->args;
-    const uint8_t *from = ptxi_touch(by, ptxi_pointer_of(w, &args[1], by.lane), PTX_TENSOR_MAP_BYTES, MAP_ALIGNMENT, PTX_ACCESS_LOAD);
-    uint8_t *to = from ? ptxi_touch(by, ptxi_pointer_of(w, &args[0], by.lane), PTX_TENSOR_MAP_BYTES, MAP_ALIGNMENT, PTX_ACCESS_STORE) : NULL;
+    const uint8_t *from = ptxi_touch(by, ptxi_pointer_of(w, &args[1], by.lane),
+                                     PTX_TENSOR_MAP_BYTES, MAP_ALIGNMENT, PTX_ACCESS_LOAD);
+    uint8_t *to = from ? ptxi_touch(by, ptxi_pointer_of(w, &args[0], by.lane), PTX_TENSOR_MAP_BYTES,
+                                    MAP_ALIGNMENT, PTX_ACCESS_STORE)
+                       : NULL;
     if (to)
         memcpy(to, from, PTX_TENSOR_MAP_BYTES);
     return to ? op + 1 : NULL;
@@ -102,7 +110,8 @@ static int64_t step_of(const ptxi_tensor_map *map, unsigned axis) {
 }
 
 static bool has_four_rows(const ptxi_task *task) {
-    return ptxi_op_has(task->by.op, PTX_TILE_GATHER4) || ptxi_op_has(task->by.op, PTX_TILE_SCATTER4);
+    return ptxi_op_has(task->by.op, PTX_TILE_GATHER4) ||
+           ptxi_op_has(task->by.op, PTX_TILE_SCATTER4);
 }
 
 static uint64_t rows_along(const ptxi_tensor_map *map, unsigned axis) {
@@ -180,7 +189,9 @@ static void round_to_tf32(uint8_t *bytes, size_t size) {
 
 static void load_chunk(ptxi_task *task, const chunk *c) {
     const ptxi_tensor_map *map = &task->tensor.map;
-    const uint8_t *from = c->end > c->start ? ptxi_task_touch(task, c->global, c->end - c->start, 1, PTX_ACCESS_LOAD) : NULL;
+    const uint8_t *from =
+        c->end > c->start ? ptxi_task_touch(task, c->global, c->end - c->start, 1, PTX_ACCESS_LOAD)
+                          : NULL;
     uint8_t *to = ptxi_task_touch(task, c->shared, CHUNK, CHUNK, PTX_ACCESS_STORE);
     if (!to)
         return;
@@ -211,8 +222,9 @@ static void store_chunk(ptxi_task *task, const chunk *c) {
     if (c->end <= c->start)
         return;
     const uint8_t *from = ptxi_task_touch(task, c->shared, CHUNK, CHUNK, PTX_ACCESS_LOAD);
-    uint8_t *to = ptxi_task_touch(task, c->global, c->end - c->start, operation ? element->bits / 8 : 1,
-                                  PTX_ACCESS_STORE | (operation ? PTX_ACCESS_LOAD : 0));
+    uint8_t *to =
+        ptxi_task_touch(task, c->global, c->end - c->start, operation ? element->bits / 8 : 1,
+                        PTX_ACCESS_STORE | (operation ? PTX_ACCESS_LOAD : 0));
     uint8_t bytes[CHUNK + sizeof(uint64_t)] = {0};
     if (!from || !to)
         return;
@@ -221,11 +233,13 @@ static void store_chunk(ptxi_task *task, const chunk *c) {
         pack_six_bits(bytes);
     if (!operation)
         memcpy(to, bytes + c->start, c->end - c->start);
-    for (uint32_t at = c->start; operation && at < c->end; at += element->bits / 8, to += element->bits / 8) {
+    for (uint32_t at = c->start; operation && at < c->end;
+         at += element->bits / 8, to += element->bits / 8) {
         uint64_t value = 0;
         memcpy(&value, bytes + at, element->bits / 8);
         ptxi_reduce_in_place(to, operation, element->type, value,
-                             task->tensor.map.type == PTXI_TENSOR_F32_FTZ || task->tensor.map.type == PTXI_TENSOR_TF32_FTZ);
+                             task->tensor.map.type == PTXI_TENSOR_F32_FTZ ||
+                                 task->tensor.map.type == PTXI_TENSOR_TF32_FTZ);
     }
 }
 
@@ -233,14 +247,16 @@ static void copy_row(ptxi_task *task, uint64_t shared, uint64_t global) {
     const ptxi_tensor_map *map = &task->tensor.map;
     const struct element *element = &elements[map->type];
     bool is_load = task->mbarrier.word;
-    int64_t span = CHUNK * element->bits / element->shared_bits; /* A chunk's bytes in global memory. */
+    int64_t span =
+        CHUNK * element->bits / element->shared_bits; /* A chunk's bytes in global memory. */
     int64_t length = global ? ((int64_t)map->last_index[0] + 1) * element->bits / 8 : 0;
     int64_t at = (int64_t)task->tensor.coordinates[0] * element->bits / 8;
     unsigned unit_bits = map->swizzle < 3 || !map->atomicity ? 4 : map->atomicity == 3 ? 6 : 5;
     for (uint64_t end = shared + row_bytes(map); shared < end; shared += CHUNK, at += span) {
         int64_t start = at < 0 ? -at : 0;
         int64_t stop = length - at < span ? length - at : span;
-        chunk c = {{is_load ? task->to.space : task->from.space, ptxi_swizzle(shared, map->swizzle, unit_bits)},
+        chunk c = {{is_load ? task->to.space : task->from.space,
+                    ptxi_swizzle(shared, map->swizzle, unit_bits)},
                    {PTXI_GLOBAL, global + (uint64_t)(at + start)},
                    .is_flipped = map->atomicity == FLIPPED && shared >> 7 & 1};
         if (stop > start) {
@@ -268,8 +284,10 @@ static void copy_box(ptxi_task *task) {
 
 static const char *fault_in_map(const ptxi_task *task, unsigned coordinate_count) {
     const ptxi_tensor_map *map = &task->tensor.map;
-    bool wants_im2col = ptxi_op_has(task->by.op, PTX_IM2COL) || ptxi_op_has(task->by.op, PTX_IM2COL_NO_OFFS);
-    if (!map->address || map->address % CHUNK || map->type >= PTXI_COUNT(elements) || map->last_axis > 4 || map->swizzle > 4 || map->atomicity > 3)
+    bool wants_im2col =
+        ptxi_op_has(task->by.op, PTX_IM2COL) || ptxi_op_has(task->by.op, PTX_IM2COL_NO_OFFS);
+    if (!map->address || map->address % CHUNK || map->type >= PTXI_COUNT(elements) ||
+        map->last_axis > 4 || map->swizzle > 4 || map->atomicity > 3)
         return "is not one that was encoded";
     if (map->last_axis + 1U != (has_four_rows(task) ? 2 : coordinate_count))
         return "has another rank than the instruction";
@@ -278,16 +296,21 @@ static const char *fault_in_map(const ptxi_task *task, unsigned coordinate_count
     for (unsigned axis = 0; axis <= (map->is_im2col ? 1U : map->last_axis); axis++)
         if (!map->box[axis] || map->box[axis] > 1024)
             return "has a box that is empty or too large";
-    if (row_bytes(map) % CHUNK || (map->swizzle && row_bytes(map) > 16U << map->swizzle) || row_count(task) * row_bytes(map) > MOST_BOX_BYTES)
+    if (row_bytes(map) % CHUNK || (map->swizzle && row_bytes(map) > 16U << map->swizzle) ||
+        row_count(task) * row_bytes(map) > MOST_BOX_BYTES)
         return "has a box whose rows do not suit shared memory";
-    return task->by.op->decoded->modes->operation && elements[map->type].bits < 16 ? "has elements that cannot be reduced" : NULL;
+    return task->by.op->decoded->modes->operation && elements[map->type].bits < 16
+               ? "has elements that cannot be reduced"
+               : NULL;
 }
 
 static bool read_map(ptxi_task *task, const ptxi_arg *coordinates) {
     ptxi_actor by = task->by;
     ptxi_pointer pointer = ptxi_pointer_of(by.w, ptxi_arg_named(by.op, "map"), by.lane);
     pointer.space = pointer.space == PTXI_GLOBAL ? PTXI_GENERIC : pointer.space;
-    const uint8_t *bytes = ptxi_resolve_extent(by, pointer, PTX_TENSOR_MAP_BYTES, pointer.space ? 1 : 16, PTX_ACCESS_LOAD).bytes;
+    const uint8_t *bytes = ptxi_resolve_extent(by, pointer, PTX_TENSOR_MAP_BYTES,
+                                               pointer.space ? 1 : 16, PTX_ACCESS_LOAD)
+                               .bytes;
     if (!bytes)
         return false;
     memcpy(&task->tensor.map, bytes, PTX_TENSOR_MAP_BYTES);
@@ -295,7 +318,9 @@ static bool read_map(ptxi_task *task, const ptxi_arg *coordinates) {
     if (fault)
         return ptxi_halt(by, PTXI_CODE_BAD_DESCRIPTOR, "the tensor map %s", fault);
     if (task->tensor.map.interleave || task->tensor.map.swizzle == 4)
-        return ptxi_halt(by, PTXI_CODE_UNSUPPORTED, "the tensor map is interleaved or has a 96-byte swizzle, which the CPU device does not run");
+        return ptxi_halt(by, PTXI_CODE_UNSUPPORTED,
+                         "the tensor map is interleaved or has a 96-byte swizzle, which the CPU "
+                         "device does not run");
     return true;
 }
 
@@ -312,11 +337,19 @@ static bool start_copy(ptxi_actor by) {
         task.tensor.coordinates[i] = (int32_t)ptxi_get(by.w, coordinates->refs[i], by.lane);
     for (size_t i = 0; offsets && i < offsets->count; i++)
         task.tensor.offsets[i] = (uint16_t)ptxi_get(by.w, offsets->refs[i], by.lane);
-    if ((int64_t)task.tensor.coordinates[0] * elements[map->type].bits / 8 % (elements[map->type].bits == 6 ? 12 : elements[map->type].bits == 4 ? 8 : CHUNK))
-        return ptxi_halt(by, PTXI_CODE_MISALIGNED_ACCESS, "the box begins at element %d of its rows, which is not a multiple of 16 bytes",
-                          task.tensor.coordinates[0]);
+    if ((int64_t)task.tensor.coordinates[0] * elements[map->type].bits / 8 %
+        (elements[map->type].bits == 6   ? 12
+         : elements[map->type].bits == 4 ? 8
+                                         : CHUNK))
+        return ptxi_halt(
+            by, PTXI_CODE_MISALIGNED_ACCESS,
+            "the box begins at element %d of its rows, which is not a multiple of 16 bytes",
+            task.tensor.coordinates[0]);
     task.bytes = (int32_t)(row_count(&task) * map->box[0] * elements[map->type].bits / 8);
-    return ptxi_resolve_extent(by, tile, CHUNK, TILE_ALIGNMENT, to ? PTX_ACCESS_STORE : PTX_ACCESS_LOAD).bytes && ptxi_start_bulk_task(&task);
+    return ptxi_resolve_extent(by, tile, CHUNK, TILE_ALIGNMENT,
+                               to ? PTX_ACCESS_STORE : PTX_ACCESS_LOAD)
+               .bytes &&
+           ptxi_start_bulk_task(&task);
 }
 
 PTXI_HANDLER(tensor_copy) {

@@ -92,20 +92,26 @@ static bool is_negated(const ptxi_scalar *s, unsigned operand) {
 PTXI_SCALAR(video_multiply_add) {
     __extension__ typedef __int128 wide;
     bool negates_product = is_negated(s, 1) != is_negated(s, 2);
-    bool is_result_signed = is_signed(s, 1) || is_signed(s, 2) || negates_product || is_negated(s, 3);
+    bool is_result_signed =
+        is_signed(s, 1) || is_signed(s, 2) || negates_product || is_negated(s, 3);
     wide product = (wide)selected(s, 0) * selected(s, 1);
     wide c = ptxi_extend(s->in[2], 32, is_result_signed);
-    wide sum = (negates_product ? -product : product) + (is_negated(s, 3) ? -c : c) + ptxi_has(s->modes, PTX_PO);
+    wide sum = (negates_product ? -product : product) + (is_negated(s, 3) ? -c : c) +
+               ptxi_has(s->modes, PTX_PO);
     sum >>= ptxi_has(s->modes, PTX_SHR7) ? 7 : ptxi_has(s->modes, PTX_SHR15) ? 15 : 0;
     if (!ptxi_has(s->modes, PTX_SAT))
         return (uint64_t)sum;
-    return (uint64_t)ptxi_clamp(sum > INT64_MAX ? INT64_MAX : sum < INT64_MIN ? INT64_MIN : (int64_t)sum, 32, is_result_signed);
+    return (uint64_t)ptxi_clamp(sum > INT64_MAX   ? INT64_MAX
+                                : sum < INT64_MIN ? INT64_MIN
+                                                  : (int64_t)sum,
+                                32, is_result_signed);
 }
 
 /* A source's selector picks among the elements of both sources, a's first. */
 static int64_t picked(const ptxi_scalar *s, unsigned source, unsigned index, unsigned bits) {
     ptx_selector selector = s->args[source + 1].refs->selector;
-    unsigned from = selector ? (unsigned)ptxi_element(selector, 4, index) : index + source * 32 / bits;
+    unsigned from =
+        selector ? (unsigned)ptxi_element(selector, 4, index) : index + source * 32 / bits;
     uint64_t both = s->in[1] << 32 | (uint32_t)s->in[0];
     return ptxi_extend(both >> (from * bits), bits, is_signed(s, source + 1));
 }
@@ -123,7 +129,8 @@ static uint64_t by_element(const ptxi_scalar *s, unsigned bits) {
         int64_t value = operate(s->modes, picked(s, 0, i, bits), picked(s, 1, i, bits));
         value = ptxi_has(s->modes, PTX_SAT) ? ptxi_clamp(value, bits, is_signed(s, 0)) : value;
         if (is_in_mask(s->args->refs->selector, i))
-            result = s->modes->operation ? result + (uint64_t)value : merge(result, value, (part){i * bits, bits});
+            result = s->modes->operation ? result + (uint64_t)value
+                                         : merge(result, value, (part){i * bits, bits});
     }
     return result;
 }

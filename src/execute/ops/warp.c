@@ -14,7 +14,9 @@ PTXI_COLLECTIVE(shuffle) {
     ptx_modifier mode = ptxi_shuffle_mode(x->modes);
     PTXI_EACH_LANE (lane, x->lanes) {
         int source = 0;
-        x->second |= (ptxi_mask)ptxi_shuffle_source(mode, (int)lane, (uint32_t)x->in[1][lane], (uint32_t)x->in[2][lane], &source) << lane;
+        x->second |= (ptxi_mask)ptxi_shuffle_source(mode, (int)lane, (uint32_t)x->in[1][lane],
+                                                    (uint32_t)x->in[2][lane], &source)
+                     << lane;
         x->source[lane] = (uint8_t)source;
         x->out[lane] = x->in[0][x->lanes >> source & 1 ? (unsigned)source : lane];
     }
@@ -27,8 +29,10 @@ PTXI_COLLECTIVE(vote) {
     PTXI_EACH_LANE (lane, x->lanes) {
         ptxi_mask peers = peers_of(x, lane);
         ptxi_mask ayes = votes & peers;
-        x->out[lane] = ptxi_has(x->modes, PTX_BALLOT) ? ayes : ptxi_has(x->modes, PTX_ANY) ? ayes != 0
-                       : ayes == peers || (!ayes && ptxi_has(x->modes, PTX_UNI));
+        x->out[lane] = ptxi_has(x->modes, PTX_BALLOT) ? ayes
+                       : ptxi_has(x->modes, PTX_ANY)
+                           ? ayes != 0
+                           : ayes == peers || (!ayes && ptxi_has(x->modes, PTX_UNI));
     }
 }
 
@@ -53,7 +57,8 @@ static uint64_t reduce_floats(const ptxi_modes *modes, const uint64_t *values, s
         double value = ptxi_as_float(values[i]);
         if (isnan(value) && ptxi_has(modes, PTX_PROPAGATE_NAN))
             return ptxi_float_result(NAN);
-        result = ptxi_pick_float(result, ptxi_has(modes, PTX_ABS) ? fabs(value) : value, modes->operation == PTX_MAX);
+        result = ptxi_pick_float(result, ptxi_has(modes, PTX_ABS) ? fabs(value) : value,
+                                 modes->operation == PTX_MAX);
     }
     return ptxi_float_result((float)result);
 }
@@ -63,7 +68,8 @@ uint64_t ptxi_reduce_values(const ptxi_modes *modes, const uint64_t *values, siz
         return reduce_floats(modes, values, count);
     uint64_t result = values[0];
     for (size_t i = 1; i < count; i++)
-        result = ptxi_combine(modes->operation, modes->types[0], (uint32_t)result, values[i], false);
+        result =
+            ptxi_combine(modes->operation, modes->types[0], (uint32_t)result, values[i], false);
     return result;
 }
 

@@ -1,5 +1,5 @@
-/* Weak loads and stores, and relaxed additions, with a warp's addresses checked together. Where they
- * are not all good and in one window, the handler of ops/ runs instead and finds the fault. */
+/* Weak loads and stores, and relaxed additions, with a warp's addresses checked together. Where
+ * they are not all good and in one window, the handler of ops/ runs instead and finds the fault. */
 #include "execute/async.h"
 #include "execute/check/hooks.h"
 #include "execute/vector/lanes.h"
@@ -15,18 +15,23 @@ enum {
     REACH = 1 << 30 /* Of an offset, so that it fits a lane. */
 };
 
-PTXI_INLINE const ptxi_window *window_for(ptxi_warp *w, route way, ptxi_pointer pointer, ptxi_window *room) {
-    const ptxi_window *likely = way == IN_SHARED ? &w->block->shared : ptxi_recent_window(w->worker, pointer.address);
+PTXI_INLINE const ptxi_window *window_for(ptxi_warp *w, route way, ptxi_pointer pointer,
+                                          ptxi_window *room) {
+    const ptxi_window *likely =
+        way == IN_SHARED ? &w->block->shared : ptxi_recent_window(w->worker, pointer.address);
     if (way != ANYWHERE && PTXI_LIKELY(pointer.address - likely->address < likely->size))
         return likely;
-    return ptxi_find_window(w, pointer, room) && pointer.address - room->address < room->size ? room : NULL;
+    return ptxi_find_window(w, pointer, room) && pointer.address - room->address < room->size
+               ? room
+               : NULL;
 }
 
 /* Each lane has its own stack, of its own depth. */
 static bool spread_over_stacks(const ptxi_warp *w, ptxi_warp_access *access) {
     uint32_t beyond[PTXI_LANES];
     PTXI_ALL_OF (lane) {
-        beyond[lane] = -(uint32_t)(access->offsets[lane] + access->size > w->stack[lane] - PTXI_LOCAL_START);
+        beyond[lane] =
+            -(uint32_t)(access->offsets[lane] + access->size > w->stack[lane] - PTXI_LOCAL_START);
         access->offsets[lane] += lane * w->local.lane_stride;
     }
     access->is_contiguous = false;
@@ -34,13 +39,14 @@ static bool spread_over_stacks(const ptxi_warp *w, ptxi_warp_access *access) {
 }
 
 /* Lanes outside the mask get the first one's offset, so that all may be read. */
-PTXI_INLINE bool check_offsets(ptxi_warp_access *access, const uint32_t *offsets, const uint32_t *excess,
-                               uint32_t last, uint32_t start) {
+PTXI_INLINE bool check_offsets(ptxi_warp_access *access, const uint32_t *offsets,
+                               const uint32_t *excess, uint32_t last, uint32_t start) {
     uint32_t first = offsets[ptxi_first_lane(access->lanes)];
     uint32_t bad[PTXI_LANES];
     uint32_t apart = 0;
     PTXI_ALL_OF (lane) {
-        bad[lane] = -(uint32_t)((excess[lane] | ((offsets[lane] + start) & (access->size - 1)) | (offsets[lane] > last)) != 0);
+        bad[lane] = -(uint32_t)((excess[lane] | ((offsets[lane] + start) & (access->size - 1)) |
+                                 (offsets[lane] > last)) != 0);
         apart |= offsets[lane] ^ (first + lane * access->size);
         access->offsets[lane] = first;
     }
@@ -61,14 +67,15 @@ PTXI_INLINE void find_bounds(ptxi_warp_access *access) {
 }
 
 /* Fills `access`, whose lanes and size are set. False if the slower handler must run. */
-PTXI_INLINE bool locate(ptxi_warp *w, const ptxi_op *op, route way, const ptxi_arg *address, uint32_t base_at,
-                        ptxi_warp_access *access) {
+PTXI_INLINE bool locate(ptxi_warp *w, const ptxi_op *op, route way, const ptxi_arg *address,
+                        uint32_t base_at, ptxi_warp_access *access) {
     bool is_wide = way == ANYWHERE ? address->refs->bits > 32 : way == IN_GLOBAL;
     const uint32_t *narrow = ptxi_lanes_at(w, base_at);
     const uint64_t *wide = ptxi_lanes_at(w, base_at);
     unsigned first = ptxi_first_lane(access->lanes);
     ptxi_pointer pointer = {way == IN_SHARED ? PTXI_SHARED : (ptxi_space)address->space,
-                            is_wide ? wide[first] + (uint64_t)op->offset : narrow[first] + (uint32_t)op->offset};
+                            is_wide ? wide[first] + (uint64_t)op->offset
+                                    : narrow[first] + (uint32_t)op->offset};
     const ptxi_window *window = access->window = window_for(w, way, pointer, &access->room);
     if (!window || window->size < access->size)
         return false;
@@ -79,16 +86,17 @@ PTXI_INLINE bool locate(ptxi_warp *w, const ptxi_op *op, route way, const ptxi_a
     uint32_t offsets[PTXI_LANES];
     uint32_t excess[PTXI_LANES];
     PTXI_ALL_OF (lane) {
-        uint64_t offset = is_wide ? wide[lane] + ((uint64_t)op->offset - start) : narrow[lane] + (uint32_t)((uint64_t)op->offset - start);
+        uint64_t offset = is_wide ? wide[lane] + ((uint64_t)op->offset - start)
+                                  : narrow[lane] + (uint32_t)((uint64_t)op->offset - start);
         offsets[lane] = (uint32_t)offset;
         excess[lane] = (uint32_t)(offset >> 32);
     }
     access->bytes = window->bytes + access->origin;
-    bool is_within = check_offsets(access, offsets, excess, last < INT32_MAX ? (uint32_t)last : INT32_MAX, (uint32_t)start);
+    bool is_within = check_offsets(access, offsets, excess,
+                                   last < INT32_MAX ? (uint32_t)last : INT32_MAX, (uint32_t)start);
     if (w->checks)
         find_bounds(access);
-    return is_within &&
-           (way != ANYWHERE || !window->lane_stride || spread_over_stacks(w, access));
+    return is_within && (way != ANYWHERE || !window->lane_stride || spread_over_stacks(w, access));
 }
 
 /* ---- Loads ---- */
@@ -129,7 +137,8 @@ PTXI_VECTOR_HANDLER(load_global_words) {
 }
 
 /* Extends values of `bits` to a register. */
-PTXI_INLINE void put_extended(const ptxi_warp *w, ptxi_ref to, const uint32_t *values, unsigned bits, bool is_signed, ptxi_mask mask) {
+PTXI_INLINE void put_extended(const ptxi_warp *w, ptxi_ref to, const uint32_t *values,
+                              unsigned bits, bool is_signed, ptxi_mask mask) {
     uint32_t sign = is_signed ? 1U << (bits - 1) : 0;
     uint32_t narrow[PTXI_LANES];
     uint64_t wide[PTXI_LANES];
@@ -140,11 +149,13 @@ PTXI_INLINE void put_extended(const ptxi_warp *w, ptxi_ref to, const uint32_t *v
         return;
     }
     PTXI_ALL_OF (lane)
-        narrow[lane] = ((values[lane] ^ sign) - sign) & (uint32_t)ptxi_low_bits(UINT32_MAX, to.bits);
+        narrow[lane] =
+            ((values[lane] ^ sign) - sign) & (uint32_t)ptxi_low_bits(UINT32_MAX, to.bits);
     ptxi_put32(w, to.at, narrow, mask);
 }
 
-static void load_element(const ptxi_warp *w, const ptxi_modes *modes, ptxi_ref to, const ptxi_warp_access *access, size_t skip) {
+static void load_element(const ptxi_warp *w, const ptxi_modes *modes, ptxi_ref to,
+                         const ptxi_warp_access *access, size_t skip) {
     uint32_t narrow[PTXI_LANES];
     uint64_t wide[PTXI_LANES];
     if (modes->bits == 64) {
@@ -181,7 +192,8 @@ PTXI_VECTOR_HANDLER(load_any) {
     PTXI_VECTOR_HANDLER(load_parameter##bits) {                                                    \
         uint##bits##_t value = 0;                                                                  \
         uint##bits##_t result[PTXI_LANES];                                                         \
-        memcpy(&value, w->worker->launch->parameters.bytes + (op->offset - PTXI_PARAM_START), sizeof value); \
+        memcpy(&value, w->worker->launch->parameters.bytes + (op->offset - PTXI_PARAM_START),      \
+               sizeof value);                                                                      \
         PTXI_ALL_OF (lane)                                                                         \
             result[lane] = value;                                                                  \
         ptxi_put##bits(w, op->at[0], result, mask);                                                \
@@ -198,7 +210,8 @@ LOAD_PARAMETER(64)
     memcpy((access)->bytes + (access)->offsets[lane], (values) + (size_t)lane * (size), size)
 
 /* `values` has each lane's bytes in turn. The checker stores them itself. */
-PTXI_INLINE void scatter(ptxi_warp *w, const ptxi_op *op, const ptxi_warp_access *access, const uint8_t *values) {
+PTXI_INLINE void scatter(ptxi_warp *w, const ptxi_op *op, const ptxi_warp_access *access,
+                         const uint8_t *values) {
     if (w->checks)
         ptxi_check_warp_access(w, op, access, values);
     else if (access->is_contiguous)
@@ -231,7 +244,8 @@ PTXI_VECTOR_HANDLER(store_global_words) {
     return store_words(w, op, mask, IN_GLOBAL);
 }
 
-PTXI_INLINE void interleave(uint8_t *to, uint32_t stride, const uint8_t *lanes, size_t pitch, size_t size) {
+PTXI_INLINE void interleave(uint8_t *to, uint32_t stride, const uint8_t *lanes, size_t pitch,
+                            size_t size) {
     PTXI_ALL_OF (lane)
         memcpy(to + (size_t)lane * stride, lanes + lane * pitch, size);
 }
@@ -271,7 +285,8 @@ PTXI_VECTOR_HANDLER(add_in_shared) {
     ptxi_warp_access access;
     access.lanes = mask;
     access.size = sizeof(uint32_t);
-    if (!locate(w, op, IN_SHARED, NULL, op->at[has_result], &access) || (w->checks && ptxi_may_synchronize(w)))
+    if (!locate(w, op, IN_SHARED, NULL, op->at[has_result], &access) ||
+        (w->checks && ptxi_may_synchronize(w)))
         return ptxi_runs_atomic.handler(w, op, mask);
     if (w->checks)
         ptxi_check_warp_access(w, op, &access, NULL);
@@ -292,7 +307,8 @@ PTXI_VECTOR_HANDLER(add_in_shared) {
 
 static bool has_ordinary_lanes(const ptxi_arg *value) {
     for (size_t i = 0; i < value->count; i++)
-        if (value->refs[i].bits > 64 || (!(value->access & PTX_ACCESS_WRITE) && ptxi_is_gap(value, i)))
+        if (value->refs[i].bits > 64 ||
+            (!(value->access & PTX_ACCESS_WRITE) && ptxi_is_gap(value, i)))
             return false;
     return true;
 }
@@ -300,8 +316,8 @@ static bool has_ordinary_lanes(const ptxi_arg *value) {
 static bool is_own_parameter(const ptxi_decoded *decoded, const ptxi_arg *address, uint64_t size) {
     uint64_t offset = (uint64_t)address->offset - PTXI_PARAM_START;
     uint64_t end = decoded->routine->kernel_parameters.end;
-    return address->space == PTXI_PARAM && address->refs->at & PTXI_IN_CONSTANTS && offset % size == 0 &&
-           offset < end && offset + size <= end;
+    return address->space == PTXI_PARAM && address->refs->at & PTXI_IN_CONSTANTS &&
+           offset % size == 0 && offset < end && offset + size <= end;
 }
 
 ptxi_handler *PTXI_IN_SET(choose_access)(const ptxi_decoded *decoded) {
@@ -314,8 +330,11 @@ ptxi_handler *PTXI_IN_SET(choose_access)(const ptxi_decoded *decoded) {
     bool is_shared = is_word && address->space == PTXI_SHARED && address->refs->bits == 32;
     bool is_global = is_word && address->space == PTXI_GLOBAL && address->refs->bits == 64;
     if (decoded->semantics == &ptxi_runs_atomic) {
-        bool is_plain_sum = modes->operation == PTX_ADD && ptx_type_kind_of(modes->types[0]) == PTX_TYPE_INTEGER;
-        return is_shared && is_plain_sum && (!modes->order || modes->order == PTX_RELAXED) ? add_in_shared : NULL;
+        bool is_plain_sum =
+            modes->operation == PTX_ADD && ptx_type_kind_of(modes->types[0]) == PTX_TYPE_INTEGER;
+        return is_shared && is_plain_sum && (!modes->order || modes->order == PTX_RELAXED)
+                   ? add_in_shared
+                   : NULL;
     }
     if (ptxi_is_strong(modes) || !has_ordinary_lanes(value))
         return NULL;

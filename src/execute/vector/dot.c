@@ -16,7 +16,8 @@ static bool split(const ptxi_factor *factor, size_t count) {
     ptxi_format format = ptxi_format_of(factor->type);
     uint32_t one = 1U << format.fraction_bits;
     uint32_t sign = one << format.exponent_bits;
-    uint32_t limit = format.top == PTXI_TOP_IEEE ? sign - one : sign - (format.top == PTXI_TOP_ONE_NAN);
+    uint32_t limit =
+        format.top == PTXI_TOP_IEEE ? sign - one : sign - (format.top == PTXI_TOP_ONE_NAN);
     float unit = (factor->is_negated ? -1.F : 1.F) / (float)one;
     const uint32_t *restrict elements = factor->elements;
     float *restrict significands = factor->significands;
@@ -26,7 +27,8 @@ static bool split(const ptxi_factor *factor, size_t count) {
         uint32_t bits = elements[i] >> format.padding;
         uint32_t magnitude = bits & (sign - 1);
         int32_t field = (int32_t)(magnitude >> format.fraction_bits);
-        int32_t whole = magnitude < limit ? (int32_t)((magnitude & (one - 1)) | (field ? one : 0)) : 0;
+        int32_t whole =
+            magnitude < limit ? (int32_t)((magnitude & (one - 1)) | (field ? one : 0)) : 0;
         has_special |= magnitude >= limit;
         significands[i] = (float)(bits & sign ? -whole : whole) * unit;
         exponents[i] = whole ? (field ? field : 1) - ptxi_bias_of(format) : NO_EXPONENT;
@@ -45,15 +47,17 @@ PTXI_INLINE int32_t greater(int32_t a, int32_t b) {
 PTXI_INLINE float round_sum(double sum, const ptxi_dot_rule *rule, bool is_half) {
     const double shifter = 0x1.8p52;
     int32_t exponent = (int32_t)(ptxi_double_bits(sum) >> 52 & 0x7FF) - 1023;
-    int32_t last = is_half ? greater(exponent, -14) - 10 : greater(exponent, -126) - rule->result_bits;
+    int32_t last =
+        is_half ? greater(exponent, -14) - 10 : greater(exponent, -126) - rule->result_bits;
     double places = sum * two_to(-last);
-    double rounded = (is_half ? places + shifter - shifter : (double)(int32_t)places) * two_to(last);
+    double rounded =
+        (is_half ? places + shifter - shifter : (double)(int32_t)places) * two_to(last);
     return (float)(rounded * (fabs(rounded) < (is_half ? 0x1p16 : 0x1p128) ? 1 : (double)INFINITY));
 }
 
 /* Adds products `first` onward of a row, in COLUMNS columns, to `sums`. */
-PTXI_INLINE void add_block(const ptxi_product *p, size_t row, size_t column, size_t first, size_t count,
-                           float *sums, bool is_half) {
+PTXI_INLINE void add_block(const ptxi_product *p, size_t row, size_t column, size_t first,
+                           size_t count, float *sums, bool is_half) {
     const float *a = p->a.significands + row * p->k + first;
     const int32_t *a_exponents = p->a.exponents + row * p->k + first;
     const float *b = p->b.significands + first * p->n + column;
@@ -66,12 +70,13 @@ PTXI_INLINE void add_block(const ptxi_product *p, size_t row, size_t column, siz
         top[j] = sums[j] != 0 ? greater(field - 127, is_half ? -14 : -126) : -108 - kept;
     }
     for (size_t k = 0; k < count; k++)
-        _Pragma("GCC unroll 1") for (size_t j = 0; j < COLUMNS; j++)
-            top[j] = greater(top[j], a_exponents[k] + b_exponents[k * p->n + j]);
+        _Pragma("GCC unroll 1") for (size_t j = 0; j < COLUMNS; j++) top[j] =
+            greater(top[j], a_exponents[k] + b_exponents[k * p->n + j]);
     for (size_t k = 0; k < count; k++)
         _Pragma("GCC unroll 1") for (size_t j = 0; j < COLUMNS; j++) {
             int32_t field = a_exponents[k] + b_exponents[k * p->n + j] - top[j] + kept + 127;
-            total[j] += (int32_t)(a[k] * b[k * p->n + j] * ptxi_as_float((uint32_t)greater(field, 64) << 23));
+            total[j] += (int32_t)(a[k] * b[k * p->n + j] *
+                                  ptxi_as_float((uint32_t)greater(field, 64) << 23));
         }
     for (size_t j = 0; j < COLUMNS; j++) {
         bool is_finite = fabsf(sums[j]) < INFINITY;

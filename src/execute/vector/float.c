@@ -22,7 +22,8 @@ PTXI_INLINE uint32_t flushed_result(float value) {
 
 /* As ptxi_pick_float. Equal values differ at most in the sign of a zero. */
 PTXI_INLINE float picked(float a, float b, bool is_max) {
-    uint32_t tied = is_max ? ptxi_float_bits(a) & ptxi_float_bits(b) : ptxi_float_bits(a) | ptxi_float_bits(b);
+    uint32_t tied =
+        is_max ? ptxi_float_bits(a) & ptxi_float_bits(b) : ptxi_float_bits(a) | ptxi_float_bits(b);
     float winner = (is_max ? a > b : a < b) | (b != b) ? a : b;
     return a == b ? ptxi_as_float(tied) : winner;
 }
@@ -63,10 +64,13 @@ PTXI_INLINE uint32_t to_brain(uint32_t bits) {
     PTXI_TESTING(name##_gtu, !((a) <= (b)))                                                        \
     PTXI_TESTING(name##_geu, !((a) < (b)))
 #define COMPARISON_ROWS(name, type, other)                                                         \
-    PTXI_ORDERING_ROWS(name, type, other), {PTX_OP_SETP, {type}, {PTX_EQ, other}, name##_eq}, \
-    {PTX_OP_SETP, {type}, {PTX_NEU, other}, name##_neu}, {PTX_OP_SETP, {type}, {PTX_LTU, other}, name##_ltu}, \
-    {PTX_OP_SETP, {type}, {PTX_LEU, other}, name##_leu}, {PTX_OP_SETP, {type}, {PTX_GTU, other}, name##_gtu}, \
-    {PTX_OP_SETP, {type}, {PTX_GEU, other}, name##_geu}
+    PTXI_ORDERING_ROWS(name, type, other), {PTX_OP_SETP, {type}, {PTX_EQ, other}, name##_eq},      \
+        {PTX_OP_SETP, {type}, {PTX_NEU, other}, name##_neu},                                       \
+        {PTX_OP_SETP, {type}, {PTX_LTU, other}, name##_ltu},                                       \
+        {PTX_OP_SETP, {type}, {PTX_LEU, other}, name##_leu},                                       \
+        {PTX_OP_SETP, {type}, {PTX_GTU, other}, name##_gtu}, {                                     \
+        PTX_OP_SETP, {type}, {PTX_GEU, other}, name##_geu                                          \
+    }
 
 PTXI_LANEWISE(add_f32, 32, ptxi_float_result(F32(1) + F32(2)))
 PTXI_LANEWISE(subtract_f32, 32, ptxi_float_result(F32(1) - F32(2)))
@@ -106,11 +110,14 @@ PTXI_LANEWISE(divide_f64, 64, ptxi_double_bits(F64(1) / F64(2)))
 COMPARISONS(f64, F64(1), F64(2))
 
 PTXI_LANEWISE(add_f16, 32, to_half(HALF(1, 0) + HALF(2, 0)))
-PTXI_LANEWISE(add_f16x2, 32, to_half(HALF(1, 0) + HALF(2, 0)) | to_half(HALF(1, 16) + HALF(2, 16)) << 16)
+PTXI_LANEWISE(add_f16x2, 32,
+              to_half(HALF(1, 0) + HALF(2, 0)) | to_half(HALF(1, 16) + HALF(2, 16)) << 16)
 PTXI_LANEWISE(subtract_f16, 32, to_half(HALF(1, 0) - HALF(2, 0)))
-PTXI_LANEWISE(subtract_f16x2, 32, to_half(HALF(1, 0) - HALF(2, 0)) | to_half(HALF(1, 16) - HALF(2, 16)) << 16)
+PTXI_LANEWISE(subtract_f16x2, 32,
+              to_half(HALF(1, 0) - HALF(2, 0)) | to_half(HALF(1, 16) - HALF(2, 16)) << 16)
 PTXI_LANEWISE(multiply_f16, 32, to_half(HALF(1, 0) * HALF(2, 0)))
-PTXI_LANEWISE(multiply_f16x2, 32, to_half(HALF(1, 0) * HALF(2, 0)) | to_half(HALF(1, 16) * HALF(2, 16)) << 16)
+PTXI_LANEWISE(multiply_f16x2, 32,
+              to_half(HALF(1, 0) * HALF(2, 0)) | to_half(HALF(1, 16) * HALF(2, 16)) << 16)
 
 PTXI_LANEWISE(from_s32, 32, ptxi_float_bits((float)(int32_t)PTXI_IN32(1)))
 PTXI_LANEWISE(from_u32, 32, ptxi_float_bits((float)PTXI_IN32(1)))
@@ -141,65 +148,65 @@ ROUNDED(fma_f32, rz, FE_TOWARDZERO)
 ROUNDED(add_f32, rz, FE_TOWARDZERO)
 
 const ptxi_vector_row PTXI_IN_SET(floats)[] = {
-{PTX_OP_ADD, {PTX_F32}, {0}, add_f32},
-{PTX_OP_SUB, {PTX_F32}, {0}, subtract_f32},
-{PTX_OP_MUL, {PTX_F32}, {0}, multiply_f32},
-{PTX_OP_FMA, {PTX_F32}, {0}, fma_f32},
-{PTX_OP_DIV, {PTX_F32}, {0}, divide_f32},
-{PTX_OP_DIV_FULL, {PTX_F32}, {0}, divide_f32},
-{PTX_OP_SQRT, {PTX_F32}, {0}, root_f32},
-{PTX_OP_SQRT, {PTX_F32}, {PTX_APPROX}, root_f32},
-{PTX_OP_RCP, {PTX_F32}, {0}, reciprocal_f32},
-{PTX_OP_RCP, {PTX_F32}, {PTX_APPROX}, reciprocal_f32},
-{PTX_OP_MIN, {PTX_F32}, {0}, min_f32},
-{PTX_OP_MAX, {PTX_F32}, {0}, max_f32},
-{PTX_OP_RSQRT, {PTX_F32}, {PTX_APPROX}, inverse_root_f32},
-{PTX_OP_EX2, {PTX_F32}, {PTX_APPROX}, power_f32},
-{PTX_OP_NEG, {PTX_F32}, {0}, negate_f32},
-{PTX_OP_ABS, {PTX_F32}, {0}, absolute_f32},
-COMPARISON_ROWS(f32, PTX_F32, 0),
-{PTX_OP_ADD, {PTX_F32}, {PTX_FTZ}, add_ftz},
-{PTX_OP_SUB, {PTX_F32}, {PTX_FTZ}, subtract_ftz},
-{PTX_OP_MUL, {PTX_F32}, {PTX_FTZ}, multiply_ftz},
-{PTX_OP_FMA, {PTX_F32}, {PTX_FTZ}, fma_ftz},
-{PTX_OP_DIV, {PTX_F32}, {PTX_FTZ}, divide_ftz},
-{PTX_OP_DIV_FULL, {PTX_F32}, {PTX_FTZ}, divide_ftz},
-{PTX_OP_SQRT, {PTX_F32}, {PTX_FTZ}, root_ftz},
-{PTX_OP_SQRT, {PTX_F32}, {PTX_APPROX, PTX_FTZ}, root_ftz},
-{PTX_OP_RCP, {PTX_F32}, {PTX_FTZ}, reciprocal_ftz},
-{PTX_OP_RCP, {PTX_F32}, {PTX_APPROX, PTX_FTZ}, reciprocal_ftz},
-{PTX_OP_MIN, {PTX_F32}, {PTX_FTZ}, min_ftz},
-{PTX_OP_MAX, {PTX_F32}, {PTX_FTZ}, max_ftz},
-{PTX_OP_RSQRT, {PTX_F32}, {PTX_APPROX, PTX_FTZ}, inverse_root_ftz},
-{PTX_OP_EX2, {PTX_F32}, {PTX_APPROX, PTX_FTZ}, power_ftz},
-{PTX_OP_NEG, {PTX_F32}, {PTX_FTZ}, negate_ftz},
-{PTX_OP_ABS, {PTX_F32}, {PTX_FTZ}, absolute_ftz},
-COMPARISON_ROWS(ftz, PTX_F32, PTX_FTZ),
-{PTX_OP_ADD, {PTX_F64}, {0}, add_f64},
-{PTX_OP_SUB, {PTX_F64}, {0}, subtract_f64},
-{PTX_OP_MUL, {PTX_F64}, {0}, multiply_f64},
-{PTX_OP_FMA, {PTX_F64}, {0}, fma_f64},
-{PTX_OP_DIV, {PTX_F64}, {0}, divide_f64},
-COMPARISON_ROWS(f64, PTX_F64, 0),
-{PTX_OP_ADD, {PTX_F16}, {0}, add_f16},
-{PTX_OP_ADD, {PTX_F16X2}, {0}, add_f16x2},
-{PTX_OP_SUB, {PTX_F16}, {0}, subtract_f16},
-{PTX_OP_SUB, {PTX_F16X2}, {0}, subtract_f16x2},
-{PTX_OP_MUL, {PTX_F16}, {0}, multiply_f16},
-{PTX_OP_MUL, {PTX_F16X2}, {0}, multiply_f16x2},
-{PTX_OP_CVT, {PTX_F32, PTX_S32}, {0}, from_s32},
-{PTX_OP_CVT, {PTX_F32, PTX_U32}, {0}, from_u32},
-{PTX_OP_CVT, {PTX_S32, PTX_F32}, {PTX_RZI}, to_s32},
-{PTX_OP_CVT, {PTX_F32, PTX_F32}, {PTX_SAT}, saturate},
-{PTX_OP_CVT, {PTX_F32, PTX_F32}, {PTX_RNI}, to_whole},
-{PTX_OP_CVT, {PTX_F32, PTX_F64}, {0}, from_f64},
-{PTX_OP_CVT, {PTX_F32, PTX_F16}, {0}, from_f16},
-{PTX_OP_CVT, {PTX_F32, PTX_BF16}, {0}, from_bf16},
-{PTX_OP_CVT, {PTX_F16, PTX_F32}, {0}, to_f16},
-{PTX_OP_CVT, {PTX_BF16, PTX_F32}, {0}, to_bf16},
-{PTX_OP_CVT, {PTX_F16X2, PTX_F32}, {0}, to_f16x2},
-{PTX_OP_CVT, {PTX_BF16X2, PTX_F32}, {0}, to_bf16x2},
-{PTX_OP_FMA, {PTX_F32}, {PTX_RM}, fma_f32_rm},
-{PTX_OP_FMA, {PTX_F32}, {PTX_RZ}, fma_f32_rz},
-{PTX_OP_ADD, {PTX_F32}, {PTX_RZ}, add_f32_rz},
-{0}};
+    {PTX_OP_ADD, {PTX_F32}, {0}, add_f32},
+    {PTX_OP_SUB, {PTX_F32}, {0}, subtract_f32},
+    {PTX_OP_MUL, {PTX_F32}, {0}, multiply_f32},
+    {PTX_OP_FMA, {PTX_F32}, {0}, fma_f32},
+    {PTX_OP_DIV, {PTX_F32}, {0}, divide_f32},
+    {PTX_OP_DIV_FULL, {PTX_F32}, {0}, divide_f32},
+    {PTX_OP_SQRT, {PTX_F32}, {0}, root_f32},
+    {PTX_OP_SQRT, {PTX_F32}, {PTX_APPROX}, root_f32},
+    {PTX_OP_RCP, {PTX_F32}, {0}, reciprocal_f32},
+    {PTX_OP_RCP, {PTX_F32}, {PTX_APPROX}, reciprocal_f32},
+    {PTX_OP_MIN, {PTX_F32}, {0}, min_f32},
+    {PTX_OP_MAX, {PTX_F32}, {0}, max_f32},
+    {PTX_OP_RSQRT, {PTX_F32}, {PTX_APPROX}, inverse_root_f32},
+    {PTX_OP_EX2, {PTX_F32}, {PTX_APPROX}, power_f32},
+    {PTX_OP_NEG, {PTX_F32}, {0}, negate_f32},
+    {PTX_OP_ABS, {PTX_F32}, {0}, absolute_f32},
+    COMPARISON_ROWS(f32, PTX_F32, 0),
+    {PTX_OP_ADD, {PTX_F32}, {PTX_FTZ}, add_ftz},
+    {PTX_OP_SUB, {PTX_F32}, {PTX_FTZ}, subtract_ftz},
+    {PTX_OP_MUL, {PTX_F32}, {PTX_FTZ}, multiply_ftz},
+    {PTX_OP_FMA, {PTX_F32}, {PTX_FTZ}, fma_ftz},
+    {PTX_OP_DIV, {PTX_F32}, {PTX_FTZ}, divide_ftz},
+    {PTX_OP_DIV_FULL, {PTX_F32}, {PTX_FTZ}, divide_ftz},
+    {PTX_OP_SQRT, {PTX_F32}, {PTX_FTZ}, root_ftz},
+    {PTX_OP_SQRT, {PTX_F32}, {PTX_APPROX, PTX_FTZ}, root_ftz},
+    {PTX_OP_RCP, {PTX_F32}, {PTX_FTZ}, reciprocal_ftz},
+    {PTX_OP_RCP, {PTX_F32}, {PTX_APPROX, PTX_FTZ}, reciprocal_ftz},
+    {PTX_OP_MIN, {PTX_F32}, {PTX_FTZ}, min_ftz},
+    {PTX_OP_MAX, {PTX_F32}, {PTX_FTZ}, max_ftz},
+    {PTX_OP_RSQRT, {PTX_F32}, {PTX_APPROX, PTX_FTZ}, inverse_root_ftz},
+    {PTX_OP_EX2, {PTX_F32}, {PTX_APPROX, PTX_FTZ}, power_ftz},
+    {PTX_OP_NEG, {PTX_F32}, {PTX_FTZ}, negate_ftz},
+    {PTX_OP_ABS, {PTX_F32}, {PTX_FTZ}, absolute_ftz},
+    COMPARISON_ROWS(ftz, PTX_F32, PTX_FTZ),
+    {PTX_OP_ADD, {PTX_F64}, {0}, add_f64},
+    {PTX_OP_SUB, {PTX_F64}, {0}, subtract_f64},
+    {PTX_OP_MUL, {PTX_F64}, {0}, multiply_f64},
+    {PTX_OP_FMA, {PTX_F64}, {0}, fma_f64},
+    {PTX_OP_DIV, {PTX_F64}, {0}, divide_f64},
+    COMPARISON_ROWS(f64, PTX_F64, 0),
+    {PTX_OP_ADD, {PTX_F16}, {0}, add_f16},
+    {PTX_OP_ADD, {PTX_F16X2}, {0}, add_f16x2},
+    {PTX_OP_SUB, {PTX_F16}, {0}, subtract_f16},
+    {PTX_OP_SUB, {PTX_F16X2}, {0}, subtract_f16x2},
+    {PTX_OP_MUL, {PTX_F16}, {0}, multiply_f16},
+    {PTX_OP_MUL, {PTX_F16X2}, {0}, multiply_f16x2},
+    {PTX_OP_CVT, {PTX_F32, PTX_S32}, {0}, from_s32},
+    {PTX_OP_CVT, {PTX_F32, PTX_U32}, {0}, from_u32},
+    {PTX_OP_CVT, {PTX_S32, PTX_F32}, {PTX_RZI}, to_s32},
+    {PTX_OP_CVT, {PTX_F32, PTX_F32}, {PTX_SAT}, saturate},
+    {PTX_OP_CVT, {PTX_F32, PTX_F32}, {PTX_RNI}, to_whole},
+    {PTX_OP_CVT, {PTX_F32, PTX_F64}, {0}, from_f64},
+    {PTX_OP_CVT, {PTX_F32, PTX_F16}, {0}, from_f16},
+    {PTX_OP_CVT, {PTX_F32, PTX_BF16}, {0}, from_bf16},
+    {PTX_OP_CVT, {PTX_F16, PTX_F32}, {0}, to_f16},
+    {PTX_OP_CVT, {PTX_BF16, PTX_F32}, {0}, to_bf16},
+    {PTX_OP_CVT, {PTX_F16X2, PTX_F32}, {0}, to_f16x2},
+    {PTX_OP_CVT, {PTX_BF16X2, PTX_F32}, {0}, to_bf16x2},
+    {PTX_OP_FMA, {PTX_F32}, {PTX_RM}, fma_f32_rm},
+    {PTX_OP_FMA, {PTX_F32}, {PTX_RZ}, fma_f32_rz},
+    {PTX_OP_ADD, {PTX_F32}, {PTX_RZ}, add_f32_rz},
+    {0}};

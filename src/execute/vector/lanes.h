@@ -1,10 +1,10 @@
-/* What the vector handlers are made of. Each computes all 32 lanes in a loop that the compiler turns
- * into vector code, and then keeps those of its mask. */
+/* What the vector handlers are made of. Each computes all 32 lanes in a loop that the compiler
+ * turns into vector code, and then keeps those of its mask. */
 #ifndef PTXI_EXECUTE_VECTOR_LANES_H
 #define PTXI_EXECUTE_VECTOR_LANES_H
 
-#include "isa/formats.h"
 #include "execute/vector/vector.h"
+#include "isa/formats.h"
 
 #ifdef __AVX2__
 #include <immintrin.h>
@@ -26,7 +26,8 @@ void PTXI_IN_SET(multiply_floats)(const struct ptxi_product *product);
 
 #define PTXI_INLINE static inline __attribute__((always_inline))
 #define PTXI_ALL_OF(lane) for (unsigned lane = 0; (lane) < PTXI_LANES; (lane)++)
-#define PTXI_VECTOR_HANDLER(name) static const ptxi_op *name(ptxi_warp *w, const ptxi_op *op, ptxi_mask mask)
+#define PTXI_VECTOR_HANDLER(name)                                                                  \
+    static const ptxi_op *name(ptxi_warp *w, const ptxi_op *op, ptxi_mask mask)
 
 /* A result is never among the constants. */
 PTXI_INLINE void *ptxi_result_at(const ptxi_warp *w, uint32_t at) {
@@ -37,45 +38,54 @@ PTXI_INLINE void *ptxi_result_at(const ptxi_warp *w, uint32_t at) {
 
 PTXI_INLINE void ptxi_blend32(uint32_t *to, const uint32_t *from, ptxi_mask mask) {
     for (unsigned at = 0; at < PTXI_LANES; at += 16)
-        _mm512_storeu_si512(to + at, _mm512_mask_mov_epi32(_mm512_loadu_si512(to + at), (__mmask16)(mask >> at), _mm512_loadu_si512(from + at)));
+        _mm512_storeu_si512(to + at, _mm512_mask_mov_epi32(_mm512_loadu_si512(to + at),
+                                                           (__mmask16)(mask >> at),
+                                                           _mm512_loadu_si512(from + at)));
 }
 
 PTXI_INLINE void ptxi_blend64(uint64_t *to, const uint64_t *from, ptxi_mask mask) {
     for (unsigned at = 0; at < PTXI_LANES; at += 8)
-        _mm512_storeu_si512(to + at, _mm512_mask_mov_epi64(_mm512_loadu_si512(to + at), (__mmask8)(mask >> at), _mm512_loadu_si512(from + at)));
+        _mm512_storeu_si512(to + at, _mm512_mask_mov_epi64(_mm512_loadu_si512(to + at),
+                                                           (__mmask8)(mask >> at),
+                                                           _mm512_loadu_si512(from + at)));
 }
 
 /* The lanes whose flag is all ones and not 0. */
 PTXI_INLINE ptxi_mask ptxi_mask_of(const uint32_t *flags) {
-    return _mm512_movepi32_mask(_mm512_loadu_si512(flags)) | (ptxi_mask)_mm512_movepi32_mask(_mm512_loadu_si512(flags + 16)) << 16;
+    return _mm512_movepi32_mask(_mm512_loadu_si512(flags)) |
+           (ptxi_mask)_mm512_movepi32_mask(_mm512_loadu_si512(flags + 16)) << 16;
 }
 
 #else
 
 #define PTXI_FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
-static const uint32_t ptxi_lane_bits[PTXI_LANES] = {PTXI_FOUR_BITS(0), PTXI_FOUR_BITS(4), PTXI_FOUR_BITS(8), PTXI_FOUR_BITS(12),
+static const uint32_t ptxi_bit_of_lane[PTXI_LANES] = {
+    PTXI_FOUR_BITS(0),  PTXI_FOUR_BITS(4),  PTXI_FOUR_BITS(8),  PTXI_FOUR_BITS(12),
     PTXI_FOUR_BITS(16), PTXI_FOUR_BITS(20), PTXI_FOUR_BITS(24), PTXI_FOUR_BITS(28)};
 
-PTXI_INLINE void ptxi_blend32(uint32_t *restrict to, const uint32_t *restrict from, ptxi_mask mask) {
+PTXI_INLINE void ptxi_blend32(uint32_t *restrict to, const uint32_t *restrict from,
+                              ptxi_mask mask) {
     PTXI_ALL_OF (lane)
-        to[lane] ^= (to[lane] ^ from[lane]) & -(uint32_t)((mask & ptxi_lane_bits[lane]) != 0);
+        to[lane] ^= (to[lane] ^ from[lane]) & -(uint32_t)((mask & ptxi_bit_of_lane[lane]) != 0);
 }
 
-PTXI_INLINE void ptxi_blend64(uint64_t *restrict to, const uint64_t *restrict from, ptxi_mask mask) {
+PTXI_INLINE void ptxi_blend64(uint64_t *restrict to, const uint64_t *restrict from,
+                              ptxi_mask mask) {
     PTXI_ALL_OF (lane)
-        to[lane] ^= (to[lane] ^ from[lane]) & -(uint64_t)((mask & ptxi_lane_bits[lane]) != 0);
+        to[lane] ^= (to[lane] ^ from[lane]) & -(uint64_t)((mask & ptxi_bit_of_lane[lane]) != 0);
 }
 
 PTXI_INLINE ptxi_mask ptxi_mask_of(const uint32_t *flags) {
     ptxi_mask mask = 0;
     PTXI_ALL_OF (lane)
-        mask |= flags[lane] & ptxi_lane_bits[lane];
+        mask |= flags[lane] & ptxi_bit_of_lane[lane];
     return mask;
 }
 
 #endif
 
-PTXI_INLINE void ptxi_put32(const ptxi_warp *w, uint32_t at, const uint32_t *values, ptxi_mask mask) {
+PTXI_INLINE void ptxi_put32(const ptxi_warp *w, uint32_t at, const uint32_t *values,
+                            ptxi_mask mask) {
     uint32_t *to = ptxi_result_at(w, at);
     if (PTXI_LIKELY(mask == PTXI_ALL_LANES))
         PTXI_ALL_OF (lane)
@@ -84,7 +94,8 @@ PTXI_INLINE void ptxi_put32(const ptxi_warp *w, uint32_t at, const uint32_t *val
         ptxi_blend32(to, values, mask);
 }
 
-PTXI_INLINE void ptxi_put64(const ptxi_warp *w, uint32_t at, const uint64_t *values, ptxi_mask mask) {
+PTXI_INLINE void ptxi_put64(const ptxi_warp *w, uint32_t at, const uint64_t *values,
+                            ptxi_mask mask) {
     uint64_t *to = ptxi_result_at(w, at);
     if (PTXI_LIKELY(mask == PTXI_ALL_LANES))
         PTXI_ALL_OF (lane)
@@ -124,7 +135,10 @@ PTXI_INLINE void ptxi_put64(const ptxi_warp *w, uint32_t at, const uint64_t *val
     PTXI_TESTING(name##_gt, (a) > (b))                                                             \
     PTXI_TESTING(name##_ge, (a) >= (b))
 #define PTXI_ORDERING_ROWS(name, type, other)                                                      \
-    {PTX_OP_SETP, {type}, {PTX_LT, other}, name##_lt}, {PTX_OP_SETP, {type}, {PTX_LE, other}, name##_le}, \
-    {PTX_OP_SETP, {type}, {PTX_GT, other}, name##_gt}, {PTX_OP_SETP, {type}, {PTX_GE, other}, name##_ge}
+    {PTX_OP_SETP, {type}, {PTX_LT, other}, name##_lt},                                             \
+        {PTX_OP_SETP, {type}, {PTX_LE, other}, name##_le},                                         \
+        {PTX_OP_SETP, {type}, {PTX_GT, other}, name##_gt}, {                                       \
+        PTX_OP_SETP, {type}, {PTX_GE, other}, name##_ge                                            \
+    }
 
 #endif

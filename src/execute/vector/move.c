@@ -47,7 +47,8 @@ static ptxi_handler *choose_mov(const ptxi_arg *to, const ptxi_arg *from, unsign
 }
 
 /* For a whole warp whose mask names all of it. */
-PTXI_INLINE const ptxi_op *shuffle(ptxi_warp *w, const ptxi_op *op, ptxi_mask mask, ptx_modifier mode) {
+PTXI_INLINE const ptxi_op *shuffle(ptxi_warp *w, const ptxi_op *op, ptxi_mask mask,
+                                   ptx_modifier mode) {
     unsigned first = op->decoded->arg_count - 4;
     const uint32_t *values = ptxi_lanes_at(w, op->at[first]);
     ptxi_mask members = mask;
@@ -59,7 +60,8 @@ PTXI_INLINE const ptxi_op *shuffle(ptxi_warp *w, const ptxi_op *op, ptxi_mask ma
     uint32_t flags[PTXI_LANES];
     uint32_t result[PTXI_LANES];
     PTXI_ALL_OF (lane)
-        flags[lane] = -(uint32_t)ptxi_shuffle_source(mode, (int)lane, PTXI_IN32(first + 1), PTXI_IN32(first + 2), &sources[lane]);
+        flags[lane] = -(uint32_t)ptxi_shuffle_source(mode, (int)lane, PTXI_IN32(first + 1),
+                                                     PTXI_IN32(first + 2), &sources[lane]);
     PTXI_ALL_OF (lane)
         result[lane] = values[sources[lane]];
     ptxi_put32(w, op->at[0], result, PTXI_ALL_LANES);
@@ -86,9 +88,13 @@ ptxi_handler *PTXI_IN_SET(choose_move)(const ptxi_decoded *decoded) {
         return choose_mov(&decoded->args[0], &decoded->args[1], modes->bits);
     if (decoded->semantics != &ptxi_runs_shuffle || !ptxi_has(modes, PTX_SYNC))
         return NULL;
-    return ptxi_has(modes, PTX_UP) ? shuffle_up : ptxi_has(modes, PTX_DOWN) ? shuffle_down : ptxi_has(modes, PTX_BFLY) ? shuffle_across : shuffle_indexed;
+    return ptxi_has(modes, PTX_UP)     ? shuffle_up
+           : ptxi_has(modes, PTX_DOWN) ? shuffle_down
+           : ptxi_has(modes, PTX_BFLY) ? shuffle_across
+                                       : shuffle_indexed;
 }
 
 extern const ptxi_vector_set PTXI_IN_SET(set);
-const ptxi_vector_set PTXI_IN_SET(set) = {PTXI_IN_SET(integers), PTXI_IN_SET(floats), PTXI_IN_SET(choose_access),
-                                          PTXI_IN_SET(choose_move), PTXI_IN_SET(multiply_floats)};
+const ptxi_vector_set PTXI_IN_SET(set) = {PTXI_IN_SET(integers), PTXI_IN_SET(floats),
+                                          PTXI_IN_SET(choose_access), PTXI_IN_SET(choose_move),
+                                          PTXI_IN_SET(multiply_floats)};

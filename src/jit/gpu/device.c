@@ -25,7 +25,8 @@ static ptx_status synchronize(const ptx_device *device, ptxi_report *report) {
     return ptxi_driver_status(driver, report, "cuCtxSynchronize", driver->cuCtxSynchronize());
 }
 
-static ptx_status allocate(const ptx_device *device, size_t bytes, ptxi_report *report, ptx_device_address *address) {
+static ptx_status allocate(const ptx_device *device, size_t bytes, ptxi_report *report,
+                           ptx_device_address *address) {
     ptxi_cu_address allocated = 0;
     ptx_status status = PTXI_CALL(ptxi_driver_of(device), report, cuMemAlloc_v2, &allocated, bytes);
     *address = status == PTX_OK ? allocated : 0;
@@ -42,30 +43,42 @@ static ptx_status transfer(const ptx_device *device, ptxi_transfer what, ptxi_re
         return PTXI_CALL(driver, report, cuMemcpyHtoD_v2, what.to, what.from_host, what.bytes);
     if (what.to_host)
         return PTXI_CALL(driver, report, cuMemcpyDtoH_v2, what.to_host, what.from, what.bytes);
-    return PTXI_CALL(driver, report, cuMemcpyDtoD_v2, what.to, what.from, what.bytes);
+    return PTXI_CALL_OPTIONAL(driver, report, cuMemcpyDtoD_v2, what.to, what.from, what.bytes);
 }
 
-static ptx_status encode_tensor_map(const ptx_device *device, const ptx_tensor_layout *l, ptxi_report *report, void *map) {
+static ptx_status encode_tensor_map(const ptx_device *device, const ptx_tensor_layout *l,
+                                    ptxi_report *report, void *map) {
     const ptxi_driver *driver = ptxi_driver_of(device);
-    if (!driver->cuTensorMapEncodeTiled || !driver->cuTensorMapEncodeIm2col)
-        return ptxi_driver_lacks(report, "a tensor map", "12.0");
     _Alignas(PTX_TENSOR_MAP_BYTES) char aligned[PTX_TENSOR_MAP_BYTES] = {0};
-    void *address = (void *)(uintptr_t)l->address; // NOLINT(performance-no-int-to-ptr): as the driver takes it.
+    void *address =
+        (void *)(uintptr_t)l->address; // NOLINT(performance-no-int-to-ptr): as the driver takes it.
     unsigned interleave = l->interleave_bytes / 16;
-    ptx_status status = l->is_im2col
-        ? PTXI_CALL(driver, report, cuTensorMapEncodeIm2col, aligned, l->type, l->rank, address, l->dimensions, l->strides,
-                    l->lower_corner, l->upper_corner, l->box[0], l->box[1], l->steps, interleave, l->swizzle, 0, l->fills_nan)
-        : PTXI_CALL(driver, report, cuTensorMapEncodeTiled, aligned, l->type, l->rank, address, l->dimensions, l->strides,
-                    l->box, l->steps, interleave, l->swizzle, 0, l->fills_nan);
+    ptx_status status =
+        l->is_im2col ? PTXI_CALL_OPTIONAL(driver, report, cuTensorMapEncodeIm2col, aligned, l->type,
+                                          l->rank, address, l->dimensions, l->strides,
+                                          l->lower_corner, l->upper_corner, l->box[0], l->box[1],
+                                          l->steps, interleave, l->swizzle, 0, l->fills_nan)
+                     : PTXI_CALL_OPTIONAL(driver, report, cuTensorMapEncodeTiled, aligned, l->type,
+                                          l->rank, address, l->dimensions, l->strides, l->box,
+                                          l->steps, interleave, l->swizzle, 0, l->fills_nan);
     memcpy(map, aligned, sizeof aligned);
     return status;
 }
 
-static const ptxi_backend backend = {
-    .free = free_device, .enter = enter, .leave = leave, .synchronize = synchronize, .allocate = allocate,
-    .release = release, .transfer = transfer, .encode_tensor_map = encode_tensor_map, .load = ptxi_gpu_load,
-    .unload = ptxi_gpu_unload, .describe_kernel = ptxi_gpu_describe_kernel, .find_variable = ptxi_gpu_find_variable,
-    .occupancy = ptxi_gpu_occupancy, .launch = ptxi_gpu_launch};
+static const ptxi_backend backend = {.free = free_device,
+                                     .enter = enter,
+                                     .leave = leave,
+                                     .synchronize = synchronize,
+                                     .allocate = allocate,
+                                     .release = release,
+                                     .transfer = transfer,
+                                     .encode_tensor_map = encode_tensor_map,
+                                     .load = ptxi_gpu_load,
+                                     .unload = ptxi_gpu_unload,
+                                     .describe_kernel = ptxi_gpu_describe_kernel,
+                                     .find_variable = ptxi_gpu_find_variable,
+                                     .occupancy = ptxi_gpu_occupancy,
+                                     .launch = ptxi_gpu_launch};
 
 /* From CUDA 11.0 and ISA 7.0 the two numbers move together, but CUDA 12.6 brought no new ISA. */
 static ptx_isa_version newest_version_of(unsigned driver_version) {
@@ -97,6 +110,14 @@ static ptx_status take_context(ptxi_gpu_device *gpu, int ordinal, ptxi_report *r
     return status;
 }
 
+/* One that the driver does not know stays 0. */
+static ptx_status get_attribute(const ptxi_gpu_device *gpu, unsigned key, ptxi_report *report,
+                                uint32_t *value) {
+    ptxi_cu_result result = gpu->driver.cuDeviceGetAttribute((int *)value, key, gpu->handle);
+    return result == PTXI_CUDA_ERROR_INVALID_VALUE
+               ? PTX_OK
+               : ptxi_driver_status(&gpu->driver, report, "cuDeviceGetAttribute", result);
+}
 
 static ptx_status describe(ptxi_gpu_device *gpu, ptxi_report *report) {
     const ptxi_driver *driver = &gpu->driver;
@@ -111,14 +132,17 @@ static ptx_status describe(ptxi_gpu_device *gpu, ptxi_report *report) {
         {PTXI_CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, &minor},
         {PTXI_CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, &info->multiprocessors},
         {PTXI_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN, &info->max_shared_bytes},
-        {PTXI_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR, &info->threads_per_multiprocessor},
+        {PTXI_CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR,
+         &info->threads_per_multiprocessor},
         {PTXI_CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR, &info->blocks_per_multiprocessor},
-        {PTXI_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR, &info->shared_bytes_per_multiprocessor}};
+        {PTXI_CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR,
+         &info->shared_bytes_per_multiprocessor}};
     ptx_status status = PTXI_CALL(driver, report, cuDriverGetVersion, (int *)&info->driver_version);
     if (status == PTX_OK)
-        status = PTXI_CALL(driver, report, cuDeviceGetName, gpu->device.name, sizeof gpu->device.name - 1, gpu->handle);
+        status = PTXI_CALL(driver, report, cuDeviceGetName, gpu->device.name,
+                           sizeof gpu->device.name - 1, gpu->handle);
     for (size_t i = 0; status == PTX_OK && i < PTXI_COUNT(attributes); i++)
-        status = PTXI_CALL(driver, report, cuDeviceGetAttribute, (int *)attributes[i].value, attributes[i].key, gpu->handle);
+        status = get_attribute(gpu, attributes[i].key, report, attributes[i].value);
     info->capability = major * 10 + minor;
     info->max_version = newest_version_of(info->driver_version);
     ptxi_complete_info(&gpu->device);
@@ -149,4 +173,3 @@ ptx_status ptx_device_open(const ptx_device_options *options, ptx_diagnostics *d
         free_device(&opened->device);
     return ptxi_outcome(&report, status);
 }
-

@@ -20,8 +20,11 @@ ptx_status ptxi_driver_status(const ptxi_driver *driver, ptxi_report *report, co
     return ptxi_outcome(report, PTX_ERROR_DRIVER);
 }
 
-ptx_status ptxi_driver_lacks(ptxi_report *report, const char *what, const char *release) {
-    ptxi_error(report, PTXI_NOWHERE, PTXI_CODE_DRIVER_TOO_OLD, "%s needs the driver of CUDA %s or later", what, release);
+ptx_status ptxi_driver_lacks(ptxi_report *report, const char *call) {
+    ptxi_error(report, PTXI_NOWHERE, PTXI_CODE_DRIVER_TOO_OLD, "the driver lacks %.*s",
+               (int)strcspn(call, "_"), call);
+    ptxi_help(report,
+              "install a current NVIDIA driver: clusters need CUDA 11.8, and tensor maps 12.0");
     return ptxi_outcome(report, PTX_ERROR_DRIVER);
 }
 
@@ -40,7 +43,7 @@ static const char *bind_all(ptxi_driver *driver) {
     PTXI_CUDA_FUNCTIONS(X)
 #undef X
 #define X(name, ...) bind_function(driver->library, #name, &driver->name);
-    PTXI_LATER_CUDA_FUNCTIONS(X)
+    PTXI_OPTIONAL_CUDA_FUNCTIONS(X)
 #undef X
     return missing;
 }

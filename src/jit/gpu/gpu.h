@@ -26,8 +26,11 @@ ptx_status ptxi_driver_status(const ptxi_driver *driver, ptxi_report *report, co
 #define PTXI_CALL(driver, report, name, ...)                                                       \
     ptxi_driver_status((driver), (report), #name, (driver)->name(__VA_ARGS__))
 
-/* Reports that `what` needs the driver of a later CUDA release, and gives PTX_ERROR_DRIVER. */
-ptx_status ptxi_driver_lacks(ptxi_report *report, const char *what, const char *release);
+/* For one of PTXI_OPTIONAL_CUDA_FUNCTIONS. Its absence is reported, as PTX_ERROR_DRIVER. */
+ptx_status ptxi_driver_lacks(ptxi_report *report, const char *call);
+#define PTXI_CALL_OPTIONAL(driver, report, name, ...)                                              \
+    ((driver)->name ? PTXI_CALL(driver, report, name, __VA_ARGS__)                                 \
+                    : ptxi_driver_lacks((report), #name))
 
 /* Turns the lines of a JIT log about `text`, the rendering of report->module, into diagnostics.
  * Cuts the log up as it goes. */
@@ -36,10 +39,12 @@ void ptxi_report_log(ptxi_report *report, const char *text, size_t length, char 
 /* As in ptxi_backend. */
 ptx_status ptxi_gpu_load(ptx_program *program, ptxi_report *report);
 void ptxi_gpu_unload(ptx_program *program);
-ptx_status ptxi_gpu_describe_kernel(const ptx_program *program, ptx_kernel *kernel, ptxi_report *report);
+ptx_status ptxi_gpu_describe_kernel(const ptx_program *program, ptx_kernel *kernel,
+                                    ptxi_report *report);
 ptx_status ptxi_gpu_find_variable(const ptx_program *program, const char *name, ptxi_report *report,
                                   ptx_device_address *address);
-ptx_status ptxi_gpu_occupancy(const ptxi_launch_request *request, ptxi_report *report, uint32_t *blocks);
+ptx_status ptxi_gpu_occupancy(const ptxi_launch_request *request, ptxi_report *report,
+                              uint32_t *blocks);
 ptx_status ptxi_gpu_launch(const ptxi_launch_request *request, ptxi_report *report);
 
 #endif

@@ -79,7 +79,8 @@ static const ptx_statement *skip_layout(const ptx_statement *statement) {
 }
 
 /* Gives the lines of the log that name a place in the rendered text their statement. */
-static void claim(const pairing *with, ptx_location location, const ptx_statement *statement, const ptx_function *function) {
+static void claim(const pairing *with, ptx_location location, const ptx_statement *statement,
+                  const ptx_function *function) {
     for (size_t i = 0; i < with->lines->count; i++)
         if (names(&with->lines->items[i], location)) {
             with->lines->items[i].statement = statement;
@@ -135,7 +136,8 @@ static void report_line(ptxi_report *report, const log_line *logged) {
     report->statement = logged->statement;
     ptxi_diagnose(report, logged->severity,
                   logged->statement ? ptxi_statement_span(logged->statement) : PTXI_NOWHERE,
-                  PTXI_CODE_JIT_LOG, "%.*s%s", length, logged->message, logged->mention ? logged->mention_end : "");
+                  PTXI_CODE_JIT_LOG, "%.*s%s", length, logged->message,
+                  logged->mention ? logged->mention_end : "");
     report->function = NULL;
     report->statement = NULL;
 }

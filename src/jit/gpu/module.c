@@ -63,7 +63,6 @@ static ptx_status load_text(ptx_program *program, ptxi_report *report, const cha
     return explain_load(device, report, result);
 }
 
-
 ptx_status ptxi_gpu_load(ptx_program *program, ptxi_report *report) {
     char *text = NULL;
     size_t length = 0;
@@ -78,7 +77,8 @@ void ptxi_gpu_unload(ptx_program *program) {
     ptxi_driver_of(program->device)->cuModuleUnload(program->loaded);
 }
 
-ptx_status ptxi_gpu_describe_kernel(const ptx_program *program, ptx_kernel *kernel, ptxi_report *report) {
+ptx_status ptxi_gpu_describe_kernel(const ptx_program *program, ptx_kernel *kernel,
+                                    ptxi_report *report) {
     const ptxi_driver *driver = ptxi_driver_of(program->device);
     const struct {
         unsigned key;
@@ -95,12 +95,13 @@ ptx_status ptxi_gpu_describe_kernel(const ptx_program *program, ptx_kernel *kern
     return status;
 }
 
-
 ptx_status ptxi_gpu_find_variable(const ptx_program *program, const char *name, ptxi_report *report,
                                   ptx_device_address *address) {
     const ptxi_driver *driver = ptxi_driver_of(program->device);
     ptxi_cu_address found = 0;
     ptxi_cu_result result = driver->cuModuleGetGlobal_v2(&found, NULL, program->loaded, name);
     *address = result == PTXI_CUDA_SUCCESS ? found : 0;
-    return result == PTXI_CUDA_ERROR_NOT_FOUND ? PTX_OK : ptxi_driver_status(driver, report, "cuModuleGetGlobal", result);
+    return result == PTXI_CUDA_ERROR_NOT_FOUND
+               ? PTX_OK
+               : ptxi_driver_status(driver, report, "cuModuleGetGlobal", result);
 }

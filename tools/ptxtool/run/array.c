@@ -7,10 +7,12 @@
 #include <string.h>
 
 ptx_modifier element_type_named(const char *name, size_t length) {
-    static const ptx_modifier types[] = {PTX_U8, PTX_U16, PTX_U32, PTX_U64, PTX_S8, PTX_S16, PTX_S32, PTX_S64,
-                                         PTX_E4M3, PTX_E5M2, PTX_F16, PTX_BF16, PTX_F32, PTX_F64};
+    static const ptx_modifier types[] = {PTX_U8,  PTX_U16,  PTX_U32, PTX_U64,  PTX_S8,
+                                         PTX_S16, PTX_S32,  PTX_S64, PTX_E4M3, PTX_E5M2,
+                                         PTX_F16, PTX_BF16, PTX_F32, PTX_F64};
     for (size_t i = 0; i < sizeof types / sizeof *types; i++)
-        if (strncmp(ptx_modifier_name(types[i]), name, length) == 0 && !ptx_modifier_name(types[i])[length])
+        if (strncmp(ptx_modifier_name(types[i]), name, length) == 0 &&
+            !ptx_modifier_name(types[i])[length])
             return types[i];
     return PTX_MODIFIER_NONE;
 }
@@ -30,11 +32,14 @@ static const char *parse_integer(const char *text, unsigned width, uint64_t *bit
     const char *digits = text + (is_negative || *text == '+');
     uint64_t largest = UINT64_MAX >> (64 - width);
     errno = 0;
-    uint64_t size = strtoull(digits, end, digits[0] == '0' && (digits[1] == 'x' || digits[1] == 'X') ? 16 : 10);
+    uint64_t size =
+        strtoull(digits, end, digits[0] == '0' && (digits[1] == 'x' || digits[1] == 'X') ? 16 : 10);
     *bits = (is_negative ? -size : size) & largest;
     if (*digits < '0' || *digits > '9' || (**end && **end != ','))
         return "an integer is needed, or else a type, as in f32:1.5";
-    return errno || size > (is_negative ? largest / 2 + 1 : largest) ? "the number does not fit its type" : NULL;
+    return errno || size > (is_negative ? largest / 2 + 1 : largest)
+               ? "the number does not fit its type"
+               : NULL;
 }
 
 const char *parse_element(const char *text, ptx_modifier type, uint64_t *bits) {
@@ -45,7 +50,9 @@ const char *parse_element(const char *text, ptx_modifier type, uint64_t *bits) {
     *bits = ptx_float_to_bits(type, value);
     if (end == text || (*end && *end != ','))
         return "a number is needed";
-    return isfinite(value) && !isfinite(ptx_float_from_bits(type, *bits)) ? "the number does not fit its type" : NULL;
+    return isfinite(value) && !isfinite(ptx_float_from_bits(type, *bits))
+               ? "the number does not fit its type"
+               : NULL;
 }
 
 uint64_t bits_at(const array *a, size_t index) {

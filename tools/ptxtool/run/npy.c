@@ -17,8 +17,10 @@ enum {
 static const struct {
     const char *code;
     ptx_modifier type;
-} npy_types[] = {{"u1", PTX_U8},  {"u2", PTX_U16}, {"u4", PTX_U32}, {"u8", PTX_U64}, {"i1", PTX_S8},  {"i2", PTX_S16}, {"i4", PTX_S32},
-                 {"i8", PTX_S64}, {"f2", PTX_F16}, {"f4", PTX_F32}, {"f8", PTX_F64}, {"b1", PTX_U8},  {"V2", PTX_BF16}};
+} npy_types[] = {{"u1", PTX_U8},  {"u2", PTX_U16}, {"u4", PTX_U32}, {"u8", PTX_U64},
+                 {"i1", PTX_S8},  {"i2", PTX_S16}, {"i4", PTX_S32}, {"i8", PTX_S64},
+                 {"f2", PTX_F16}, {"f4", PTX_F32}, {"f8", PTX_F64}, {"b1", PTX_U8},
+                 {"V2", PTX_BF16}};
 
 static const char *read_elements(FILE *file, array *a) {
     const char *failure = allocate_array(a);
@@ -32,8 +34,10 @@ const char *read_raw(const char *path, array *a) {
     FILE *file = fopen(path, "rb");
     if (!file)
         return strerror(errno);
-    const char *failure = fstat(fileno(file), &status) != 0 || !S_ISREG(status.st_mode) ? "it is not an ordinary file"
-                          : (size_t)status.st_size % element_bytes(a) ? "its size is not a whole number of elements" : NULL;
+    const char *failure =
+        fstat(fileno(file), &status) != 0 || !S_ISREG(status.st_mode) ? "it is not an ordinary file"
+        : (size_t)status.st_size % element_bytes(a) ? "its size is not a whole number of elements"
+                                                    : NULL;
     a->rank = 1;
     a->shape[0] = failure ? 0 : (size_t)status.st_size / element_bytes(a);
     failure = failure ? failure : read_elements(file, a);
@@ -62,7 +66,9 @@ static const char *parse_header(const char *header, array *a) {
             return "its shape cannot be read, or has over 8 axes";
         a->shape[a->rank++] = strtoull(shape, &end, 10);
     }
-    return a->rank > 1 && *value_of(header, "fortran_order") == 'T' ? "it is in Fortran order: save it with numpy.ascontiguousarray" : NULL;
+    return a->rank > 1 && *value_of(header, "fortran_order") == 'T'
+               ? "it is in Fortran order: save it with numpy.ascontiguousarray"
+               : NULL;
 }
 
 static const char *read_header(FILE *file, array *a) {
@@ -70,7 +76,8 @@ static const char *read_header(FILE *file, array *a) {
     uint32_t length = 0;
     if (fread(header, 1, 8, file) != 8 || memcmp(header, MAGIC, strlen(MAGIC)) != 0)
         return "it is not a .npy file";
-    if (fread(&length, header[6] == 1 ? 2 : 4, 1, file) != 1 || length >= sizeof header || fread(header, 1, length, file) != length)
+    if (fread(&length, header[6] == 1 ? 2 : 4, 1, file) != 1 || length >= sizeof header ||
+        fread(header, 1, length, file) != length)
         return "its header is cut short, or too long";
     header[length] = '\0';
     return parse_header(header, a);
@@ -92,7 +99,8 @@ static void write_header(FILE *file, const array *a, const char *code) {
     for (size_t axis = 0; axis < a->rank; axis++)
         length += sprintf(header + length, "%zu, ", a->shape[axis]);
     length += sprintf(header + length, "), }");
-    uint16_t padded = (uint16_t)((length + 10) / HEADER_ALIGNMENT * HEADER_ALIGNMENT + HEADER_ALIGNMENT - 10);
+    uint16_t padded =
+        (uint16_t)((length + 10) / HEADER_ALIGNMENT * HEADER_ALIGNMENT + HEADER_ALIGNMENT - 10);
     fwrite(MAGIC "\1", 1, 8, file);
     fwrite(&padded, sizeof padded, 1, file);
     fprintf(file, "%-*s\n", padded - 1, header);

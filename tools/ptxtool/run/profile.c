@@ -30,8 +30,9 @@ static int by_place(const void *a, const void *b) {
 }
 
 static void print_counts(const ptx_instruction_profile *row) {
-    print(" %12" PRIu64 " %6.1f %10" PRIu64 " %10" PRIu64 " %10" PRIu64, row->executions, (double)row->threads / (double)row->executions,
-          row->divergent, row->bank_conflicts, row->sectors);
+    print(" %12" PRIu64 " %6.1f %10" PRIu64 " %10" PRIu64 " %10" PRIu64, row->executions,
+          (double)row->threads / (double)row->executions, row->divergent, row->bank_conflicts,
+          row->sectors);
 }
 
 static void print_table(void) {
@@ -65,8 +66,9 @@ static void print_json_row(const ptx_instruction_profile *row) {
         print_json(", \"source\": {\"file\": ", row->source.file);
         print(", \"line\": %u}", row->source.line);
     }
-    print(", \"executions\": %" PRIu64 ", \"threads\": %" PRIu64 ", \"divergent\": %" PRIu64 ", \"bank_conflicts\": %" PRIu64
-          ", \"sectors\": %" PRIu64 "}", row->executions, row->threads, row->divergent, row->bank_conflicts, row->sectors);
+    print(", \"executions\": %" PRIu64 ", \"threads\": %" PRIu64 ", \"divergent\": %" PRIu64
+          ", \"bank_conflicts\": %" PRIu64 ", \"sectors\": %" PRIu64 "}",
+          row->executions, row->threads, row->divergent, row->bank_conflicts, row->sectors);
 }
 
 void print_profile(output_format format) {

@@ -41,12 +41,15 @@ static bool prepare_use(use *u, const argument *arguments, size_t count) {
         if (a->buffer.bytes && strncmp(a->name, u->text, length) == 0 && !a->name[length])
             u->argument = a;
     if (!u->argument)
-        return !complain("no buffer is named %.*s: use its parameter's name, or label it, as in y=zeros:f32:8", (int)length, u->text);
+        return !complain(
+            "no buffer is named %.*s: use its parameter's name, or label it, as in y=zeros:f32:8",
+            (int)length, u->text);
     const char *failure = u->kind == EXPECT ? read_npy(path_of(u), &u->expected) : NULL;
     if (failure)
         return !complain("%s: %s", path_of(u), failure);
     if (u->kind == EXPECT && u->expected.count != u->argument->buffer.count)
-        return !complain("%s has %zu elements, but %s has %zu", path_of(u), u->expected.count, u->argument->name, u->argument->buffer.count);
+        return !complain("%s has %zu elements, but %s has %zu", path_of(u), u->expected.count,
+                         u->argument->name, u->argument->buffer.count);
     return true;
 }
 
@@ -62,7 +65,8 @@ static bool matches(const array *got, const array *expected, size_t i) {
     double value = number_at(got, i);
     double wanted = number_at(expected, i);
     if (!is_floating(got->type) && !is_floating(expected->type))
-        return value == wanted && (element_bytes(got) != element_bytes(expected) || bits_at(got, i) == bits_at(expected, i));
+        return value == wanted && (element_bytes(got) != element_bytes(expected) ||
+                                   bits_at(got, i) == bits_at(expected, i));
     if (!isfinite(wanted) || !isfinite(value))
         return value == wanted || (isnan(value) && isnan(wanted));
     return fabs(value - wanted) <= absolute_tolerance + relative_tolerance * fabs(wanted);
@@ -71,7 +75,8 @@ static bool matches(const array *got, const array *expected, size_t i) {
 int judge_results(void) {
     int status = EXIT_FINE;
     for (use *u = uses; u < uses + use_count; u++) {
-        const char *failure = u->kind == SAVE ? write_array(path_of(u), &u->argument->buffer) : NULL;
+        const char *failure =
+            u->kind == SAVE ? write_array(path_of(u), &u->argument->buffer) : NULL;
         if (failure)
             status = complain("%s: %s", path_of(u), failure);
         for (size_t i = u->expected.count; i-- > 0;)
@@ -104,7 +109,8 @@ static void print_buffer(const argument *a, bool is_whole, bool is_json) {
     print("%s", is_json ? "], \"values\": [" : "] =");
     for (size_t i = 0; i < buffer->count && !output_has_failed(); i++) {
         bool starts_row = is_whole && buffer->rank > 1 && i % buffer->shape[buffer->rank - 1] == 0;
-        if (!is_whole && !is_json && i == SHOWN_AT_EACH_END && buffer->count > 4 * (size_t)SHOWN_AT_EACH_END) {
+        if (!is_whole && !is_json && i == SHOWN_AT_EACH_END &&
+            buffer->count > 4 * (size_t)SHOWN_AT_EACH_END) {
             print(" ...");
             i = buffer->count - SHOWN_AT_EACH_END;
         }
@@ -126,7 +132,8 @@ static void print_comparison(const use *u, bool is_json) {
     if (u->wrong) {
         print(is_json ? ", \"first_wrong\": %zu" : "; element %zu", u->first_wrong);
         print_element(is_json ? ", \"got\": " : " is ", got, u->first_wrong, is_json);
-        print_element(is_json ? ", \"expected\": " : ", not ", &u->expected, u->first_wrong, is_json);
+        print_element(is_json ? ", \"expected\": " : ", not ", &u->expected, u->first_wrong,
+                      is_json);
     }
     print("%s", is_json ? "}" : "\n");
 }
@@ -199,7 +206,10 @@ static const char *set_atol(request *asked, const char *value) {
 }
 
 const verb_option print_option = {"print", 0, "NAME", "print a buffer whole", add_print, NULL};
-const verb_option save_option = {"save", 0, "NAME=FILE", "write a buffer, as .npy or else raw", add_save, NULL};
-const verb_option expect_option = {"expect", 0, "NAME=FILE", "compare a buffer with a .npy file", add_expect, NULL};
-const verb_option rtol_option = {"rtol", 0, "X", "the relative tolerance of --expect (1e-5)", set_rtol, NULL};
+const verb_option save_option = {"save",   0,   "NAME=FILE", "write a buffer, as .npy or else raw",
+                                 add_save, NULL};
+const verb_option expect_option = {
+    "expect", 0, "NAME=FILE", "compare a buffer with a .npy file", add_expect, NULL};
+const verb_option rtol_option = {"rtol",   0,   "X", "the relative tolerance of --expect (1e-5)",
+                                 set_rtol, NULL};
 const verb_option atol_option = {"atol", 0, "X", "its absolute tolerance (1e-8)", set_atol, NULL};

@@ -40,7 +40,8 @@ static bool show_progress(void *context, const ptx_progress *progress) {
     session *s = context;
     time_t now = time(NULL);
     if (now > s->shown + !s->shows_progress && isatty(STDERR_FILENO)) {
-        fprintf(stderr, "\r%.40s: %" PRIu64 " of %" PRIu64 " blocks", progress->kernel, progress->finished_blocks, progress->blocks);
+        fprintf(stderr, "\r%.40s: %" PRIu64 " of %" PRIu64 " blocks", progress->kernel,
+                progress->finished_blocks, progress->blocks);
         s->shown = now;
         s->shows_progress = true;
     }
@@ -54,7 +55,9 @@ static ptx_status open_device(session *s, input *file, const request *asked) {
         return status == PTX_ERROR_DRIVER ? PTX_ERROR_NO_DEVICE : status;
     }
     ptx_target own = ptx_module_target(file->module);
-    cpu_options.arch = asked->validation.arch ? asked->validation.arch : ptx_target_number(own) >= OLDEST_GPU ? own : PTX_SM_70;
+    cpu_options.arch = asked->validation.arch                 ? asked->validation.arch
+                       : ptx_target_number(own) >= OLDEST_GPU ? own
+                                                              : PTX_SM_70;
     cpu_options.output = asked->format == FORMAT_TEXT ? standard_output() : ptx_file_writer(stderr);
     cpu_options.trace = traces ? cpu_options.output : (ptx_writer){0};
     cpu_options.on_profile = profiles ? keep_profile : NULL;
@@ -65,7 +68,9 @@ static ptx_status open_device(session *s, input *file, const request *asked) {
 
 static const ptx_signature *choose_kernel(const ptx_program *program, const char *file) {
     size_t count = ptx_program_kernel_count(program);
-    const ptx_kernel *kernel = kernel_name ? ptx_program_find_kernel(program, kernel_name) : count == 1 ? ptx_program_kernel_at(program, 0) : NULL;
+    const ptx_kernel *kernel = kernel_name  ? ptx_program_find_kernel(program, kernel_name)
+                               : count == 1 ? ptx_program_kernel_at(program, 0)
+                                            : NULL;
     if (kernel)
         return kernel->signature;
     if (kernel_name)
@@ -78,15 +83,17 @@ static const ptx_signature *choose_kernel(const ptx_program *program, const char
 static bool has_every_argument(const session *s, const ptx_signature *kernel) {
     if (s->count == kernel->parameter_count)
         return true;
-    complain("%s takes %zu argument%s, but %zu %s given", kernel->name, kernel->parameter_count, kernel->parameter_count == 1 ? "" : "s",
-             s->count, s->count == 1 ? "is" : "are");
+    complain("%s takes %zu argument%s, but %zu %s given", kernel->name, kernel->parameter_count,
+             kernel->parameter_count == 1 ? "" : "s", s->count, s->count == 1 ? "is" : "are");
     for (size_t i = 0; i < kernel->parameter_count; i++)
-        fprintf(stderr, "  .%s%s %s\n", ptx_modifier_name(kernel->parameters[i]->type), kernel->parameters[i]->is_array ? "[]" : "", kernel->parameters[i]->name);
+        fprintf(stderr, "  .%s%s %s\n", ptx_modifier_name(kernel->parameters[i]->type),
+                kernel->parameters[i]->is_array ? "[]" : "", kernel->parameters[i]->name);
     return false;
 }
 
 static bool is_within(ptx_dim3 position, ptx_dim3 extent) {
-    return position.x < extent.x && position.y < (extent.y ? extent.y : 1) && position.z < (extent.z ? extent.z : 1);
+    return position.x < extent.x && position.y < (extent.y ? extent.y : 1) &&
+           position.z < (extent.z ? extent.z : 1);
 }
 
 static bool prepare_launch(session *s, const ptx_signature *kernel) {
@@ -95,7 +102,9 @@ static bool prepare_launch(session *s, const ptx_signature *kernel) {
         return false;
     if (!config.block.x)
         return !complain("%s has no .reqntid, so --block is needed", kernel->name);
-    if (traces && !(is_within(cpu_options.traced_thread, config.block) && (kernel->blocks_are_clusters || is_within(cpu_options.traced_block, config.grid))))
+    if (traces &&
+        !(is_within(cpu_options.traced_thread, config.block) &&
+          (kernel->blocks_are_clusters || is_within(cpu_options.traced_block, config.grid))))
         return !complain("the launch has no such thread as --trace names");
     for (size_t i = 0; i < s->count; i++)
         if (!parse_argument(&s->arguments[i], s->texts[i], kernel, i))
@@ -124,7 +133,8 @@ static int launch_and_judge(session *s, const ptx_signature *kernel, input *file
     ptx_status status = launch(s, kernel, file->diagnostics);
     s->has_results = status == PTX_OK || status == PTX_ERROR_FINDINGS;
     for (size_t i = 0; i < s->count && s->has_results; i++)
-        s->has_results = download_argument(&s->arguments[i], s->device, file->diagnostics) == PTX_OK;
+        s->has_results =
+            download_argument(&s->arguments[i], s->device, file->diagnostics) == PTX_OK;
     if (s->has_results)
         return worse(exit_status_of(status, file->name), judge_results());
     if (is_interrupted || status == PTX_ERROR_ARGUMENT)
@@ -182,7 +192,8 @@ static bool parse_dim3(const char *text, ptx_dim3 *parsed, size_t rest) {
 }
 
 static const char *set_extent(ptx_dim3 *extent, const char *value) {
-    return parse_dim3(value, extent, 1) && !strchr(value, ':') ? NULL : "X, X,Y or X,Y,Z, each from 1";
+    return parse_dim3(value, extent, 1) && !strchr(value, ':') ? NULL
+                                                               : "X, X,Y or X,Y,Z, each from 1";
 }
 
 static const char *set_grid(request *asked, const char *value) {
@@ -217,19 +228,29 @@ static const char *set_kernel(request *asked, const char *value) {
 static const char *set_trace(request *asked, const char *value) {
     (void)asked;
     const char *colon = strchr(value, ':');
-    traces = parse_dim3(colon ? colon + 1 : value, &cpu_options.traced_thread, 0) && (!colon || parse_dim3(value, &cpu_options.traced_block, 0));
+    traces = parse_dim3(colon ? colon + 1 : value, &cpu_options.traced_thread, 0) &&
+             (!colon || parse_dim3(value, &cpu_options.traced_block, 0));
     return traces ? NULL : "THREAD or BLOCK:THREAD, such as 5 or 1,2:5";
 }
 
-static const verb_option kernel_option = {"kernel", 'k', "NAME", "the kernel, if the file has several", set_kernel, NULL};
-static const verb_option grid_option = {"grid", 0, "X[,Y[,Z]]", "blocks (by default 1)", set_grid, NULL};
-static const verb_option block_option = {"block", 0, "X[,Y[,Z]]", "threads (by default the kernel's .reqntid)", set_block, NULL};
-static const verb_option cluster_option = {"cluster", 0, "X[,Y[,Z]]", "blocks in a cluster", set_cluster, NULL};
-static const verb_option shared_option = {"shared", 0, "BYTES", "dynamic shared memory", set_shared, NULL};
-static const verb_option cooperative_option = {"cooperative", 0, NULL, "keep all the blocks resident", NULL, &config.cooperative};
-static const verb_option gpu_option = {"gpu", 0, NULL, "run on the real GPU, with no checks", NULL, &uses_gpu};
-static const verb_option profile_option = {"profile", 0, NULL, "count what each instruction does", NULL, &profiles};
-static const verb_option trace_option = {"trace", 0, "[BLOCK:]THREAD", "print one thread's instructions and values", set_trace, NULL};
+static const verb_option kernel_option = {
+    "kernel", 'k', "NAME", "the kernel, if the file has several", set_kernel, NULL};
+static const verb_option grid_option = {"grid",   0,   "X[,Y[,Z]]", "blocks (by default 1)",
+                                        set_grid, NULL};
+static const verb_option block_option = {
+    "block", 0, "X[,Y[,Z]]", "threads (by default the kernel's .reqntid)", set_block, NULL};
+static const verb_option cluster_option = {"cluster",   0,   "X[,Y[,Z]]", "blocks in a cluster",
+                                           set_cluster, NULL};
+static const verb_option shared_option = {"shared",   0,   "BYTES", "dynamic shared memory",
+                                          set_shared, NULL};
+static const verb_option cooperative_option = {
+    "cooperative", 0, NULL, "keep all the blocks resident", NULL, &config.cooperative};
+static const verb_option gpu_option = {"gpu", 0,        NULL, "run on the real GPU, with no checks",
+                                       NULL,  &uses_gpu};
+static const verb_option profile_option = {
+    "profile", 0, NULL, "count what each instruction does", NULL, &profiles};
+static const verb_option trace_option = {
+    "trace", 0, "[BLOCK:]THREAD", "print one thread's instructions and values", set_trace, NULL};
 
 const verb run_verb = {
     .name = "run",
@@ -237,19 +258,21 @@ const verb run_verb = {
     .least_operands = 1,
     .most_operands = SIZE_MAX,
     .summary = "Run a kernel on the CPU, and find its races and bad accesses",
-    .description = "Prints the buffers that it changes. Each ARGUMENT may begin with NAME=, and is:\n"
-                   "  42, -1.5 or f32:2     a scalar; several with commas make a struct\n"
-                   "  zeros:TYPE:SHAPE      a buffer, as zeros:f32:1024 or zeros:f16:64x32\n"
-                   "  seq:TYPE:SHAPE        0, 1, 2 and so on\n"
-                   "  random:TYPE:SHAPE     from 0 to 1, or any integer; :SEED may follow\n"
-                   "  fill:TYPE:SHAPE:X     X throughout\n"
-                   "  empty:TYPE:SHAPE      never written, so that a use of it is found\n"
-                   "  list:TYPE:X,Y,...     these values\n"
-                   "  FILE.npy              an array, or raw:TYPE:FILE for bare elements\n"
-                   "  map:BOX:SWIZZLE:...   a tensor map of a buffer, as map:8x64:128:a.npy\n",
+    .description =
+        "Prints the buffers that it changes. Each ARGUMENT may begin with NAME=, and is:\n"
+        "  42, -1.5 or f32:2     a scalar; several with commas make a struct\n"
+        "  zeros:TYPE:SHAPE      a buffer, as zeros:f32:1024 or zeros:f16:64x32\n"
+        "  seq:TYPE:SHAPE        0, 1, 2 and so on\n"
+        "  random:TYPE:SHAPE     from 0 to 1, or any integer; :SEED may follow\n"
+        "  fill:TYPE:SHAPE:X     X throughout\n"
+        "  empty:TYPE:SHAPE      never written, so that a use of it is found\n"
+        "  list:TYPE:X,Y,...     these values\n"
+        "  FILE.npy              an array, or raw:TYPE:FILE for bare elements\n"
+        "  map:BOX:SWIZZLE:...   a tensor map of a buffer, as map:8x64:128:a.npy\n",
     .example = "ptxtool run scale.ptx --grid 2 --block 32 seq:f32:50 1.5 50",
-    .options = {&kernel_option, &grid_option, &block_option, &cluster_option, &shared_option, &cooperative_option, &print_option,
-                &save_option, &expect_option, &rtol_option, &atol_option, &profile_option, &trace_option, &gpu_option, CPU_OPTIONS,
+    .options = {&kernel_option, &grid_option, &block_option, &cluster_option, &shared_option,
+                &cooperative_option, &print_option, &save_option, &expect_option, &rtol_option,
+                &atol_option, &profile_option, &trace_option, &gpu_option, CPU_OPTIONS,
                 &format_option, &color_option, &limit_option},
     .run = run,
 };

@@ -18,7 +18,8 @@ typedef struct argument {
     ptx_tensor_layout map; /* Its rank is 0 for a plain pointer. */
 } argument;
 
-/* Reads the argument for a parameter of a kernel. Complains and returns false if it does not suit. */
+/* Reads the argument for a parameter of a kernel. Complains and returns false if it does not suit.
+ */
 bool parse_argument(argument *a, const char *text, const ptx_signature *kernel, size_t index);
 
 /* Puts a buffer on the device, and its address or its tensor map in `value`. */
@@ -35,7 +36,8 @@ size_t parse_extents(const char *text, char separator, size_t *extents, size_t m
 
 extern const verb_option print_option, save_option, expect_option, rtol_option, atol_option;
 
-/* Reads the expected files, and finds the buffer of each option. Complains and returns false if not. */
+/* Reads the expected files, and finds the buffer of each option. Complains and returns false if
+ * not. */
 bool prepare_results(const argument *arguments, size_t count);
 
 /* Saves and compares, and returns an exit status. */

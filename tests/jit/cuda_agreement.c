@@ -1,11 +1,6 @@
-/* cuda.h where it is found, and then proof that jit/gpu/cuda_abi.h agrees with it. Elsewhere, the same
- * names in libptx's own terms. */
-#ifndef TESTS_CUDA_TYPES_H
-#define TESTS_CUDA_TYPES_H
-
+/* Compiles only if jit/gpu/cuda_abi.h agrees with cuda.h. */
 #include "jit/gpu/cuda_abi.h"
 
-#ifdef HAVE_CUDA_H
 #include <cuda.h>
 
 #define X(name, value) _Static_assert((int)(name) == (value), #name);
@@ -29,21 +24,3 @@ SAME_PLACE(CUlaunchConfig, hStream, ptxi_cu_launch_config, stream);
 SAME_PLACE(CUlaunchConfig, attrs, ptxi_cu_launch_config, attributes);
 SAME_PLACE(CUlaunchConfig, numAttrs, ptxi_cu_launch_config, attribute_count);
 SAME_PLACE(CUlaunchAttribute, value.clusterDim.z, ptxi_cu_launch_attribute, value.cluster.z);
-#else
-typedef unsigned CUresult, CUdevice_attribute, CUfunction_attribute, CUjit_option;
-typedef ptxi_cu_launch_config CUlaunchConfig;
-#define cuDevicePrimaryCtxRelease cuDevicePrimaryCtxRelease_v2
-#define cuCtxPushCurrent cuCtxPushCurrent_v2
-#define cuCtxPopCurrent cuCtxPopCurrent_v2
-#define cuMemAlloc cuMemAlloc_v2
-#define cuMemFree cuMemFree_v2
-#define cuMemcpyHtoD cuMemcpyHtoD_v2
-#define cuMemcpyDtoH cuMemcpyDtoH_v2
-#define cuModuleGetGlobal cuModuleGetGlobal_v2
-#define X(name, ...) CUresult name(__VA_ARGS__);
-PTXI_CUDA_FUNCTIONS(X)
-#undef X
-CUresult cuLaunchKernelEx(const CUlaunchConfig *, struct CUfunc_st *, void **, void **);
-#endif
-
-#endif
