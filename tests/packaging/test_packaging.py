@@ -120,6 +120,11 @@ class Packaging(ToolTest):
         self.assertIn("[libptx.so.1]", dynamic)
         self.assertNotIn("cuda", dynamic)
 
+    def test_exec_finds_the_installed_stand_in(self):
+        tool = PREFIX / "bin/ptxtool"
+        done = self.command(tool, "exec", "--", tool, "load", EXAMPLE)
+        self.assertIn("libptx CPU device", done.stdout)
+
     def test_the_tool_its_man_page_and_the_hooks(self):
         self.assertIn(".TH PTXTOOL 1", (PREFIX / "share/man/man1/ptxtool.1").read_text())
         check, fmt = re.findall(r"entry: (.*)", (TARBALL / ".pre-commit-hooks.yaml").read_text())

@@ -11,6 +11,11 @@ entry_points = custom_target(
   output: ['entry_points.c', 'aliases.ld'],
   command: [python, files('entry_points.py'), '@INPUT@', '@OUTPUT@'],
 )
+stand_in_link_arguments = [
+  entry_points[1].full_path(),
+  '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  '-Wl,-Bsymbolic,--gc-sections',
+]
 stand_in = shared_library(
   'cuda',
   files('context.c', 'copy.c', 'device.c', 'errors.c', 'function.c', 'graph.c', 'handle.c', 'image.c'),
@@ -21,11 +26,7 @@ stand_in = shared_library(
   include_directories: public_includes,
   dependencies: library_dependencies,
   c_args: ['-D_DEFAULT_SOURCE', '-Wno-missing-prototypes'],
-  link_args: [
-    entry_points[1].full_path(),
-    '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
-    '-Wl,-Bsymbolic,--gc-sections',
-  ],
+  link_args: stand_in_link_arguments,
   link_depends: [entry_points[1], 'exports.map'],
   gnu_symbol_visibility: 'hidden',
   soversion: '1',
