@@ -15,6 +15,7 @@ endforeach
 
 benchmark('latency', executable('latency', 'latency.c', dependencies: [timing, baseline]))
 benchmark('building', executable('building', 'building.c', dependencies: timing))
+benchmark('linking', executable('linking', 'linking.c', dependencies: timing))
 executable('throughput', 'throughput.c', dependencies: timing)
 
 # Made only on request, since it needs a static C library.

@@ -11,6 +11,6 @@ examples = {
     dependencies: [example_support, cc.find_library('m', required: false)],
   ),
 }
-foreach name : ['calls', 'directive_scan', 'hopper_gemm', 'instrument']
+foreach name : ['calls', 'directive_scan', 'hopper_gemm', 'instrument', 'tiled_gemm']
   examples += {name: executable(name, name + '.c', dependencies: example_support)}
 endforeach

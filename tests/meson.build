@@ -31,7 +31,7 @@ if get_option('default_library') == 'both' and sanitizers.length() == 0
   script_env.set('LIBPTX', libptx.get_shared_lib().full_path())
 endif
 
-foreach part : ['support', 'support/print', 'isa', 'model', 'read', 'render', 'validate', 'builder', 'analyze', 'jit', 'execute', 'cuda-driver', 'mutation', 'inspect', 'ptxtool', 'cases', 'differential', 'embedding']
+foreach part : ['support', 'support/print', 'isa', 'model', 'read', 'render', 'validate', 'builder', 'link', 'analyze', 'jit', 'execute', 'cuda-driver', 'mutation', 'inspect', 'ptxtool', 'cases', 'differential', 'embedding']
   subdir(part)
 endforeach
 

@@ -25,7 +25,8 @@ PTX_API ptx_status ptx_module_new(const ptx_allocator *allocator, ptx_module **m
 typedef struct ptx_builder_options {
     size_t size;
     /* The header to write. Where one is 0, the module keeps its own, or else gets the lowest that
-     * fits. The lowest target is sm_20, since earlier ones give floats another meaning. */
+     * fits. Its own version rises if a copy or a new target needs that. The lowest target is sm_20,
+     * since earlier ones give floats another meaning. */
     ptx_isa_version version;
     ptx_target target;
     const ptx_validate_options *validation; /* For ptx_builder_finish. Copied. */
@@ -80,8 +81,10 @@ PTX_API ptx_value ptx_declare_function(ptx_builder *b, ptx_function_kind kind, p
                                        const char *name, ptx_modifier result,
                                        const ptx_modifier *parameters, size_t count);
 
-/* Adds a scalar parameter to the current function, loads it, and returns the register. Here
- * and in the calls beside this one, a predicate or a func's narrow integer travels as 32 bits. */
+/* Adds a scalar parameter to the current function, and returns a register that holds it throughout
+ * the function: it is loaded before the first branch or label. Here and in the calls beside this
+ * one, a predicate or a func's narrow integer travels as 32 bits, and a func that other modules can
+ * see declares its floats as .b32 and .b64, as nvcc does. */
 PTX_API ptx_value ptx_new_parameter(ptx_builder *b, ptx_modifier type, const char *name);
 
 /* Gives the current function a scalar result, for ptx_emit_return to set. */
@@ -103,7 +106,8 @@ PTX_API void ptx_set_unified(ptx_builder *b, uint64_t upper, uint64_t lower);
 /* ---- Registers, variables and labels ---- */
 
 /* A register that the whole of the current function can use. A type that registers cannot have,
- * such as PTX_BF16, gets the bit type of its width. */
+ * such as PTX_BF16, gets the bit type of its width. The builder remembers which hold PTX_BF16 and
+ * PTX_BF16X2. */
 PTX_API ptx_value ptx_new_register(ptx_builder *b, ptx_modifier type);
 
 /* Declare a variable at the cursor, or at module scope before the current function. An initializer
@@ -118,7 +122,13 @@ PTX_API ptx_value ptx_declare_global(ptx_builder *b, const char *name,
 PTX_API ptx_value ptx_declare_array(ptx_builder *b, const char *name, ptx_modifier space,
                                     ptx_modifier type, uint64_t length, uint32_t align);
 
-/* Sets or replaces the initializer of a variable. */
+/* Declares a .shared array that only the current function can name, wherever in it the cursor is.
+ * So each kernel can have a `tile` of its own. */
+PTX_API ptx_value ptx_declare_shared(ptx_builder *b, const char *name, ptx_modifier type,
+                                     uint64_t length, uint32_t align);
+
+/* Sets or replaces the initializer of a variable. Its literals take the variable's type. An .f16
+ * variable becomes a .b16 one, since PTX initializes no other. */
 PTX_API void ptx_set_initializer(ptx_builder *b, ptx_value variable, ptx_value initializer);
 
 /* A label to branch to, before or after ptx_emit_label places it. `name` may be NULL. As the first
@@ -132,6 +142,14 @@ PTX_API void ptx_emit_label(ptx_builder *b, ptx_value label);
  */
 PTX_API void ptx_emit(ptx_builder *b, ptx_opcode opcode, const ptx_modifier *modifiers,
                       size_t modifier_count, const ptx_value *operands, size_t operand_count);
+
+/* Likewise, from the text of its mnemonic, such as "mad.lo.s64". */
+PTX_API void ptx_emit_mnemonic(ptx_builder *b, const char *mnemonic, const ptx_value *operands,
+                               size_t count);
+
+/* The modifier with a spelling, which has no dot, or none for NULL and "". Any other text is
+ * an error, where ptx_modifier_named would give none and ptx_emit would leave that out. */
+PTX_API ptx_modifier ptx_checked_modifier(ptx_builder *b, const char *name);
 
 /* Makes the next instruction, or all the code of the next call that emits several, depend on a
  * predicate. No value is no guard. */

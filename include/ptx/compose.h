@@ -17,7 +17,8 @@ PTX_API void ptx_end_if(ptx_builder *b);
 PTX_API void ptx_begin_loop(ptx_builder *b);
 
 /* for (counter = first; counter < limit; counter += step), in the type of the integer register
- * `counter`. With a negative literal step the test is `>`. */
+ * `counter`. With a negative literal step the test is `>`. A bit type is unsigned, unless a bound
+ * is negative or signed. A literal that the type cannot hold is an error. */
 PTX_API void ptx_begin_for(ptx_builder *b, ptx_value counter, ptx_value first, ptx_value limit,
                            ptx_value step);
 
@@ -33,23 +34,35 @@ PTX_API void ptx_emit_continue(ptx_builder *b);
 
 /* ---- Values ---- */
 
-/* d = predicate ? if_true : if_false, for a predicate or a register of 16 to 64 bits. */
+/* d = predicate ? if_true : if_false, for a predicate or a register of up to 64 bits. */
 PTX_API void ptx_emit_select(ptx_builder *b, ptx_value d, ptx_value predicate, ptx_value if_true,
                              ptx_value if_false);
 
 /* d = (to)a, as C casts: to nearest where the result is a float, toward zero from a float to an
  * integer (but saturating), and `a != 0` to PTX_PRED. The types are PTX_PRED, the integers (bit
- * types count as unsigned), PTX_F16, PTX_BF16, PTX_F32 and PTX_F64. */
+ * types count as unsigned), PTX_F16, PTX_BF16, PTX_F32 and PTX_F64. It rounds once, and emits only
+ * what the module's header allows. */
 PTX_API void ptx_emit_convert(ptx_builder *b, ptx_modifier to, ptx_value d, ptx_modifier from,
                               ptx_value a);
 
 /* d = %ctaid * %ntid + %tid along PTX_SELECTOR_X, _Y or _Z. A 64-bit `d` cannot overflow. */
 PTX_API void ptx_emit_thread_index(ptx_builder *b, ptx_value d, ptx_selector axis);
 
+/* d = the address of a variable, or of a memory operand such as [p+4] or table[i], within its own
+ * state space. `d` has 32 or 64 bits. */
+PTX_API void ptx_emit_address(ptx_builder *b, ptx_value d, ptx_value memory);
+
+/* Likewise its generic address, in 64 bits. `space` is the one that a register's address is in, as
+ * ptx_memory_operand gives it: 0 if it is generic already. A variable's is its own. */
+PTX_API void ptx_emit_generic_address(ptx_builder *b, ptx_value d, ptx_value memory,
+                                      ptx_modifier space);
+
 /* ---- Calls ----
- * An argument or a result is a register or a literal; a vector of registers, laid out as the
- * members of a C struct; or a .param variable, which is passed as it is. `result` may be no value.
- */
+ * An argument or a result is a register or a literal, which takes the declared type as in C; a
+ * vector of those and of other vectors, laid out as the members of a C struct; or a .param
+ * variable, which is passed as it is. In a struct a literal has its C type, or that of its
+ * ptx_constant, and a predicate is a bool. One that is passed or returned must be filled. `result`
+ * may be no value. */
 
 /* Calls a func, with the .param set-up that its declaration asks for. */
 PTX_API void ptx_emit_call(ptx_builder *b, ptx_value result, ptx_value callee,

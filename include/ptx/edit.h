@@ -26,14 +26,19 @@ PTX_API void ptx_edit_replace(ptx_builder *b, const ptx_statement *statement);
 /* Renames a symbol with its uses and its other declarations. A clash is an error. */
 PTX_API void ptx_edit_rename(ptx_builder *b, const ptx_symbol *symbol, const char *name);
 
+/* Changes the linkage of a function or a variable at module scope, in all its declarations. What is
+ * defined cannot become .extern, nor an .extern variable anything else. */
+PTX_API void ptx_edit_linkage(ptx_builder *b, const ptx_symbol *symbol, ptx_linkage linkage);
+
 /* Copies the functions or variables with these names from another module, with all that they reach:
  * callees, variables, aliases, .file directives and the names of inlined functions. They go at the
  * cursor, or before the current function. A module with no header gets that of the source.
  *
- * Where both modules have a name, a declaration or a weak definition yields to this module's, an
- * internal symbol that was only reached gets a fresh name, and any other two definitions are an
- * error. So copy in one call whatever shares state. A name that the source lacks gives
- * PTX_ERROR_NOT_FOUND. The source is not needed afterwards. */
+ * Where both modules have a name, a declaration yields to a definition and a weak one to a strong
+ * one or else to this module's, a variable keeps the larger alignment, an internal symbol that was
+ * only reached gets a fresh name, and any other two definitions are an error. So copy in one call
+ * whatever shares state. A name that the source lacks gives PTX_ERROR_NOT_FOUND. The source is not
+ * needed afterwards. */
 PTX_API void ptx_edit_copy(ptx_builder *b, const ptx_module *source, const char *const *names,
                            size_t count);
 

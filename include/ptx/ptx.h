@@ -14,6 +14,7 @@
 #include <ptx/inspect.h>
 #include <ptx/isa.h>
 #include <ptx/jit.h>
+#include <ptx/link.h>
 #include <ptx/lint.h>
 #include <ptx/model.h>
 #include <ptx/operand.h>

@@ -1,7 +1,8 @@
 /* The typed layer, for C11 and C++11: instructions whose operands are checked at compile time.
  * <ptx/ptx.h> does not include it. It is all macros and inline functions over ptx_emit.
  *
- * A register is a ptx_pred, ptx_u32, ptx_f64 and so on, one struct for each register type.
+ * A register is a ptx_pred, ptx_u32, ptx_f64 and so on, one struct for each register type. A
+ * ptx_bf16 serves wherever a ptx_b16 does, and a ptx_bf16x2 wherever a ptx_b32 does.
  *
  *     ptx_u32 n = ptx_new_parameter_u32(b, "n");
  *     ptx_f32 x = ptx_new_f32(b);
@@ -23,6 +24,8 @@
 #include <ptx/compose.h>
 #include <ptx/edit.h>
 #include <ptx/typed_calls.h>
+
+#include <string.h>
 
 #define PTX_DEFINE_REGISTER_(type)                                                                 \
     typedef struct ptx_##type {                                                                    \
@@ -150,6 +153,20 @@ template <typename Item, size_t length> char (&ptx_length_(const Item (&)[length
 #define PTX_MAP15_(x, ...) PTX_VALUE(x), PTX_MAP14_(__VA_ARGS__)
 #define PTX_MAP16_(x, ...) PTX_VALUE(x), PTX_MAP15_(__VA_ARGS__)
 
+/* ptx_modifier_named gives none for a misspelt name, and ptx_emit leaves none out. So the names
+ * that are written out in the text of a call are checked. Compilers drop the search where there are
+ * none. */
+static inline ptx_builder *ptx_check_spellings_(ptx_builder *b, const char *call) {
+    while ((call = strstr(call, "ptx_modifier_named(\"")) != NULL) {
+        char name[64] = "";
+        call = strchr(call, '"') + 1;
+        size_t length = strcspn(call, "\"");
+        if (length < sizeof name && call[length + 1] == ')')
+            ptx_checked_modifier(b, (const char *)memcpy(name, call, length));
+    }
+    return b;
+}
+
 /* From here on, the builder's own calls take typed registers and C numbers wherever they take a
  * ptx_value, and those that add something record the line that they are called from. Write a name
  * in parentheses to call the plain function. */
@@ -157,6 +174,10 @@ template <typename Item, size_t length> char (&ptx_length_(const Item (&)[length
 
 #define ptx_not(p) (ptx_not)(PTX_PREDICATE_(p))
 #define ptx_flagged(x, flags) (ptx_flagged)(PTX_VALUE(x), flags)
+#define ptx_constant(type, x) (ptx_constant)(type, PTX_VALUE(x))
+#define ptx_emit_address(b, d, memory) (ptx_emit_address)(PTX_HERE(b), PTX_VALUE(d), memory)
+#define ptx_emit_generic_address(b, d, ...)                                                        \
+    (ptx_emit_generic_address)(PTX_HERE(b), PTX_VALUE(d), __VA_ARGS__)
 #define ptx_part(b, x, selector) (ptx_part)(b, PTX_VALUE(x), selector)
 #define ptx_at(b, base, offset) (ptx_at)(b, PTX_VALUE(base), offset)
 #define ptx_plus(b, x, offset) (ptx_plus)(b, PTX_VALUE(x), offset)
@@ -202,7 +223,11 @@ template <typename Item, size_t length> char (&ptx_length_(const Item (&)[length
 #define ptx_declare_variable(b, ...) (ptx_declare_variable)(PTX_HERE(b), __VA_ARGS__)
 #define ptx_declare_global(b, ...) (ptx_declare_global)(PTX_HERE(b), __VA_ARGS__)
 #define ptx_declare_array(b, ...) (ptx_declare_array)(PTX_HERE(b), __VA_ARGS__)
-#define ptx_emit(b, ...) (ptx_emit)(PTX_HERE(b), __VA_ARGS__)
+#define ptx_declare_shared(b, ...) (ptx_declare_shared)(PTX_HERE(b), __VA_ARGS__)
+#define ptx_checked_modifier(b, ...) (ptx_checked_modifier)(PTX_HERE(b), __VA_ARGS__)
+#define ptx_emit(b, ...) (ptx_emit)(ptx_check_spellings_(PTX_HERE(b), #__VA_ARGS__), __VA_ARGS__)
+#define ptx_emit_mnemonic(b, ...) (ptx_emit_mnemonic)(PTX_HERE(b), __VA_ARGS__)
+#define ptx_edit_linkage(b, ...) (ptx_edit_linkage)(PTX_HERE(b), __VA_ARGS__)
 #define ptx_emit_label(b, ...) (ptx_emit_label)(PTX_HERE(b), __VA_ARGS__)
 #define ptx_emit_text(b, ...) (ptx_emit_text)(PTX_HERE(b), __VA_ARGS__)
 #define ptx_emit_directive(b, ...) (ptx_emit_directive)(PTX_HERE(b), __VA_ARGS__)

@@ -21,11 +21,18 @@ typedef struct ptx_value {
 PTX_API ptx_value ptx_no_value(void);
 PTX_API ptx_value ptx_sink(void); /* _ */
 
-/* Literals. A float is written as its exact bits. */
+/* Literals. One takes the type of the place where it goes, as in C, but a float never becomes an
+ * integer unasked. A float is written as its exact bits. */
 PTX_API ptx_value ptx_int(int64_t value);
 PTX_API ptx_value ptx_uint(uint64_t value);
 PTX_API ptx_value ptx_float(float value);
 PTX_API ptx_value ptx_double(double value);
+
+/* (type)literal, as ptx_emit_convert would give it, for any type of up to 64 bits. A packed type
+ * such as PTX_F16X2 gets it in each lane. For a bit type it is the literal's bits, which then pass
+ * for any type of that width: ptx_constant(PTX_B16, ptx_int(0x3C00)) is 1 as an .f16. Where PTX
+ * takes no literal of the type, as in add.f16, the builder first moves it to a register. */
+PTX_API ptx_value ptx_constant(ptx_modifier type, ptx_value literal);
 
 /* An INTEGER, FLOAT32 or FLOAT64 from its bits, or a KEYWORD or TARGET from its enum value. */
 PTX_API ptx_value ptx_literal(ptx_operand_kind kind, uint64_t bits);
@@ -70,7 +77,8 @@ PTX_API ptx_value ptx_pair(ptx_builder *b, ptx_value first, ptx_value second);
 PTX_API ptx_value ptx_compound(ptx_builder *b, ptx_operand_kind kind, const ptx_value *items,
                                size_t count);
 
-/* The initializer {1, 2, 3}, from a C array of `count` items of a type 8 to 64 bits wide. */
+/* The initializer {1, 2, 3}, from a C array of `count` items of a type 8 to 64 bits wide. Each
+ * is converted to the type of the variable that it initializes. */
 PTX_API ptx_value ptx_packed(ptx_builder *b, ptx_modifier type, const void *items, size_t count);
 
 /* "text", for a directive. PTX strings hold only ASCII, and no quote. */

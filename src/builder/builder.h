@@ -48,6 +48,7 @@ typedef struct ptxi_cursor {
     ptx_statement *top;               /* The enclosing entry or func, or NULL. */
     ptx_function *function;           /* That function, or a .callprototype in it. */
     struct ptxi_registers *registers; /* The function's fresh ones, once looked up. */
+    ptx_statement *last_load;         /* Of a parameter, since the cursor came here. */
 } ptxi_cursor;
 
 typedef enum ptxi_frame_kind {
@@ -69,6 +70,7 @@ typedef struct ptxi_frame {
     ptx_value next;     /* The label for `continue`, once there is one. */
     ptx_value counter;
     ptx_value step;
+    ptx_modifier type; /* That the counter counts in. */
 } ptxi_frame;
 
 /* What the latest finish established about a module, while it still holds. With it, a builder that
@@ -88,6 +90,8 @@ typedef struct ptxi_workspace {
     uint32_t stems_tried[PTXI_STEM_COUNT];
     const ptxi_name *last_stemmed; /* The names up to this one have had their stems interned. */
     struct ptxi_suffix *suffixes;  /* By name: the latest N of a name$N that a copy was given. */
+    struct ptxi_meant_type *meant_types; /* By symbol. */
+    struct ptxi_spelling *spellings;     /* By text. */
     ptxi_keyed_mnemonic mnemonics[PTXI_MNEMONIC_CACHE];
     ptxi_place places[PTXI_ORIGIN_CACHE];
 } ptxi_workspace;
@@ -113,6 +117,7 @@ struct ptx_builder {
     struct ptxi_registers *registers; /* By function. */
     struct ptxi_waypoint *waypoints;  /* Which list some statements are in. */
     ptx_value vprintf;
+    ptx_isa_version copied_version; /* The newest of the modules that it has copied from. */
 
     ptxi_report report;
     ptx_status status;
@@ -230,9 +235,58 @@ ptx_symbol *ptxi_unplaced_label(ptx_builder *b, ptx_value label);
 ptx_value ptxi_begin_sequence(ptx_builder *b);
 void ptxi_end_sequence(ptx_builder *b, ptx_value skip);
 
-/* ---- call.c ---- */
+/* ---- snippet.c ---- */
 
-void ptxi_load_parameter(ptx_builder *b, ptx_value d, ptx_value parameter);
+/* The mnemonic with a text, or NULL after an error. */
+const ptxi_mnemonic *ptxi_spelled_mnemonic(ptx_builder *b, const char *text);
+
+/* ---- literal.c ---- */
+
+/* Whether a type is one number of a floating-point kind, or packs several. */
+static inline bool ptxi_is_float(ptx_modifier type) {
+    return ptx_type_kind_of(type) == PTX_TYPE_FLOAT;
+}
+
+/* The type that a literal has in C, or from ptx_constant. 0 for any other value. */
+ptx_modifier ptxi_literal_type(ptx_value value);
+
+/* A literal as a constant of the type of its place. Any other value stays as it is. */
+ptx_value ptxi_fit_literal(ptx_builder *b, ptx_value value, ptx_modifier type);
+
+/* Gives the literals of an instruction, which is in its list, the types of their places. */
+void ptxi_type_literals(ptx_builder *b, ptx_statement *instruction);
+
+/* Likewise for an initializer. What must change is copied first. */
+void ptxi_type_initializer(ptx_builder *b, ptx_operand *initializer, ptx_modifier type);
+
+/* ---- meant.c: types that PTX cannot declare, such as a .bf16 register or a func's .s8 result ----
+ */
+
+/* Records the caller's type for a symbol that may be declared with another. */
+void ptxi_mean_type(ptx_builder *b, const ptx_symbol *symbol, ptx_modifier type);
+
+/* That type, or else the declared one. 0 for what is not a variable. */
+ptx_modifier ptxi_meant_type(const ptx_builder *b, const ptx_symbol *symbol);
+
+/* Likewise for what a value names, which may be a special register. */
+ptx_modifier ptxi_type_of(const ptx_builder *b, ptx_value value);
+
+/* ---- convert.c ---- */
+
+/* A register or a literal that holds a value in the type of its place. An integer or a predicate is
+ * extended by its own type, and a special register is read. Floats of another type are an error. */
+ptx_value ptxi_coerce(ptx_builder *b, ptx_value value, ptx_modifier type);
+
+/* Likewise, but never a literal. */
+ptx_value ptxi_in_register(ptx_builder *b, ptx_value value, ptx_modifier type);
+
+/* ---- passing.c ---- */
+
+/* Between a value and a .param variable that stands for `formal`. */
+void ptxi_store_parameter(ptx_builder *b, ptx_value parameter, const ptx_symbol *formal,
+                          ptx_value value);
+void ptxi_load_parameter(ptx_builder *b, ptx_value d, ptx_value parameter,
+                         const ptx_symbol *formal);
 
 /* ---- directive.c ---- */
 
@@ -254,7 +308,22 @@ static inline void ptxi_distrust_checked(ptx_builder *b) {
 /* Likewise, if the change is to a symbol that was there. */
 void ptxi_change_symbol(ptx_builder *b, const ptx_symbol *symbol);
 
+/* ---- edit.c ---- */
+
+/* Turns the definition of a function or a variable into a declaration. */
+void ptxi_undefine(ptx_builder *b, ptx_symbol *definition);
+
+/* Sets the linkage of each declaration of a name, but for those of an .extern variable. */
+void ptxi_set_linkage(ptx_builder *b, const ptxi_name *name, ptx_linkage linkage);
+
+/* Gives each declaration of a variable at least that alignment. */
+void ptxi_raise_alignment(ptx_builder *b, const ptxi_name *name, uint32_t alignment);
+
 /* ---- header.c ---- */
+
+/* Whether the header that the module will have allows a mnemonic. If the builder is to choose the
+ * target, the question is about `otherwise`. */
+bool ptxi_header_allows(const ptx_builder *b, ptx_mnemonic mnemonic, ptx_target otherwise);
 
 /* Writes what the options ask for and what is missing. Gives the status of finding out. */
 ptx_status ptxi_complete_header(ptx_builder *b);

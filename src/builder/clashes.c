@@ -1,5 +1,6 @@
 /* What a copy takes from its source, and what happens where both modules have a name. */
 #include "builder/copy.h"
+#include "sema/linkage.h"
 
 #include <stdio.h>
 
@@ -22,14 +23,16 @@ static suffix *suffix_for(ptx_builder *b, const ptxi_name *name) {
     return found && PTXI_WAS_ADDED(found) ? found : NULL;
 }
 
-/* name$1, name$2 ...: the first that neither module has. */
-static ptxi_name *distinct_name(ptxi_copier *copier, const ptxi_name *name) {
+ptxi_name *ptxi_distinct_name(ptxi_copier *copier, const ptx_symbol *symbol) {
+    const ptxi_name *name = symbol->name;
     ptx_module *module = copier->b->module;
-    size_t size = name->length + sizeof "$18446744073709551615";
+    size_t size = name->length + sizeof "$18446744073709551615_";
     char *text = ptxi_arena_take(&copier->scratch, size);
-    suffix *tried = suffix_for(copier->b, name);
+    const ptxi_name *ours = ptxi_intern(module, name->text, name->length);
+    suffix *tried = ours ? suffix_for(copier->b, ours) : NULL;
     while (ptxi_allocated(copier->b, text && tried)) {
-        size_t length = (size_t)snprintf(text, size, "%s$%zu", name->text, ++tried->latest);
+        size_t length = (size_t)snprintf(text, size, "%s$%zu%s", name->text, ++tried->latest,
+                                         ptxi_is_range(symbol) ? "_" : "");
         if (!ptxi_find_name(module, text, length) &&
             !ptxi_find_name(copier->source, text, length)) {
             ptxi_name *distinct = ptxi_intern(module, text, length);
@@ -39,30 +42,44 @@ static ptxi_name *distinct_name(ptxi_copier *copier, const ptxi_name *name) {
     return NULL;
 }
 
-static bool is_alias(const ptx_symbol *symbol) {
-    const ptx_function *first = ptx_symbol_function(symbol->name->global);
-    return first && first->alias;
+/* This module's weak definition, or its declarations, give way to the copy. */
+static void give_way(ptx_builder *b, const ptxi_name *name, ptx_linkage linkage) {
+    ptx_symbol *ours = (ptx_symbol *)ptx_symbol_definition(name->global);
+    if (!ptxi_require(b, !b->cursor.top || b->cursor.top != ours->statement, NAME,
+                      "%s cannot be replaced while the cursor is in it", name->text))
+        return;
+    if (ptxi_is_definition(ours))
+        ptxi_undefine(b, ours);
+    if (ours->kind == PTX_SYMBOL_FUNCTION && ours->function->linkage != linkage)
+        ptxi_set_linkage(b, name, linkage);
 }
 
 static void resolve_clash(ptxi_copier *copier, const ptx_symbol *theirs, const ptxi_name *name,
                           ptxi_resolution *resolution) {
     ptx_builder *b = copier->b;
     const ptx_symbol *ours = ptx_symbol_definition(name->global);
-    ptx_linkage linkage = ptxi_linkage_of(theirs);
-    bool is_weak = linkage == PTX_LINKAGE_WEAK || linkage == PTX_LINKAGE_COMMON;
-    if (!(ptxi_is_definition(theirs) || is_alias(theirs)) ||
-        (is_weak && ptxi_is_definition(ours))) {
+    ptxi_strength own = ptxi_strength_of(ours);
+    ptxi_strength offered = ptxi_strength_of(theirs);
+    if (offered && !ptxi_linkage_of_name(theirs) && !resolution->is_requested) {
+        resolution->name = ptxi_distinct_name(copier, theirs);
+        return;
+    }
+    uint32_t alignments[] = {ptx_variable_alignment(ptx_symbol_variable(ours)),
+                             ptx_variable_alignment(ptx_symbol_variable(theirs))};
+    resolution->alignment = alignments[alignments[1] > alignments[0]];
+    ptxi_raise_alignment(b, name, resolution->alignment);
+    if (offered > own && !(own && !ptxi_linkage_of_name(theirs))) {
+        give_way(b, name, ptxi_linkage_of_name(theirs));
+    } else if (offered < PTXI_STRONG) {
         resolution->yields_to = name->global;
-    } else if (linkage == PTX_LINKAGE_INTERNAL && !resolution->is_requested) {
-        resolution->name = distinct_name(copier, name);
-    } else if (ptxi_is_definition(ours)) {
+    } else {
         ptxi_refuse(b, NAME, "%s cannot be copied, since this module defines it too", name->text);
         ptxi_note_declaration(&b->report, ours);
         ptxi_help(&b->report, "rename or remove one of them first");
     }
 }
 
-static ptxi_resolution *resolution_of(ptxi_copier *copier, ptxi_node *node) {
+ptxi_resolution *ptxi_resolution_of(ptxi_copier *copier, ptxi_node *node) {
     if (node && !node->data)
         node->data = PTXI_NEW(&copier->scratch, ptxi_resolution);
     return ptxi_allocated(copier->b, node && node->data) ? node->data : NULL;
@@ -74,9 +91,9 @@ static bool takes(void *context, ptxi_node *node) {
     const ptxi_name *name =
         theirs->owner ? NULL
                       : ptxi_find_name(copier->b->module, theirs->name->text, theirs->name->length);
-    ptxi_resolution *resolution = name ? resolution_of(copier, node) : NULL;
+    ptxi_resolution *resolution = name ? ptxi_resolution_of(copier, node) : NULL;
     if (resolution && theirs->kind == PTX_SYMBOL_LABEL)
-        resolution->name = distinct_name(copier, name);
+        resolution->name = ptxi_distinct_name(copier, theirs);
     else if (resolution && name->global && ptxi_is_global(theirs))
         resolve_clash(copier, ptx_symbol_definition(theirs), name, resolution);
     return !copier->b->stopped && !(resolution && resolution->yields_to);
@@ -91,7 +108,7 @@ static void request(ptxi_copier *copier, ptxi_search *search, const char *name) 
         return;
     }
     ptxi_node *node = ptxi_intern_node(&copier->graph, symbol);
-    ptxi_resolution *resolution = resolution_of(copier, node);
+    ptxi_resolution *resolution = ptxi_resolution_of(copier, node);
     if (resolution) {
         resolution->is_requested = true;
         ptxi_search_add(search, node);

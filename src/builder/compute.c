@@ -1,10 +1,5 @@
-/* Computations whose instructions depend on the types: select, convert and the thread index. */
+/* Computations whose instructions depend on the types: select, the thread index and addresses. */
 #include "builder/value.h"
-
-/* The floats that C has, and the two of 16 bits. */
-static bool is_float(ptx_modifier type) {
-    return ptxi_type_bit(type) & PTXI_HOLDS_FLOATS || type == PTX_BF16;
-}
 
 /* ---- Select ---- */
 
@@ -13,103 +8,45 @@ static void select_predicate(ptx_builder *b, ptx_value d, ptx_value predicate, p
                              ptx_value if_false) {
     ptx_value skip = ptxi_begin_sequence(b);
     ptx_value chosen = ptx_new_register(b, PTX_PRED);
-    PTXI_EMIT(b, MOV, (PTX_PRED), (chosen, if_false));
-    ptx_guard_next(b, predicate);
-    PTXI_EMIT(b, MOV, (PTX_PRED), (chosen, if_true));
+    ptx_emit_convert(b, PTX_PRED, chosen, PTX_PRED, ptxi_coerce(b, if_false, PTX_PRED));
+    ptx_guard_next(b, ptxi_in_register(b, predicate, PTX_PRED));
+    ptx_emit_convert(b, PTX_PRED, chosen, PTX_PRED, ptxi_coerce(b, if_true, PTX_PRED));
     PTXI_EMIT(b, MOV, (PTX_PRED), (d, chosen));
     ptxi_end_sequence(b, skip);
 }
 
+/* selp has no 8-bit form. */
+static void select_byte(ptx_builder *b, ptx_value d, ptx_value predicate, ptx_value if_true,
+                        ptx_value if_false) {
+    ptx_value skip = ptxi_begin_sequence(b);
+    ptx_value chosen = ptx_new_register(b, PTX_U16);
+    ptx_emit_select(b, chosen, predicate, if_true, if_false);
+    ptx_emit_convert(b, ptx_value_type(b, d), d, PTX_U16, chosen);
+    ptxi_end_sequence(b, skip);
+}
+
+static void select_word(ptx_builder *b, ptx_modifier type, ptx_value d, ptx_value predicate,
+                        ptx_value if_true, ptx_value if_false) {
+    bool is_negated = ptxi_value_flags(predicate) & PTX_FLAG_NOT;
+    ptx_value first = ptxi_coerce(b, is_negated ? if_false : if_true, type);
+    ptx_value second = ptxi_coerce(b, is_negated ? if_true : if_false, type);
+    PTXI_EMIT(b, SELP, (ptxi_memory_type(type)),
+              (d, first, second, is_negated ? ptx_not(predicate) : predicate));
+}
+
 void ptx_emit_select(ptx_builder *b, ptx_value d, ptx_value predicate, ptx_value if_true,
                      ptx_value if_false) {
-    ptx_modifier type = ptxi_memory_type(ptx_value_type(b, d));
-    if (!ptxi_require(b, type, VALUE, "the destination of a select must be a register") ||
+    ptx_modifier type = ptxi_type_of(b, d);
+    if (!ptxi_require(b, ptxi_memory_type(type), VALUE,
+                      "the destination of a select must be a register") ||
         !ptxi_require(b, ptxi_is_value(predicate), VALUE, "the condition has no value"))
         return;
     if (type == PTX_PRED)
         select_predicate(b, d, predicate, if_true, if_false);
-    else if (ptxi_value_flags(predicate) & PTX_FLAG_NOT)
-        PTXI_EMIT(b, SELP, (type), (d, if_false, if_true, ptx_not(predicate)));
+    else if (ptx_type_bits(type) == 8)
+        select_byte(b, d, predicate, if_true, if_false);
     else
-        PTXI_EMIT(b, SELP, (type), (d, if_true, if_false, predicate));
-}
-
-/* ---- Convert ---- */
-
-static ptx_modifier rounding(ptx_modifier to, ptx_modifier from) {
-    if (!is_float(to))
-        return is_float(from) ? PTX_RZI : PTX_MODIFIER_NONE;
-    bool is_exact = is_float(from) && ptx_type_bits(to) > ptx_type_bits(from);
-    return is_exact ? PTX_MODIFIER_NONE : PTX_RN;
-}
-
-static void convert_number(ptx_builder *b, ptx_modifier to, ptx_value d, ptx_modifier from,
-                           ptx_value a) {
-    /* Integers go through cvt even so: unlike mov, it has 8-bit forms and takes wider registers. */
-    if (to == from && !ptxi_as_integer(to))
-        PTXI_EMIT(b, MOV, (ptxi_memory_type(to)), (d, a));
-    else
-        PTXI_EMIT(b, CVT, (rounding(to, from), to, from), (d, a));
-}
-
-/* The type in which setp and selp can work on values of this one. */
-static ptx_modifier widened(ptx_modifier type) {
-    if (is_float(type) && ptx_type_bits(type) == 16)
-        return PTX_F32;
-    return ptx_type_bits(type) == 8 ? PTX_U16 : type;
-}
-
-static ptx_value constant(ptx_modifier type, int value) {
-    if (type == PTX_F32)
-        return ptx_float((float)value);
-    return type == PTX_F64 ? ptx_double(value) : ptx_int(value);
-}
-
-static void convert_simply(ptx_builder *b, ptx_modifier to, ptx_value d, ptx_modifier from,
-                           ptx_value a) {
-    if (to == PTX_PRED && from != PTX_PRED)
-        PTXI_EMIT(b, SETP, (is_float(from) ? PTX_NEU : PTX_NE, from), (d, a, constant(from, 0)));
-    else if (from == PTX_PRED && to != PTX_PRED)
-        PTXI_EMIT(b, SELP, (to), (d, constant(to, 1), constant(to, 0), a));
-    else
-        convert_number(b, to, d, from, a);
-}
-
-/* The type to go through where no one instruction converts, or 0. Nothing is lost on the way. */
-static ptx_modifier intermediate_type(ptx_modifier to, ptx_modifier from) {
-    if (to == from)
-        return PTX_MODIFIER_NONE;
-    if (to == PTX_PRED || from == PTX_PRED) {
-        ptx_modifier other = to == PTX_PRED ? from : to;
-        return widened(other) == other ? PTX_MODIFIER_NONE : widened(other);
-    }
-    /* cvt between .bf16 and anything but .f32 needs sm_90, and has no 8-bit form. */
-    if (from == PTX_BF16)
-        return to == PTX_F32 ? PTX_MODIFIER_NONE : PTX_F32;
-    return to == PTX_BF16 && ptx_type_bits(from) <= 16 ? PTX_F32 : PTX_MODIFIER_NONE;
-}
-
-static ptx_modifier convertible(ptx_modifier type) {
-    return is_float(type) || type == PTX_PRED ? type : ptxi_as_integer(type);
-}
-
-void ptx_emit_convert(ptx_builder *b, ptx_modifier to, ptx_value d, ptx_modifier from,
-                      ptx_value a) {
-    to = convertible(to);
-    from = convertible(from);
-    if (!ptxi_require(b, to && from, ARGUMENT,
-                      "ptx_emit_convert takes .pred, the integers, .f16, .bf16, .f32 and .f64"))
-        return;
-    ptx_modifier via = intermediate_type(to, from);
-    if (!via) {
-        convert_simply(b, to, d, from, a);
-        return;
-    }
-    ptx_value guard = b->guard;
-    ptx_value between = ptx_new_register(b, via);
-    convert_simply(b, via, between, from, a);
-    ptx_guard_next(b, guard);
-    convert_simply(b, to, d, via, between);
+        select_word(b, type, d, predicate, if_true, if_false);
 }
 
 /* ---- The thread index ---- */
@@ -135,5 +72,83 @@ void ptx_emit_thread_index(ptx_builder *b, ptx_value d, ptx_selector axis) {
     } else {
         PTXI_EMIT(b, MAD_LO, (PTX_U32), (d, block, block_size, thread));
     }
+    ptxi_end_sequence(b, skip);
+}
+
+/* ---- Addresses ---- */
+
+/* The address of a name and its offset, in a fresh register as wide as `type`. A register's sum
+ * wraps at its own width. */
+static ptx_value base_address(ptx_builder *b, const ptx_operand *name, ptx_modifier type) {
+    ptx_symbol *symbol = ptxi_symbol_of(name);
+    ptx_value base =
+        symbol ? ptx_part(b, ptxi_name_value(b, symbol, name->index), ptxi_selector_of(name))
+               : ptx_int(0);
+    unsigned length = 0;
+    ptx_modifier held = symbol ? ptxi_register_type(symbol, &length) : PTX_MODIFIER_NONE;
+    ptx_modifier own = !held ? type : ptx_type_bits(held) == 64 ? PTX_U64 : PTX_U32;
+    ptx_value address = ptx_new_register(b, own);
+    PTXI_EMIT(b, MOV, (own), (address, held ? ptxi_coerce(b, base, own) : base));
+    if (ptxi_offset_of(name))
+        PTXI_EMIT(b, ADD, (own), (address, address, ptx_int(ptxi_offset_of(name))));
+    return ptxi_coerce(b, address, type);
+}
+
+/* table[i+2] counts in elements. */
+static ptx_value element_address(ptx_builder *b, const ptx_operand *element, ptx_modifier type) {
+    const ptx_variable *array = ptx_symbol_variable(ptx_operand_symbol(element->items));
+    if (!ptxi_require(b, array, VALUE, "only an array has elements"))
+        return PTXI_NO_VALUE;
+    ptx_variable item = {.type = array->type, .vector = array->vector};
+    ptx_value address = base_address(b, element->items, type);
+    const ptx_operand *index = &element->items[1];
+    ptx_value count =
+        ptxi_is_literal(index)
+            ? ptx_operand_value(b, index)
+            : ptxi_coerce(b, ptxi_name_value(b, ptxi_symbol_of(index), index->index), type);
+    PTXI_EMIT(b, MAD_LO, (type), (address, count, ptx_uint(ptx_variable_bytes(&item)), address));
+    if (ptx_operand_offset(index))
+        PTXI_EMIT(b, ADD, (type),
+                  (address, address,
+                   ptx_uint((uint64_t)ptx_operand_offset(index) * ptx_variable_bytes(&item))));
+    return address;
+}
+
+/* Sets *space if the address is a variable's. */
+static ptx_value address_of(ptx_builder *b, ptx_value memory, ptx_modifier type,
+                            ptx_modifier *space) {
+    ptx_operand whole;
+    if (!ptxi_is_live(b) || !ptxi_operand_of(b, memory, "memory operand", 1, &whole))
+        return PTXI_NO_VALUE;
+    const ptx_operand *operand =
+        whole.kind == PTX_OPERAND_TUPLE && whole.count ? whole.items : &whole;
+    bool is_element = operand->kind == PTX_OPERAND_ELEMENT && operand->count == 2 &&
+                      (operand->items[1].kind == PTX_OPERAND_NAME ||
+                       operand->items[1].kind == PTX_OPERAND_INTEGER);
+    if (!ptxi_require(b,
+                      is_element || operand->kind == PTX_OPERAND_NAME ||
+                          operand->kind == PTX_OPERAND_ADDRESS,
+                      VALUE, "only a variable or a memory operand has an address"))
+        return PTXI_NO_VALUE;
+    const ptx_variable *variable =
+        ptx_symbol_variable(ptx_operand_symbol(is_element ? operand->items : operand));
+    *space = variable && variable->space != PTX_REG ? variable->space : *space;
+    return is_element ? element_address(b, operand, type) : base_address(b, operand, type);
+}
+
+void ptx_emit_address(ptx_builder *b, ptx_value d, ptx_value memory) {
+    ptx_modifier type = ptx_type_bits(ptx_value_type(b, d)) == 64 ? PTX_U64 : PTX_U32;
+    ptx_modifier space = PTX_MODIFIER_NONE;
+    ptx_value skip = ptxi_begin_sequence(b);
+    ptx_value address = address_of(b, memory, type, &space);
+    PTXI_EMIT(b, MOV, (type), (d, address));
+    ptxi_end_sequence(b, skip);
+}
+
+void ptx_emit_generic_address(ptx_builder *b, ptx_value d, ptx_value memory, ptx_modifier space) {
+    ptx_value skip = ptxi_begin_sequence(b);
+    ptx_value address = address_of(b, memory, PTX_U64, &space);
+    ptx_emit(b, space ? PTX_OP_CVTA : PTX_OP_MOV, PTXI_LIST(ptx_modifier, (space, PTX_U64)),
+             PTXI_LIST(ptx_value, (d, address)));
     ptxi_end_sequence(b, skip);
 }

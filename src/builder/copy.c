@@ -19,7 +19,12 @@ static ptx_symbol *counterpart_of(void *context, ptx_symbol *symbol) {
     ptxi_name *name = resolution->name;
     if (!name)
         name = ptxi_intern(copier->b->module, symbol->name->text, symbol->name->length);
+    /* A branch forward would otherwise find what this module has by that name. */
+    if (name && name->global && symbol->kind == PTX_SYMBOL_LABEL && symbol->owner)
+        name = ptxi_distinct_name(copier, symbol);
     copy = name ? ptxi_clone_symbol(&copier->cloner, symbol, name) : NULL;
+    if (ptx_symbol_variable(copy) && ptx_variable_alignment(copy->variable) < resolution->alignment)
+        copy->variable->align = resolution->alignment;
     return copy && ptxi_symbol_map_put(&copier->copies, symbol, copy) ? copy : NULL;
 }
 
@@ -147,7 +152,7 @@ static size_t copy_section(ptxi_copier *copier, ptxi_statements needed, ptx_stat
     return count;
 }
 
-static void copy_needed(ptxi_copier *copier, ptxi_statements needed) {
+void ptxi_copy_statements(ptxi_copier *copier, ptxi_statements needed) {
     ptx_statement *position = ptxi_module_position(copier->b);
     while (needed.count && !copier->cloner.failed) {
         size_t count = 1;
@@ -157,6 +162,20 @@ static void copy_needed(ptxi_copier *copier, ptxi_statements needed) {
             copy_statement(copier, needed.items[0], position);
         needed = (ptxi_statements){needed.items + count, needed.count - count};
     }
+    (void)ptxi_allocated(copier->b, !copier->cloner.failed);
+}
+
+bool ptxi_start_copy(ptxi_copier *copier, ptx_builder *b, const ptx_module *source) {
+    ptx_isa_version version = ptx_module_version(source);
+    *copier = (ptxi_copier){.b = b,
+                            .source = source,
+                            .cloner = {b->module, counterpart_of, omits, adjust, .context = copier},
+                            .origin.tag = b->origin.tag};
+    b->copied_version = version > b->copied_version ? version : b->copied_version;
+    ptxi_arena_init(&copier->scratch, &b->module->arena.allocator);
+    return ptxi_allocated(b, ptxi_graph_init(&copier->graph, source, &copier->scratch) &&
+                                 ptxi_symbol_map_init(&copier->copies, source, &copier->scratch,
+                                                      sizeof(ptx_symbol *)));
 }
 
 void ptx_edit_copy(ptx_builder *b, const ptx_module *source, const char *const *names,
@@ -166,19 +185,12 @@ void ptx_edit_copy(ptx_builder *b, const ptx_module *source, const char *const *
         !ptxi_require(b, !source->has_syntax_errors, ARGUMENT,
                       "the module to copy from has syntax errors, or is still being built"))
         return;
-    ptxi_copier copier = {.b = b,
-                          .source = source,
-                          .cloner = {b->module, counterpart_of, omits, adjust, .context = &copier},
-                          .origin.tag = b->origin.tag};
-    ptxi_arena_init(&copier.scratch, &b->module->arena.allocator);
-    if (ptxi_allocated(b, ptxi_graph_init(&copier.graph, source, &copier.scratch) &&
-                              ptxi_symbol_map_init(&copier.copies, source, &copier.scratch,
-                                                   sizeof(ptx_symbol *)))) {
+    ptxi_copier copier;
+    if (ptxi_start_copy(&copier, b, source)) {
         ptxi_statements needed = ptxi_plan_copy(&copier, names, count);
         copier.cloner.failed = b->stopped;
         adopt_header(&copier);
-        copy_needed(&copier, needed);
-        (void)ptxi_allocated(b, !copier.cloner.failed);
+        ptxi_copy_statements(&copier, needed);
     }
     ptxi_arena_free(&copier.scratch);
 }

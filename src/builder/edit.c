@@ -1,4 +1,4 @@
-/* Moving the cursor, removing statements and renaming symbols. */
+/* Moving the cursor, removing statements, and changing the names and linkage of symbols. */
 #include "builder/value.h"
 
 enum {
@@ -193,4 +193,66 @@ void ptx_edit_rename(ptx_builder *b, const ptx_symbol *symbol, const char *name)
         rename_global(b, (ptx_symbol *)symbol, interned);
     else
         ((ptx_symbol *)symbol)->name = interned;
+}
+
+/* `.global .u32 a, b;` has one linkage and one alignment. */
+static void isolate(const ptx_symbol *variable) {
+    detach(variable->statement);
+    detach(variable->statement->next);
+}
+
+void ptxi_undefine(ptx_builder *b, ptx_symbol *definition) {
+    ptxi_distrust_checked(b);
+    definition->name->definition = NULL;
+    if (definition->kind == PTX_SYMBOL_VARIABLE) {
+        isolate(definition);
+        definition->variable->initializer = NULL;
+        definition->variable->linkage = PTX_LINKAGE_EXTERN;
+        return;
+    }
+    ptx_function *function = definition->function;
+    while (function->body.end.next->kind)
+        take_out(b, function->body.end.next);
+    function->has_body = false;
+}
+
+void ptxi_set_linkage(ptx_builder *b, const ptxi_name *name, ptx_linkage linkage) {
+    ptxi_distrust_checked(b);
+    for (ptx_symbol *symbol = name->global; symbol; symbol = symbol->later) {
+        isolate(symbol);
+        if (symbol->kind == PTX_SYMBOL_FUNCTION)
+            symbol->function->linkage = linkage;
+        else if (ptxi_is_definition(symbol))
+            symbol->variable->linkage = linkage;
+    }
+}
+
+void ptx_edit_linkage(ptx_builder *b, const ptx_symbol *symbol, ptx_linkage linkage) {
+    if (!ptxi_is_own_symbol(b, symbol) ||
+        !ptxi_require(b, ptxi_is_global(symbol) && symbol->name->global, VALUE,
+                      "only a named function or variable at module scope has a linkage"))
+        return;
+    bool is_variable = symbol->kind == PTX_SYMBOL_VARIABLE;
+    bool is_defined = ptxi_is_definition(ptx_symbol_definition(symbol));
+    if (!ptxi_require(b, (unsigned)linkage <= (is_variable ? PTX_LINKAGE_COMMON : PTX_LINKAGE_WEAK),
+                      ARGUMENT, "%d is not a linkage for %s", (int)linkage, ptxi_name_of(symbol)) ||
+        !ptxi_require(b,
+                      is_defined ? linkage != PTX_LINKAGE_EXTERN
+                                 : !is_variable || linkage == PTX_LINKAGE_EXTERN,
+                      ARGUMENT,
+                      is_defined ? "%s is defined here, so it cannot be .extern"
+                                 : "%s is not defined here, so it must stay .extern",
+                      ptxi_name_of(symbol)))
+        return;
+    ptxi_set_linkage(b, symbol->name, linkage);
+}
+
+void ptxi_raise_alignment(ptx_builder *b, const ptxi_name *name, uint32_t alignment) {
+    for (const ptx_symbol *symbol = name->global; symbol; symbol = symbol->later)
+        if (symbol->kind == PTX_SYMBOL_VARIABLE &&
+            ptx_variable_alignment(symbol->variable) < alignment) {
+            ptxi_distrust_checked(b);
+            isolate(symbol);
+            symbol->variable->align = alignment;
+        }
 }

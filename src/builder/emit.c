@@ -108,31 +108,61 @@ static bool set_operand(ptx_builder *b, ptx_statement *instruction, size_t index
                         instruction->mnemonic->text);
 }
 
-void ptx_emit(ptx_builder *b, ptx_opcode opcode, const ptx_modifier *modifiers,
-              size_t modifier_count, const ptx_value *operands, size_t operand_count) {
-    if (!ptxi_require(b, (modifiers || !modifier_count) && (operands || !operand_count), ARGUMENT,
-                      "the modifiers or the operands are NULL") ||
-        !ptxi_require(b, operand_count <= PTXI_MAX_INSTRUCTION_OPERANDS, ARGUMENT,
-                      "an instruction has at most %d operands", PTXI_MAX_INSTRUCTION_OPERANDS) ||
-        (PTXI_UNLIKELY(!b->cursor.function) && !ptxi_in_function(b, "an instruction")))
-        return;
-    const ptxi_mnemonic *mnemonic =
-        find_mnemonic(b, (ptx_mnemonic){opcode, modifiers, modifier_count});
-    if (!mnemonic)
-        return;
+static bool may_emit(ptx_builder *b, const ptx_value *operands, size_t count) {
+    return ptxi_require(b, operands || !count, ARGUMENT, "the operands are NULL") &&
+           ptxi_require(b, count <= PTXI_MAX_INSTRUCTION_OPERANDS, ARGUMENT,
+                        "an instruction has at most %d operands", PTXI_MAX_INSTRUCTION_OPERANDS) &&
+           (PTXI_LIKELY(b->cursor.function) || ptxi_in_function(b, "an instruction"));
+}
+
+/* Most operands are names, addresses, or plain integers in an instruction with no floats. */
+static bool may_need_type(const ptxi_mnemonic *mnemonic, ptx_value value) {
+    if (value.opaque_handle == PTX_OPERAND_INTEGER)
+        return mnemonic->has_floats;
+    return ptxi_value_kind(value) > PTX_OPERAND_ADDRESS;
+}
+
+static inline void add_instruction(ptx_builder *b, const ptxi_mnemonic *mnemonic,
+                                   const ptx_value *operands, size_t count) {
     unsigned flags = ptxi_is_value(b->guard) ? PTXI_GUARDED : 0;
-    ptx_statement *instruction = ptxi_statement_new(&b->module->arena, PTX_STATEMENT_INSTRUCTION,
-                                                    b->place, flags, operand_count);
+    ptx_statement *instruction =
+        ptxi_statement_new(&b->module->arena, PTX_STATEMENT_INSTRUCTION, b->place, flags, count);
     if (!ptxi_allocated(b, instruction))
         return;
     instruction->mnemonic = mnemonic;
-    for (size_t i = 0; i < operand_count; i++)
+    bool needs_types = false;
+    for (size_t i = 0; i < count; i++) {
         if (!set_operand(b, instruction, i, operands[i]))
             return;
+        needs_types |= may_need_type(mnemonic, operands[i]);
+    }
     if (flags && !ptxi_operand_of(b, b->guard, "guard", 1, ptxi_guard(instruction)))
         return;
     b->guard = PTXI_NO_VALUE;
     ptxi_insert_before(b->cursor.before, instruction);
+    if (needs_types)
+        ptxi_type_literals(b, instruction);
+}
+
+void ptx_emit(ptx_builder *b, ptx_opcode opcode, const ptx_modifier *modifiers,
+              size_t modifier_count, const ptx_value *operands, size_t operand_count) {
+    if (!ptxi_require(b, modifiers || !modifier_count, ARGUMENT, "the modifiers are NULL") ||
+        !may_emit(b, operands, operand_count))
+        return;
+    const ptxi_mnemonic *mnemonic =
+        find_mnemonic(b, (ptx_mnemonic){opcode, modifiers, modifier_count});
+    if (mnemonic)
+        add_instruction(b, mnemonic, operands, operand_count);
+}
+
+void ptx_emit_mnemonic(ptx_builder *b, const char *mnemonic, const ptx_value *operands,
+                       size_t count) {
+    if (!ptxi_require(b, mnemonic, ARGUMENT, "the mnemonic is NULL") ||
+        !may_emit(b, operands, count))
+        return;
+    const ptxi_mnemonic *found = ptxi_spelled_mnemonic(b, mnemonic);
+    if (found)
+        add_instruction(b, found, operands, count);
 }
 
 void ptx_guard_next(ptx_builder *b, ptx_value predicate) {

@@ -30,7 +30,8 @@ static bool stands_alone(const ptx_module *module, const ptx_statement *statemen
 }
 
 static bool changes_header(const ptx_builder *b) {
-    return (b->options.version && b->options.version != ptx_module_version(b->module)) ||
+    return b->copied_version > ptx_module_version(b->module) ||
+           (b->options.version && b->options.version != ptx_module_version(b->module)) ||
            (b->options.target && b->options.target != ptx_module_target(b->module));
 }
 

@@ -8,7 +8,9 @@ static void branch(ptx_builder *b, ptx_value label) {
 static void branch_unless(ptx_builder *b, ptx_value predicate, ptx_value label) {
     if (!ptxi_require(b, ptxi_is_value(predicate), VALUE, "the condition has no value"))
         return;
-    ptx_guard_next(b, ptx_not(predicate));
+    ptx_guard_next(b,
+                   ptx_not(ptxi_literal_type(predicate) ? ptxi_in_register(b, predicate, PTX_PRED)
+                                                        : predicate));
     branch(b, label);
 }
 
@@ -53,28 +55,63 @@ void ptx_begin_loop(ptx_builder *b) {
     (void)begin_loop(b);
 }
 
-static ptx_modifier counting_type(const ptx_builder *b, ptx_value counter) {
-    ptx_modifier type = ptxi_as_integer(ptx_value_type(b, counter));
-    return ptx_type_bits(type) >= 16 ? type : PTX_MODIFIER_NONE;
+static bool is_negative(ptx_value value) {
+    return ptxi_value_kind(value) == PTX_OPERAND_INTEGER && (int64_t)value.opaque_bits < 0 &&
+           !(ptxi_value_flags(value) & PTX_FLAG_UNSIGNED);
 }
 
+static bool is_signed(const ptx_builder *b, ptx_value bound) {
+    return is_negative(bound) || ptx_type_is_signed(ptx_value_type(b, bound));
+}
+
+static ptx_modifier counting_type(const ptx_builder *b, ptx_value counter, ptx_value first,
+                                  ptx_value limit) {
+    ptx_modifier declared = ptx_value_type(b, counter);
+    ptx_modifier type = ptxi_as_integer(declared);
+    if (ptx_type_bits(type) < 16)
+        return PTX_MODIFIER_NONE;
+    if (type == declared || !(is_signed(b, first) || is_signed(b, limit)))
+        return type;
+    return type == PTX_U16 ? PTX_S16 : type == PTX_U32 ? PTX_S32 : PTX_S64;
+}
+
+/* Cut to the counter's type, such a literal would make the loop empty or endless. */
+static ptx_value bound_for(ptx_builder *b, ptx_modifier type, ptx_value value, const char *role) {
+    ptx_value fitted = ptxi_coerce(b, value, type);
+    if (ptxi_is_live(b) && ptxi_literal_type(value) &&
+        (fitted.opaque_bits != value.opaque_bits || is_negative(fitted) != is_negative(value))) {
+        ptxi_refuse(
+            b, ARGUMENT, "the loop's %s is %s%llu, which a .%s counter cannot hold", role,
+            is_negative(value) ? "-" : "",
+            (unsigned long long)(is_negative(value) ? -value.opaque_bits : value.opaque_bits),
+            ptx_modifier_name(type));
+        ptxi_help(&b->report, is_negative(value) ? "use a signed counter" : "use a wider counter");
+    }
+    return fitted;
+}
+
+/* A limit or a step in a register is read anew for each iteration, as in C. */
 void ptx_begin_for(ptx_builder *b, ptx_value counter, ptx_value first, ptx_value limit,
                    ptx_value step) {
-    ptx_modifier type = counting_type(b, counter);
+    ptx_modifier type = counting_type(b, counter, first, limit);
     if (!ptxi_is_unguarded(b) ||
         !ptxi_require(b, type, ARGUMENT,
                       "a counter must be an integer register of 16 to 64 bits") ||
         !ptxi_require(b, ptxi_is_value(step), VALUE, "the step has no value"))
         return;
-    PTXI_EMIT(b, MOV, (type), (counter, first));
+    if (ptxi_literal_type(step))
+        (void)bound_for(b, ptxi_as_integer(ptxi_bit_type(ptx_type_bits(type))),
+                        is_negative(step) ? ptx_uint(-step.opaque_bits) : step, "step");
+    PTXI_EMIT(b, MOV, (type), (counter, bound_for(b, type, first, "start")));
     ptxi_frame *loop = begin_loop(b);
     if (!loop)
         return;
     loop->counter = counter;
     loop->step = step;
-    bool descends = ptxi_value_kind(step) == PTX_OPERAND_INTEGER && (int64_t)step.opaque_bits < 0;
+    loop->type = type;
     ptx_value more = ptx_new_register(b, PTX_PRED);
-    PTXI_EMIT(b, SETP, (descends ? PTX_GT : PTX_LT, type), (more, counter, limit));
+    PTXI_EMIT(b, SETP, (is_negative(step) ? PTX_GT : PTX_LT, type),
+              (more, counter, bound_for(b, type, limit, "limit")));
     ptx_emit_while(b, more);
 }
 
@@ -85,8 +122,10 @@ void ptx_end_loop(ptx_builder *b) {
     if (ptxi_is_value(loop.next))
         ptx_emit_label(b, loop.next);
     if (ptxi_is_value(loop.counter))
-        PTXI_EMIT(b, ADD, (counting_type(b, loop.counter)),
-                  (loop.counter, loop.counter, loop.step));
+        PTXI_EMIT(
+            b, ADD, (loop.type),
+            (loop.counter, loop.counter,
+             ptxi_literal_type(loop.step) ? loop.step : ptxi_coerce(b, loop.step, loop.type)));
     branch(b, loop.head);
     ptx_emit_label(b, loop.exit);
 }

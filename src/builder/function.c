@@ -87,27 +87,76 @@ ptx_value ptx_declare_result(ptx_builder *b, const char *name, const ptx_variabl
     return declare_in(b, &b->cursor.function->results, name, PTXI_STEM_RESULT, variable);
 }
 
+/* The formal that an earlier declaration of the current function has in the next place, if any. */
+static const ptx_symbol *earlier_formal(const ptx_function *function, bool is_result) {
+    const ptx_function *earlier = ptx_symbol_function(function->symbol->earlier);
+    const ptx_symbol *formal =
+        earlier ? ptxi_first_parameter(is_result ? &earlier->results : &earlier->parameters) : NULL;
+    for (size_t i =
+             formal ? ptxi_count_parameters(is_result ? &function->results : &function->parameters)
+                    : 0;
+         formal && i; i--)
+        formal = ptxi_next_parameter(formal);
+    return formal;
+}
+
+/* nvcc declares a func's floats as bits, and a linker takes nothing else for the same prototype. */
+static bool passes_floats_as_bits(const ptx_function *function, bool is_result) {
+    const ptx_symbol *earlier = earlier_formal(function, is_result);
+    return earlier ? !ptxi_is_float(earlier->variable->type)
+                   : function->kind == PTX_FUNCTION_FUNC && function->linkage;
+}
+
 /* The calling convention passes nothing narrower than a word, and no .param is a predicate. */
-static ptx_variable scalar_parameter(const ptx_builder *b, ptx_modifier type) {
-    bool is_kernel = b && ptx_function_kind_of(b->cursor.function) == PTX_FUNCTION_ENTRY;
+static ptx_variable scalar_parameter(const ptx_builder *b, ptx_modifier type, bool is_result) {
+    const ptx_function *function = b ? b->cursor.function : NULL;
+    bool is_kernel = ptx_function_kind_of(function) == PTX_FUNCTION_ENTRY;
     if (type == PTX_PRED || (!is_kernel && ptxi_as_integer(type) && ptx_type_bits(type) < 32))
         type = ptx_type_is_signed(type) ? PTX_S32 : PTX_U32;
+    else if (function && ptxi_is_float(type) && passes_floats_as_bits(function, is_result))
+        type = ptxi_bit_type(ptx_type_bits(type));
     return (ptx_variable){
         .size = sizeof(ptx_variable), .space = PTX_PARAM, .type = ptxi_memory_type(type)};
 }
 
+static ptx_value declare_scalar(ptx_builder *b, bool is_result, ptx_modifier type,
+                                const char *name) {
+    ptx_variable variable = scalar_parameter(b, type, is_result);
+    ptx_value formal = (is_result ? ptx_declare_result : ptx_declare_parameter)(b, name, &variable);
+    ptxi_mean_type(b, ptxi_value_symbol(b, formal), type);
+    return formal;
+}
+
+static bool ends_prologue(const ptx_statement *statement) {
+    return statement->kind == PTX_STATEMENT_LABEL || statement->kind == PTX_STATEMENT_OPEN ||
+           ptx_instruction_effects(statement) & PTX_EFFECT_BRANCH;
+}
+
+/* The cursor, unless a branch, a label or a block comes before it. */
+static ptx_statement *end_of_prologue(const ptx_builder *b) {
+    const ptx_statement *last = b->cursor.last_load;
+    ptx_statement *at =
+        last && !ptxi_is_removed(last) ? last->next : b->cursor.function->body.end.next;
+    while (at != b->cursor.before && !ends_prologue(at))
+        at = at->next;
+    return at;
+}
+
 ptx_value ptx_new_parameter(ptx_builder *b, ptx_modifier type, const char *name) {
-    ptx_variable variable = scalar_parameter(b, type);
-    ptx_value parameter = ptx_declare_parameter(b, name, &variable);
+    ptx_value parameter = declare_scalar(b, false, type, name);
     ptx_value loaded = ptx_new_register(b, type);
-    if (ptxi_is_unguarded(b))
-        ptxi_load_parameter(b, loaded, parameter);
+    if (!ptxi_is_unguarded(b))
+        return loaded;
+    ptx_statement *resume = b->cursor.before;
+    b->cursor.before = end_of_prologue(b);
+    ptxi_load_parameter(b, loaded, parameter, ptxi_value_symbol(b, parameter));
+    b->cursor.last_load = b->cursor.before->previous;
+    b->cursor.before = resume;
     return loaded;
 }
 
 void ptx_new_result(ptx_builder *b, ptx_modifier type) {
-    ptx_variable variable = scalar_parameter(b, type);
-    (void)ptx_declare_result(b, NULL, &variable);
+    (void)declare_scalar(b, true, type, NULL);
 }
 
 ptx_value ptx_declare_function(ptx_builder *b, ptx_function_kind kind, ptx_linkage linkage,
@@ -118,10 +167,8 @@ ptx_value ptx_declare_function(ptx_builder *b, ptx_function_kind kind, ptx_linka
     ptx_value function = ptx_begin_function(b, kind, linkage, name);
     if (result)
         ptx_new_result(b, result);
-    for (size_t i = 0; i < count; i++) {
-        ptx_variable variable = scalar_parameter(b, parameters[i]);
-        (void)ptx_declare_parameter(b, NULL, &variable);
-    }
+    for (size_t i = 0; i < count; i++)
+        (void)declare_scalar(b, false, parameters[i], NULL);
     ptx_end_declaration(b);
     return function;
 }

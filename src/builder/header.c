@@ -39,10 +39,24 @@ static ptx_isa_version later_of(ptx_isa_version one, ptx_isa_version other) {
     return one > other ? one : other;
 }
 
+bool ptxi_header_allows(const ptx_builder *b, ptx_mnemonic mnemonic, ptx_target otherwise) {
+    ptx_target target = b->options.target ? b->options.target : ptx_module_target(b->module);
+    return ptx_mnemonic_is_legal(
+        mnemonic, b->options.version ? b->options.version : ptx_module_version(b->module),
+        target ? target : otherwise);
+}
+
+/* Whether a copy or a new target may need a later version than the module has. */
+static bool may_need_later_version(const ptx_builder *b, ptx_isa_version own) {
+    bool is_new_target = b->options.target && b->options.target != ptx_module_target(b->module);
+    return !b->options.version && (is_new_target || b->copied_version > own);
+}
+
 ptx_status ptxi_complete_header(ptx_builder *b) {
     ptx_statement *version = find(b, PTX_DIRECTIVE_VERSION);
     ptx_statement *target = find(b, PTX_DIRECTIVE_TARGET);
-    bool chooses_version = !version && !b->options.version;
+    ptx_isa_version own = ptx_module_version(b->module);
+    bool chooses_version = version ? may_need_later_version(b, own) : !b->options.version;
     bool chooses_target = !target && !b->options.target;
     add_missing(b, &version, &target);
     if (!version || !target || b->stopped)
@@ -59,7 +73,7 @@ ptx_status ptxi_complete_header(ptx_builder *b) {
     ptx_status status = ptx_find_requirements(b->module, ptx_module_target(b->module),
                                               chooses_target ? b->report.list : NULL, &lowest);
     if (status == PTX_ERROR_INVALID && !chooses_target)
-        lowest.version = ptx_isa_newest_version();
+        lowest.version = own ? b->copied_version : ptx_isa_newest_version();
     else if (status != PTX_OK)
         return status;
     if (chooses_target)
@@ -67,7 +81,7 @@ ptx_status ptxi_complete_header(ptx_builder *b) {
     /* ptxas has no relocatable mode before 3.1. */
     ptx_isa_version least = b->validation.relocatable ? PTX_ISA(3, 1) : 0;
     least = later_of(least, ptx_target_version(ptx_module_target(b->module)));
-    if (chooses_version)
+    if (chooses_version && later_of(least, lowest.version) > own)
         set_version(version, later_of(least, lowest.version));
     return PTX_OK;
 }

@@ -40,21 +40,15 @@ static void read_format(ptx_builder *b, const char *format, layout *slots) {
         at = at[1] == '%' ? at + 2 : read_conversion(b, at + 1, slots);
 }
 
-/* The type of a value, with a bit type taken as the slot would have it. */
+/* The type of a value, with an integer literal or a bit type taken as the slot would have it. */
 static ptx_modifier argument_type(const ptx_builder *b, ptx_value value, ptx_modifier slot) {
-    ptx_modifier type = ptx_value_type(b, value);
-    switch (ptxi_value_kind(value)) {
-    case PTX_OPERAND_INTEGER:
-        return slot == PTX_F64 ? PTX_S32 : slot;
-    case PTX_OPERAND_FLOAT32:
-        return PTX_F32;
-    case PTX_OPERAND_FLOAT64:
-        return PTX_F64;
-    default:
-        if (slot == PTX_F64 && (type == PTX_B32 || type == PTX_B64))
-            return type == PTX_B32 ? PTX_F32 : PTX_F64;
-        return type;
-    }
+    ptx_modifier type = ptxi_literal_type(value);
+    if (type)
+        return ptxi_is_float(type) || slot == PTX_F64 ? type : slot;
+    type = ptxi_type_of(b, value);
+    if (slot == PTX_F64 && (type == PTX_B32 || type == PTX_B64))
+        return type == PTX_B32 ? PTX_F32 : PTX_F64;
+    return type;
 }
 
 static void store_argument(ptx_builder *b, ptx_value address, ptx_modifier slot, ptx_value value,
@@ -68,13 +62,12 @@ static void store_argument(ptx_builder *b, ptx_value address, ptx_modifier slot,
                       : slot == PTX_U64 ? "a 64-bit integer"
                                         : "an integer of at most 32 bits"))
         return;
-    if (ptx_type_bits(type) != ptx_type_bits(slot) ||
-        ptx_symbol_special_register(ptx_value_symbol(b, value))) {
+    if (!ptxi_literal_type(value) && ptx_type_bits(type) != ptx_type_bits(slot)) {
         ptx_value promoted = ptx_new_register(b, slot);
         ptx_emit_convert(b, slot, promoted, type, value);
         value = promoted;
     }
-    PTXI_EMIT(b, ST, (PTX_LOCAL, slot), (address, value));
+    PTXI_EMIT(b, ST, (PTX_LOCAL, slot), (address, ptxi_coerce(b, value, slot)));
 }
 
 static ptx_value generic_address(ptx_builder *b, ptx_modifier space, ptx_value variable) {

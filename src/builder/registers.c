@@ -22,11 +22,12 @@ static ptxi_registers *registers_of(ptx_builder *b, ptx_function *function) {
 }
 
 static ptx_symbol *new_range(ptx_builder *b, ptx_modifier type) {
-    ptx_variable range = {.space = PTX_REG, .type = type, .is_range = true};
+    ptx_variable range = {.space = PTX_REG, .type = ptxi_storage_type(type), .is_range = true};
     ptxi_name *name = ptxi_name_or_fresh(b, NULL, type);
     ptx_symbol *symbol = ptxi_adopt(b, ptxi_variable_new(b->module, name, 0, &range), type);
     if (symbol)
         symbol->owner = b->cursor.function;
+    ptxi_mean_type(b, symbol, type);
     return symbol;
 }
 
@@ -48,7 +49,9 @@ ptx_value ptx_new_register(ptx_builder *b, ptx_modifier type) {
     bool is_known = ptxi_is_live(b) && b->cursor.registers &&
                     (unsigned)type < PTXI_REGISTER_TYPES && b->cursor.registers->ranges[type];
     ptx_symbol *range = PTXI_LIKELY(is_known) ? b->cursor.registers->ranges[type]
-                                              : find_range(b, ptxi_storage_type(type));
+                                              : find_range(b, type == PTX_BF16 || type == PTX_BF16X2
+                                                                  ? type
+                                                                  : ptxi_storage_type(type));
     return range ? ptxi_name_value(b, range, range->variable->range++) : PTXI_NO_VALUE;
 }
 

@@ -1,4 +1,4 @@
-/* Statements given as text, with values bound to %0, %1 ... */
+/* What is given as text: statements with values bound to %0, %1 ..., mnemonics and modifiers. */
 #include "read/snippet.h"
 #include "builder/value.h"
 
@@ -59,9 +59,60 @@ void ptx_emit_text(ptx_builder *b, const char *text, const ptx_value *operands, 
         return;
     ptx_statement *previous = b->cursor.before->previous;
     ptx_status status = ptxi_read_snippet(b->module, &snippet, b->report.list);
+    for (ptx_statement *s = previous->next; s != b->cursor.before && !b->stopped; s = s->next)
+        if (s->kind == PTX_STATEMENT_INSTRUCTION)
+            ptxi_type_literals(b, s);
     if (status == PTX_OK)
         enclose(b, previous->next);
     else if (ptxi_allocated(b, status != PTX_ERROR_MEMORY))
         (void)ptxi_stop(b);
     ptxi_end_sequence(b, skip);
+}
+
+typedef struct ptxi_spelling {
+    UT_hash_handle hh;
+    const ptxi_mnemonic *mnemonic;
+} spelling;
+
+/* The reader's message is repeated at the builder's place. */
+static const ptxi_mnemonic *read_mnemonic(ptx_builder *b, const char *text) {
+    ptx_modifier modifiers[PTX_MAX_MODIFIERS];
+    ptx_mnemonic words;
+    ptx_diagnostics *list = NULL;
+    ptx_status status = ptx_diagnostics_new(&b->module->arena.allocator, &list);
+    if (status == PTX_OK)
+        status = ptx_read_mnemonic(text, modifiers, PTX_MAX_MODIFIERS, list, &words);
+    const ptxi_mnemonic *mnemonic =
+        status == PTX_OK ? ptxi_intern_mnemonic(b->module, words) : NULL;
+    const ptx_diagnostic *why = ptx_diagnostics_at(list, 0);
+    if (status == PTX_ERROR_INVALID && why) {
+        ptxi_refuse(b, ARGUMENT, "\"%s\" is not a mnemonic: %s", text, why->message);
+        if (why->help)
+            ptxi_help(&b->report, "%s", why->help);
+    }
+    ptx_diagnostics_free(list);
+    return ptxi_allocated(b, mnemonic) ? mnemonic : NULL;
+}
+
+const ptxi_mnemonic *ptxi_spelled_mnemonic(ptx_builder *b, const char *text) {
+    ptxi_arena *table_arena = &b->module->arena;
+    size_t length = strlen(text);
+    spelling *known = NULL;
+    HASH_FIND(hh, b->workspace->spellings, text, length, known);
+    if (known)
+        return known->mnemonic;
+    const ptxi_mnemonic *mnemonic = read_mnemonic(b, text);
+    const char *key = mnemonic ? ptxi_arena_string(table_arena, text, length) : NULL;
+    known =
+        key ? ptxi_arena_copy(table_arena, &(spelling){.mnemonic = mnemonic}, sizeof *known) : NULL;
+    if (known)
+        HASH_ADD_KEYPTR(hh, b->workspace->spellings, key, length, known);
+    return ptxi_allocated(b, known && PTXI_WAS_ADDED(known)) ? mnemonic : NULL;
+}
+
+ptx_modifier ptx_checked_modifier(ptx_builder *b, const char *name) {
+    ptx_modifier modifier = ptx_modifier_named(name);
+    (void)ptxi_require(b, modifier || !name || !*name, ARGUMENT, "\"%s\" is not a modifier%s", name,
+                       *name == '.' ? ": its name has no dot" : "");
+    return modifier;
 }

@@ -123,7 +123,8 @@ static ptxi_detail *own_detail(ptx_builder *b, ptx_operand *operand) {
 bool ptxi_operand_of(ptx_builder *b, ptx_value value, const char *role, size_t number,
                      ptx_operand *operand) {
     if (is_kind(value, SELF_CONTAINED)) {
-        *operand = (ptx_operand){.bits = value.opaque_bits};
+        ptx_modifier type = (ptx_modifier)(value.opaque_handle >> PTXI_VALUE_INDEX_AT);
+        *operand = (ptx_operand){.bits = value.opaque_bits, .type = ptx_type_bits(type) ? type : 0};
     } else {
         const ptxi_stored *entry = stored(b, value);
         if (!entry) {
@@ -248,7 +249,8 @@ ptx_value ptxi_value_of(ptx_builder *b, ptx_operand operand, unsigned depth) {
     ptx_operand_kind kind = operand.kind;
     operand.flags ^= flags;
     if (SELF_CONTAINED >> kind & 1)
-        return ptx_flagged(ptx_literal(kind, operand.bits), flags);
+        return ptx_flagged(
+            (ptx_value){operand.bits, (uint64_t)operand.type << PTXI_VALUE_INDEX_AT | kind}, flags);
     if (!ptxi_has_symbol(&operand) || !(operand.flags & PTXI_FLAG_DETAIL))
         return ptx_flagged(store(b, operand, depth), flags);
     /* The offset moves into the value, where ptx_at can add to it. */
@@ -309,6 +311,7 @@ ptx_value ptx_packed(ptx_builder *b, ptx_modifier type, const void *items, size_
                    : type == PTX_F64 ? PTX_OPERAND_FLOAT64
                                      : PTX_OPERAND_INTEGER;
     packed->width = (uint8_t)width;
+    packed->type = (uint16_t)type;
     packed->spellings = NULL;
     memcpy(packed->bytes, items, count * width);
     return store(

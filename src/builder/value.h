@@ -8,7 +8,8 @@
 
 #include <ptx/read.h>
 
-/* The fields of a handle, from its low bit up: kind, flags, "has an offset", stamp, index. */
+/* The fields of a handle, from its low bit up: kind, flags, "has an offset", stamp, index. A
+ * ptx_constant has its type for an index. */
 enum {
     PTXI_VALUE_KIND = 31,
     PTXI_VALUE_FLAGS_AT = 5,

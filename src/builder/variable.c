@@ -95,19 +95,41 @@ ptx_value ptx_declare_global(ptx_builder *b, const char *name, const ptx_variabl
                                NULL);
 }
 
+static ptx_value declare_array(ptx_builder *b, const char *name, ptx_variable array,
+                               uint64_t length, ptx_statement *position, ptx_function *owner) {
+    ptx_modifier meant = array.type;
+    array.size = sizeof array;
+    array.type = ptxi_storage_type(meant);
+    array.rank = 1;
+    array.dimensions = &length;
+    ptx_value value = ptxi_build_variable(b, name, PTXI_STEM_VARIABLE, &array, position, owner);
+    ptxi_mean_type(b, ptxi_value_symbol(b, value), meant);
+    return value;
+}
+
 ptx_value ptx_declare_array(ptx_builder *b, const char *name, ptx_modifier space, ptx_modifier type,
                             uint64_t length, uint32_t align) {
-    ptx_variable array = {.size = sizeof array,
-                          .space = space,
-                          .type = ptxi_storage_type(type),
-                          .align = align,
-                          .rank = 1,
-                          .dimensions = &length};
+    ptx_variable array = {.space = space, .type = type, .align = align};
+    if (!ptxi_is_live(b))
+        return PTXI_NO_VALUE;
     if (space == PTX_SHARED && length == PTX_UNSIZED)
         array.linkage = PTX_LINKAGE_EXTERN;
     if (space == PTX_GLOBAL || space == PTX_CONST || space == PTX_SHARED)
-        return ptx_declare_global(b, name, &array);
-    return ptx_declare_variable(b, name, &array);
+        return declare_array(b, name, array, length, ptxi_module_position(b), NULL);
+    return declare_array(b, name, array, length, b->cursor.before, b->cursor.function);
+}
+
+ptx_value ptx_declare_shared(ptx_builder *b, const char *name, ptx_modifier type, uint64_t length,
+                             uint32_t align) {
+    if (!ptxi_in_function(b, "ptx_declare_shared") ||
+        !ptxi_require(b, length != PTX_UNSIZED, ARGUMENT,
+                      "dynamic shared memory is the module's: use ptx_declare_array"))
+        return PTXI_NO_VALUE;
+    ptx_statement *position = b->cursor.function->body.end.next;
+    while (position != b->cursor.before && position->kind == PTX_STATEMENT_VARIABLE)
+        position = position->next;
+    return declare_array(b, name, (ptx_variable){.space = PTX_SHARED, .type = type, .align = align},
+                         length, position, b->cursor.function);
 }
 
 void ptx_set_initializer(ptx_builder *b, ptx_value variable, ptx_value initializer) {
@@ -119,7 +141,13 @@ void ptx_set_initializer(ptx_builder *b, ptx_value variable, ptx_value initializ
         !ptxi_require(b, ptxi_fits_initializer(&operand), ARGUMENT,
                       "the value for %s cannot be written in an initializer", ptxi_name_of(symbol)))
         return;
+    ptx_modifier type = ptxi_meant_type(b, symbol);
     ptxi_change_symbol(b, symbol);
+    ptxi_type_initializer(b, &operand, type);
+    if (type == PTX_F16 || type == PTX_F16X2) {
+        symbol->variable->type = ptxi_memory_type(type);
+        ptxi_mean_type(b, symbol, type);
+    }
     symbol->variable->initializer = ptxi_arena_copy(&b->module->arena, &operand, sizeof operand);
     (void)ptxi_allocated(b, symbol->variable->initializer);
 }

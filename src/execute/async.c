@@ -106,11 +106,17 @@ bool ptxi_land_for(ptxi_warp *w, ptxi_mbarrier mbarrier) {
     return land_chosen(list, is_tracked, &by);
 }
 
+static bool is_abandoned(const ptxi_task *task, const void *context) {
+    if (task->queue == PTXI_BULK_COPIES && task->by.w->checks && !task->by.w->worker->has_faulted)
+        ptxi_check_abandoned_store(task);
+    return is_any(task, context);
+}
+
 bool ptxi_land_everything(ptxi_worker *worker, ptxi_cluster *cluster) {
     bool has_landed = land_chosen(&cluster->tasks, is_any, NULL);
     PTXI_EACH_WARP (w, worker, cluster)
         if (w->async && !cluster->live_warps)
-            has_landed |= land_chosen(&w->async->tasks, is_any, NULL);
+            has_landed |= land_chosen(&w->async->tasks, is_abandoned, NULL);
     return has_landed;
 }
 

@@ -43,15 +43,15 @@ static unsigned heap_class(uint64_t size) {
 }
 
 /* A heap block that cannot be listed as spare is only lost to the heap. */
-static void release_bytes(ptxi_memory *memory, const ptxi_allocation *allocation) {
+static void release_bytes(ptxi_memory *memory, const ptxi_allocation *allocation, bool reuses) {
     if (allocation->shadow) {
         allocation->shadow->next = memory->retired;
         memory->retired = allocation->shadow;
     }
-    if (allocation->owner == PTXI_FROM_HEAP)
+    if (allocation->owner == PTXI_FROM_HEAP && reuses)
         (void)PTXI_PUSH(memory->allocator, &memory->spare_blocks[heap_class(allocation->size)],
                         allocation->bytes);
-    else if (allocation->owner != PTXI_FROM_MAPPING)
+    else if (allocation->owner != PTXI_FROM_HEAP && allocation->owner != PTXI_FROM_MAPPING)
         release_aligned(memory->allocator, allocation->bytes, allocation->size);
 }
 
@@ -65,7 +65,7 @@ void ptxi_free_retired_shadows(ptxi_memory *memory) {
 
 void ptxi_memory_free(ptxi_memory *memory) {
     for (size_t i = 0; i < memory->allocations.count; i++)
-        release_bytes(memory, &memory->allocations.items[i]);
+        release_bytes(memory, &memory->allocations.items[i], false);
     ptxi_free_retired_shadows(memory);
     for (size_t i = 0; i < PTXI_HEAP_CLASSES; i++)
         PTXI_ARRAY_FREE(memory->allocator, &memory->spare_blocks[i]);
@@ -194,7 +194,7 @@ bool ptxi_release_global(ptxi_memory *memory, uint64_t address, unsigned owners)
     ptxi_allocation *found = count ? &memory->allocations.items[count - 1] : NULL;
     bool is_there = found && found->address == address && owners >> found->owner & 1;
     if (is_there) {
-        release_bytes(memory, found);
+        release_bytes(memory, found, true);
         memory->freed[memory->free_count++ % PTXI_FREES_REMEMBERED] =
             (ptxi_allocation){.address = address, .size = found->size, .owner = found->owner};
         memmove(found, found + 1, (memory->allocations.count-- - count) * sizeof *found);

@@ -2,7 +2,7 @@ sources += files(
   'address.c', 'async.c', 'call.c', 'cluster.c', 'deadlock.c', 'findings.c', 'groups.c',
   'launch.c', 'machine.c', 'memory.c', 'profile.c', 'registers.c', 'schedule.c', 'services.c',
   'trace.c', 'vectors.c', 'wording.c',
-  'check/access.c', 'check/clock.c', 'check/conflict.c', 'check/lifetime.c', 'check/mbarriers.c',
+  'check/access.c', 'check/clock.c', 'check/conflict.c', 'check/fences.c', 'check/lifetime.c', 'check/mbarriers.c',
   'check/order.c', 'check/races.c', 'check/release.c', 'check/shadow.c', 'check/tasks.c',
   'check/undefined.c', 'check/undefined_memory.c', 'check/undefined_rules.c', 'check/warps.c',
   'lower/image.c', 'lower/operands.c', 'lower/order.c', 'lower/routine.c', 'lower/slots.c',

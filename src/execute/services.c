@@ -32,7 +32,8 @@ typedef struct printer {
 static bool print_bytes(const printer *p, const char *text, size_t length) {
     ptxi_worker *worker = p->by.w->worker;
     ptxi_cluster *cluster = p->by.w->block->cluster;
-    if (!length || (worker->launch->printed_bytes += length) > MOST_PRINTED_BYTES)
+    if (!length ||
+        atomic_fetch_add(&worker->launch->printed_bytes, length) + length > MOST_PRINTED_BYTES)
         return true;
     if (!PTXI_RESERVE(worker->allocator, &cluster->printed, length))
         return ptxi_exhausted(worker);

@@ -32,6 +32,8 @@ static const ptxi_mnemonic *add(ptx_module *module, ptx_mnemonic words, const pt
     if (!added || !words.modifiers)
         return NULL;
     added->mnemonic.words = words;
+    for (size_t i = 0; i < words.modifier_count; i++)
+        added->mnemonic.has_floats |= ptx_type_kind_of(words.modifiers[i]) == PTX_TYPE_FLOAT;
     added->mnemonic.bank = key[words.modifier_count + 1];
     if (!spell(table_arena, &added->mnemonic) ||
         !ptxi_resolve(table_arena, words, &added->mnemonic.signatures))

@@ -34,6 +34,7 @@ typedef struct ptxi_packed {
     const char *spellings; /* NULL, or how each was written, one string after another. */
     uint8_t kind;
     uint8_t width;
+    uint16_t type; /* What a builder was told that they are, or 0. */
     unsigned char bytes[];
 } ptxi_packed;
 
@@ -71,6 +72,7 @@ struct ptx_operand {
     };
     union {
         uint32_t index; /* Within a range symbol. */
+        uint32_t type;  /* Of a literal: that of its ptx_constant, or 0. */
         uint32_t count; /* Of items or packed literals, or the bytes of a string. */
     };
     unsigned kind : 5;

@@ -14,8 +14,9 @@ typedef struct ptxi_mnemonic {
     const ptxi_signature *signatures; /* The forms that it fits. NULL if it is illegal. */
     const char *text;                 /* "ld.global.f32", padded to whole words by the arena. */
     uint32_t length;
-    uint32_t id;   /* Counts from 0 in each module. */
-    uint32_t bank; /* One more than N for ld.const[N], which ISA 2.2 removed. Otherwise 0. */
+    uint32_t id;     /* Counts from 0 in each module. */
+    uint32_t bank;   /* One more than N for ld.const[N], which ISA 2.2 removed. Otherwise 0. */
+    bool has_floats; /* Among its types. */
 } ptxi_mnemonic;
 
 enum {

@@ -96,6 +96,7 @@ static bool keep_packed(ptxi_reader *reader, const packing *list, const char *cl
         return false;
     packed->spellings = list->is_spelled ? copy_spellings(reader, close) : NULL;
     packed->kind = (uint8_t)list->kind;
+    packed->type = 0;
     packed->width = (uint8_t)list->width;
     memcpy(packed->bytes, reader->bytes.items, size);
     *value =

@@ -51,7 +51,8 @@ static void clone_packed(ptxi_cloner *c, ptx_operand *list) {
     c->failed |= !list->packed;
     if (!list->packed)
         return;
-    *list->packed = (ptxi_packed){keep(c, spellings, length), packed->kind, packed->width};
+    *list->packed =
+        (ptxi_packed){keep(c, spellings, length), packed->kind, packed->width, packed->type};
     memcpy(list->packed->bytes, packed->bytes, bytes);
 }
 

@@ -10,6 +10,7 @@ sources += files(
   'graph.c',
   'instruction.c',
   'layout.c',
+  'linkage.c',
   'memory.c',
   'module_clone.c',
   'reach.c',

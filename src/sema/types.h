@@ -19,6 +19,12 @@ static inline ptx_type_kind ptxi_scalar_kind(ptx_modifier type) {
     return ptx_type_lanes(type) == 1 ? ptx_type_kind_of(type) : PTX_TYPE_NONE;
 }
 
+/* Whether a float literal is not its own value in a place of this type. ptxas pads the bits of a 0f
+ * literal with zeros, and does not convert it. */
+static inline bool ptxi_loses_value(ptx_operand_kind kind, uint64_t bits, ptx_modifier type) {
+    return kind == PTX_OPERAND_FLOAT32 && type == PTX_F64 && bits;
+}
+
 /* The untyped type of a width, from PTX_B8 to PTX_B128, or 0. */
 ptx_modifier ptxi_bit_type(unsigned bits);
 

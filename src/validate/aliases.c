@@ -1,4 +1,5 @@
 /* .alias */
+#include "sema/linkage.h"
 #include "validate/rules.h"
 
 /* The func that an operand names, or NULL after saying why it is none. */
@@ -18,12 +19,6 @@ static ptxi_node *named_func(ptxi_validator *v, const ptx_operand *operand) {
     return NULL;
 }
 
-/* A definition that names no linkage has that of its declaration. */
-static ptx_linkage linkage_of(const ptx_symbol *symbol) {
-    const ptx_symbol *first = symbol->name->global;
-    return ptx_function_linkage(ptx_symbol_function(first ? first : symbol));
-}
-
 static void check_signatures(ptxi_validator *v, ptxi_span span, const ptx_symbol *alias,
                              const ptx_symbol *original) {
     ptxi_difference difference = ptxi_compare_signatures(alias->function, original->function);
@@ -40,7 +35,7 @@ static void check_pair(ptxi_validator *v, const ptxi_node *alias, const ptxi_nod
     const char *name = ptxi_name_of(alias->symbol);
     const char *original_name = ptxi_name_of(original->symbol);
     ptxi_span span = ptxi_span_here(v, &operands[0]);
-    ptx_linkage linkage = linkage_of(original->symbol);
+    ptx_linkage linkage = ptxi_linkage_of_name(original->symbol);
     if (alias->symbol->function->has_body) {
         PTXI_ERROR(v, span, ALIAS, "%s has a body, so it cannot be an alias", name);
         ptxi_note_declaration(&v->report, alias->symbol);
@@ -74,8 +69,8 @@ void ptxi_validate_alias(ptxi_validator *v) {
 static void report_alias_of_alias(ptxi_validator *v, const ptxi_node *alias,
                                   const ptxi_node *other) {
     bool is_used = alias->first_call.statement || alias->first_address.statement;
-    bool is_fatal =
-        v->options.relocatable || (is_used && linkage_of(alias->symbol) != PTX_LINKAGE_INTERNAL);
+    bool is_fatal = v->options.relocatable ||
+                    (is_used && ptxi_linkage_of_name(alias->symbol) != PTX_LINKAGE_INTERNAL);
     ptxi_site site = {NULL, alias->alias, ptx_statement_operand(alias->alias, 1)};
     ptxi_diagnose(&v->report, is_fatal ? PTX_SEVERITY_ERROR : PTX_SEVERITY_WARNING,
                   ptxi_return_to(v, site), is_fatal ? PTXI_CODE_ALIAS : PTXI_CODE_UNDOCUMENTED_FORM,

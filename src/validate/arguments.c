@@ -105,6 +105,8 @@ static void check_argument(ptxi_validator *v, const argument *a, bool is_result)
     } else if (!literal_fits(operand, formal)) {
         report(v, a, ptxi_phrase_type(formal).text,
                operand->kind == PTX_OPERAND_INTEGER ? "an integer" : "a floating-point number");
+    } else {
+        ptxi_check_float_literal(v, operand, operand->kind, ptxi_bits_of(operand), formal->type);
     }
 }
 

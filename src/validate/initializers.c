@@ -28,6 +28,19 @@ static void report_type(const initializer *in, const ptx_operand *value, const c
 
 /* ---- Numbers and addresses ---- */
 
+bool ptxi_check_float_literal(ptxi_validator *v, const ptx_operand *at, ptx_operand_kind kind,
+                              uint64_t bits, ptx_modifier type) {
+    if (!ptxi_loses_value(kind, bits, type))
+        return true;
+    ptxi_warning(&v->report, ptxi_span_here(v, at), PTXI_CODE_FLOAT_LITERAL,
+                 "0f%08" PRIX64
+                 " is not converted to .f64: its bits are padded, which makes another number",
+                 bits);
+    ptxi_help(&v->report, "write 0d%016" PRIX64,
+              ptx_float_to_bits(PTX_F64, ptx_float_from_bits(PTX_F32, bits)));
+    return false;
+}
+
 static void check_number(const initializer *in, const ptx_operand *value, ptx_operand_kind kind) {
     ptx_modifier type = in->variable->type;
     ptx_type_kind kind_of_type = ptxi_scalar_kind(type);
@@ -42,7 +55,13 @@ static void check_number(const initializer *in, const ptx_operand *value, ptx_op
         report_type(in, value, "an integer", "write it with a decimal point, as in 1.0");
     } else if (kind_of_type == PTX_TYPE_INTEGER && !is_integer) {
         report_type(in, value, "a floating-point number", "write an integer, or change the type");
+    } else if (value->kind != PTX_OPERAND_PACKED) {
+        ptxi_check_float_literal(in->v, value, kind, ptx_operand_bits(value), type);
     }
+    for (size_t i = 0; type == PTX_F64 && value->kind == PTX_OPERAND_PACKED && i < value->count;
+         i++)
+        if (!ptxi_check_float_literal(in->v, value, kind, ptx_operand_packed_bits(value, i), type))
+            break;
 }
 
 static void check_function_address(const initializer *in, const ptx_operand *value) {

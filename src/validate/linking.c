@@ -1,50 +1,6 @@
 /* What is declared but never defined. */
+#include "sema/linkage.h"
 #include "validate/rules.h"
-
-/* The functions that the driver itself provides. */
-static const char runtime_functions[][32] = {
-    "__assertfail",
-    "__profile",
-    "cnpCtxSynchronize",
-    "cnpDeviceGetAttribute",
-    "cnpDeviceGetName",
-    "cnpDeviceGetTotalMem",
-    "cnpEventCreate",
-    "cnpEventDestroy",
-    "cnpEventRecord",
-    "cnpFuncGetAttribute",
-    "cnpGetCacheConfig",
-    "cnpGetDevice",
-    "cnpGetDeviceCount",
-    "cnpGetLastError",
-    "cnpGetLimit",
-    "cnpGetParameterBuffer",
-    "cnpGetParameterBufferV2",
-    "cnpGetSharedMemConfig",
-    "cnpLaunchDevice",
-    "cnpLaunchDeviceV2",
-    "cnpSetLastError",
-    "cnpStreamCreate",
-    "cnpStreamDestroy",
-    "cnpStreamWaitEvent",
-    "cudaGraphKernelNodeSetEnabled",
-    "cudaGraphKernelNodeSetGridDim",
-    "cudaGraphKernelNodeSetParam",
-    "cudaGraphKernelNodeUpdatesApply",
-    "cudaGraphLaunch",
-    "cudaGraphSetConditional",
-    "free",
-    "malloc",
-    "vfprintf",
-    "vprintf",
-};
-
-static bool is_runtime_function(const char *name) {
-    for (size_t i = 0; i < PTXI_COUNT(runtime_functions); i++)
-        if (strcmp(name, runtime_functions[i]) == 0)
-            return true;
-    return strncmp(name, "__cuda_syscall", strlen("__cuda_syscall")) == 0;
-}
 
 static void report_use(ptxi_validator *v, const ptx_symbol *symbol, ptxi_site use,
                        const char *how) {
@@ -62,7 +18,7 @@ static void check_function(ptxi_validator *v, const ptxi_node *node) {
     const char *name = ptxi_name_of(symbol);
     if (symbol->function->has_body || node->alias)
         return;
-    bool is_provided = is_runtime_function(name);
+    bool is_provided = ptxi_is_runtime_function(name);
     if (symbol->function->linkage != PTX_LINKAGE_EXTERN && !is_provided) {
         PTXI_ERROR(v, ptxi_return_to(v, ptxi_declaration_site(symbol)), UNRESOLVED,
                    "%s is declared, but has no definition", name);

@@ -71,11 +71,11 @@ static const char *parameter_difference(const ptx_variable *a, const ptx_variabl
 }
 
 static ptxi_difference compare_lists(const ptxi_list *first, const ptxi_list *second,
-                                     ptxi_difference count) {
+                                     ptxi_parameter_rule *rule, ptxi_difference count) {
     const ptx_symbol *a = ptxi_first_parameter(first);
     const ptx_symbol *b = ptxi_first_parameter(second);
     for (; a && b; a = ptxi_next_parameter(a), b = ptxi_next_parameter(b)) {
-        const char *what = parameter_difference(a->variable, b->variable);
+        const char *what = rule(a->variable, b->variable);
         if (what)
             return (ptxi_difference){what, a, b};
     }
@@ -89,14 +89,19 @@ static bool same_directive(const ptx_function *first, const ptx_function *second
     return !a == !b && ptxi_number_at(a, 0) == ptxi_number_at(b, 0);
 }
 
-ptxi_difference ptxi_compare_signatures(const ptx_function *first, const ptx_function *second) {
+ptxi_difference ptxi_compare_headings(const ptx_function *first, const ptx_function *second,
+                                      ptxi_parameter_rule *rule) {
     ptxi_difference whole = {"the number of results", first->symbol, second->symbol};
-    ptxi_difference found = compare_lists(&first->results, &second->results, whole);
+    ptxi_difference found = compare_lists(&first->results, &second->results, rule, whole);
     whole.what = "the number of parameters";
-    if (!found.what)
-        found = compare_lists(&first->parameters, &second->parameters, whole);
-    whole.what = ".noreturn";
-    return found.what || same_directive(first, second, PTX_DIRECTIVE_NORETURN) ? found : whole;
+    return found.what ? found : compare_lists(&first->parameters, &second->parameters, rule, whole);
+}
+
+ptxi_difference ptxi_compare_signatures(const ptx_function *first, const ptx_function *second) {
+    ptxi_difference found = ptxi_compare_headings(first, second, parameter_difference);
+    if (found.what || same_directive(first, second, PTX_DIRECTIVE_NORETURN))
+        return found;
+    return (ptxi_difference){".noreturn", first->symbol, second->symbol};
 }
 
 static ptxi_difference compare_declarations(const ptx_function *first, const ptx_function *second) {

@@ -187,6 +187,12 @@ typedef struct ptxi_difference {
 } ptxi_difference;
 ptxi_difference ptxi_compare_signatures(const ptx_function *first, const ptx_function *second);
 
+/* Likewise for the results and parameters alone, by a rule that says in what two differ, or NULL.
+ */
+typedef const char *ptxi_parameter_rule(const ptx_variable *a, const ptx_variable *b);
+ptxi_difference ptxi_compare_headings(const ptx_function *first, const ptx_function *second,
+                                      ptxi_parameter_rule *rule);
+
 /* ---- The other rules, each for report.statement or for the symbol that it declares ---- */
 
 void ptxi_validate_initializer(ptxi_validator *v, const ptx_symbol *symbol);

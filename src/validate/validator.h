@@ -87,4 +87,9 @@ void ptxi_need_registers(ptxi_validator *v, uint64_t count);
     void ptxi_check_##name(ptxi_validator *v, const ptxi_signature *signature);
 PTXI_EACH_CHECK(PTXI_DECLARE_CHECK)
 
+/* Warns, at an operand of the current statement, of a literal that loses its value in that type,
+ * and then gives false. */
+bool ptxi_check_float_literal(ptxi_validator *v, const ptx_operand *at, ptx_operand_kind kind,
+                              uint64_t bits, ptx_modifier type);
+
 #endif

@@ -1,8 +1,8 @@
 builder_fixture = declare_dependency(
-  link_with: static_library('builder_fixture', 'fixture.c', 'sampler.c', dependencies: harness),
+  link_with: static_library('builder_fixture', 'fixture.c', 'running.c', 'sampler.c', dependencies: harness),
   dependencies: harness,
 )
-foreach name : ['build', 'compose', 'edit', 'errors', 'memory']
+foreach name : ['build', 'compose', 'edit', 'errors', 'memory', 'values']
   program = executable('test_' + name, 'test_@0@.c'.format(name), dependencies: builder_fixture)
   test('builder ' + name, program, suite: 'builder', timeout: 300)
 endforeach

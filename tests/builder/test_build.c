@@ -10,7 +10,8 @@ START_TEST(fresh_registers_are_declared_by_type) {
     ptx_mov_f32(b, x, x);
     ck_assert_int_eq(ptx_value_type(b, ptx_new_register(b, PTX_BF16)), PTX_B16);
     const char *text = finished_text();
-    assert_contains(text, ".reg .u32 %u<2>;\n.reg .f32 %f<1>;\nadd.u32 %u1,%u0,7;\n");
+    assert_contains(text,
+                    ".reg .u32 %u<2>;\n.reg .f32 %f<1>;\n.reg .b16 %bf<1>;\nadd.u32 %u1,%u0,7;\n");
     ck_assert_str_eq(ptx_symbol_name(ptx_value_symbol(b, x.value)), "%f");
 }
 

@@ -58,7 +58,7 @@ static const struct {
     {PTX_F16, PTX_F16, "mov.b16 "},
     {PTX_PRED, PTX_F32, "setp.neu.f32 %p0,%f0,0f00000000;"},
     {PTX_F64, PTX_PRED, "selp.f64 %fd0,0d3FF0000000000000,0d0000000000000000,%p0;"},
-    {PTX_F16, PTX_BF16, "cvt.f32.bf16 %f0,%bh0;\ncvt.rn.f16.f32 %h0,%f0;"},
+    {PTX_F16, PTX_BF16, "cvt.f32.bf16 %f0,%bf0;\ncvt.rn.f16.f32 %h0,%f0;"},
 };
 
 START_TEST(conversions_round_as_c_does) {

@@ -211,8 +211,58 @@ START_TEST(a_copy_refuses_a_second_definition_and_an_unknown_name) {
     ck_assert_int_eq(ptx_builder_finish(b), PTX_ERROR_NOT_FOUND);
 }
 
+static const char *copied(const char *into, const char *from, const char *name) {
+    ptx_module *source = read_text(from);
+    start_with(into, NULL);
+    ptx_edit_copy(b, source, &name, 1);
+    ptx_module_free(source);
+    return finished_text();
+}
+
+START_TEST(a_copy_defines_what_was_extern_or_weak) {
+    assert_contains(copied(HEADER ".extern .func f(); .entry k { call f; }",
+                           HEADER ".visible .func f() { exit; }", "f"),
+                    ".visible .func f()\n{\nexit;");
+    assert_lacks(copied(HEADER ".weak .func f() { trap; } .entry k { call f; }",
+                        HEADER ".visible .func f() { exit; }", "f"),
+                 "trap");
+    assert_lacks(
+        copied(HEADER ".weak .global .u32 g = 11;", HEADER ".visible .global .u32 g = 22;", "g"),
+        "11");
+}
+
+START_TEST(a_copy_keeps_the_larger_alignment) {
+    static const char *const texts[] = {
+        HEADER ".extern .shared .align 4 .b8 s[]; .entry small { st.shared.u8 [s], 1; }",
+        HEADER ".extern .shared .align 1024 .b8 s[]; .entry large { st.shared.u8 [s], 1; }"};
+    assert_lacks(copied(texts[_i], texts[!_i], _i ? "small" : "large"), ".align 4");
+}
+
+START_TEST(the_version_rises_only_as_far_as_is_needed) {
+    static const char old[] = ".version 6.0\n.target sm_70\n.address_size 64\n";
+    assert_contains(copied(old, HEADER ".func f() { nanosleep.u32 1; }", "f"), ".version 6.2");
+    assert_contains(copied(old, HEADER ".func f() { ret; }", "f"), ".version 6.0");
+    start_with(old, &(ptx_builder_options){sizeof(ptx_builder_options), .target = PTX_SM_90});
+    assert_contains(finished_text(), ".version 7.8");
+}
+
+START_TEST(linkage_changes_in_every_declaration) {
+    start_with(HEADER ".func f(); .global .u32 x, y; .func f() { ret; }", NULL);
+    ptx_edit_linkage(b, ptx_module_find_symbol(module, "f"), PTX_LINKAGE_WEAK);
+    ptx_edit_linkage(b, ptx_module_find_symbol(module, "x"), PTX_LINKAGE_VISIBLE);
+    assert_contains(finished_text(),
+                    ".weak .func f();\n.visible .global .u32 x;\n.global .u32 y;\n.weak .func f()");
+    start_with(HEADER ".func f() { ret; }", NULL);
+    ptx_edit_linkage(b, ptx_module_find_symbol(module, "f"), PTX_LINKAGE_EXTERN);
+    refusal("build-argument");
+}
+
 const char *test_suite(TCase *tests) {
     use_fixture(tests);
+    tcase_add_test(tests, a_copy_defines_what_was_extern_or_weak);
+    tcase_add_loop_test(tests, a_copy_keeps_the_larger_alignment, 0, 2);
+    tcase_add_test(tests, the_version_rises_only_as_far_as_is_needed);
+    tcase_add_test(tests, linkage_changes_in_every_declaration);
     tcase_add_test(tests, code_goes_before_after_and_in_place);
     tcase_add_test(tests, a_walk_survives_removal);
     tcase_add_test(tests, uses_follow_a_replaced_declaration);

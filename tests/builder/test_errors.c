@@ -247,9 +247,9 @@ START_TEST(a_mistyped_argument_is_a_fault_of_the_call) {
     static const struct {
         ptx_modifier parameter, argument;
         bool fits;
-    } cases[] = {{PTX_F32, PTX_U32, false}, {PTX_F32, PTX_F64, false}, {PTX_U32, PTX_F32, false},
-                 {PTX_U64, PTX_U32, false}, {PTX_F32, PTX_B32, true},  {PTX_B32, PTX_F32, true},
-                 {PTX_U32, PTX_S64, true},  {PTX_S32, PTX_PRED, true}};
+    } cases[] = {{PTX_F32, PTX_U32, false},  {PTX_F32, PTX_F64, false}, {PTX_U32, PTX_F32, false},
+                 {PTX_F16, PTX_BF16, false}, {PTX_F32, PTX_B32, true},  {PTX_B32, PTX_F32, true},
+                 {PTX_U32, PTX_S64, true},   {PTX_S32, PTX_PRED, true}};
     for (int i = 0; i < COUNT(cases); i++) {
         start_kernel();
         ptx_value f = ptx_begin_function(b, PTX_FUNCTION_FUNC, PTX_LINKAGE_INTERNAL, "f");
@@ -272,9 +272,63 @@ START_TEST(a_return_needs_a_result_of_its_type) {
 
     start_kernel();
     ptx_begin_function(b, PTX_FUNCTION_FUNC, PTX_LINKAGE_INTERNAL, "f");
-    ptx_new_result(b, PTX_F32);
-    MARK(ptx_emit_return(b, 1));
-    assert_contains(refusal_at_mark("build-call")->message, "is an integer");
+    ptx_new_result(b, PTX_S32);
+    MARK(ptx_emit_return(b, 1.5));
+    assert_contains(refusal_at_mark("build-argument")->help, "ptx_constant");
+}
+
+START_TEST(a_bound_must_fit_its_counter) {
+    static const struct {
+        ptx_modifier type;
+        int64_t first, limit, step;
+    } loops[] = {{PTX_U16, 0, 65536, 1},
+                 {PTX_U32, 7, -1, -1},
+                 {PTX_S32, 1LL << 31, 0, -1},
+                 {PTX_U64, -1, 4, 1},
+                 {PTX_S16, 0, 9, 65536}};
+    for (int i = 0; i < COUNT(loops); i++) {
+        start_kernel();
+        MARK(ptx_begin_for(b, ptx_new_register(b, loops[i].type), loops[i].first, loops[i].limit,
+                           loops[i].step));
+        assert_contains(refusal_at_mark("build-argument")->message, "cannot hold");
+    }
+}
+
+START_TEST(a_misspelt_modifier_does_not_vanish) {
+    start_kernel();
+    ck_assert(!ptx_checked_modifier(b, "") && ptx_checked_modifier(b, "rn") == PTX_RN);
+    MARK(ptx_checked_modifier(b, "volatil"));
+    assert_contains(refusal_at_mark("build-argument")->message, "volatil");
+    start_kernel();
+    MARK(ptx_emit(b, PTX_OP_RET, PTX_MODIFIERS(ptx_modifier_named("unii")), NULL, 0));
+    assert_contains(refusal_at_mark("build-argument")->message, "unii");
+    start_kernel();
+    MARK(ptx_emit_mnemonic(b, "ld.volatil.f32", NULL, 0));
+    assert_contains(refusal_at_mark("build-argument")->help, "volatile");
+}
+
+START_TEST(a_struct_must_be_filled) {
+    uint64_t size = 12;
+    ptx_variable bytes = {sizeof bytes, PTX_PARAM, PTX_B8,
+                          .align = 4,   .rank = 1, .dimensions = &size};
+    start_kernel();
+    ptx_begin_function(b, PTX_FUNCTION_FUNC, PTX_LINKAGE_INTERNAL, "f");
+    ptx_declare_result(b, "s", &bytes);
+    MARK(ptx_emit_return(b, ptx_vector(b, PTX_VALUES(1, 2.0F))));
+    assert_contains(refusal_at_mark("build-call")->message, "fill only 8");
+}
+
+START_TEST(floats_are_never_taken_for_other_bits) {
+    start_kernel();
+    MARK(ptx_add_u16(b, ptx_new_u16(b), 1, ptx_constant(PTX_F16, 1)));
+    refusal_at_mark("build-argument");
+    start_kernel();
+    MARK(ptx_emit_convert(b, PTX_F32, ptx_new_f32(b), PTX_F16, ptx_new_bf16(b)));
+    refusal_at_mark("build-argument");
+    start_kernel();
+    MARK(ptx_set_initializer(b, ptx_declare_array(b, NULL, PTX_GLOBAL, PTX_B64, 1, 0),
+                             ptx_packed(b, PTX_F32, &(float){1}, 1)));
+    refusal_at_mark("build-argument");
 }
 
 START_TEST(an_operand_too_many_is_not_taken_for_a_modifier) {
@@ -302,6 +356,10 @@ const char *test_suite(TCase *tests) {
     tcase_add_test(tests, what_has_no_text_is_refused);
     tcase_add_loop_test(tests, a_snippet_is_checked_like_other_code, 0, COUNT(snippets));
     tcase_add_test(tests, calls_must_fit);
+    tcase_add_test(tests, a_bound_must_fit_its_counter);
+    tcase_add_test(tests, a_misspelt_modifier_does_not_vanish);
+    tcase_add_test(tests, a_struct_must_be_filled);
+    tcase_add_test(tests, floats_are_never_taken_for_other_bits);
     tcase_add_test(tests, a_mistyped_argument_is_a_fault_of_the_call);
     tcase_add_test(tests, a_return_needs_a_result_of_its_type);
     tcase_add_test(tests, an_operand_too_many_is_not_taken_for_a_modifier);

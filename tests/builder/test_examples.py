@@ -1,6 +1,7 @@
 """The examples print PTX that libptx and ptxas accept."""
 
 import os
+import random
 import shutil
 import unittest
 
@@ -13,9 +14,41 @@ EXAMPLES = {
     "exprc": "cvt.rn.f32.s64",
     "directive_scan": ".entry scan_words",
     "calls": ".callprototype",
+    "tiled_gemm": "ldmatrix",
     "hopper_gemm": "wgmma.mma_async",
     "instrument": "@%odd red.global.add.u64 [load_counts+8], 1;",
 }
+
+
+def expression(draw, depth, names):
+    """A random program for exprc. It divides no integer by zero and casts no NaN to one, since PTX
+    leaves those to the machine."""
+
+    def part(*more):
+        return expression(draw, depth - 1, [*names, *more])
+
+    def number():
+        return f"({part()} + 0)"
+
+    def whole():
+        return f"(let t = {number()} in if t == t then {draw.choice(['i32', 'i64'])}(t) else 7)"
+
+    if not depth:
+        return draw.choice([*names, str(draw.randrange(300)), f"{draw.random() * 9:.3f}"])
+    name = f"v{depth}"
+    return draw.choice(
+        [
+            lambda: f"({number()} {draw.choice('+-*')} {number()})",
+            lambda: f"({number()} {draw.choice(['<', '<=', '>', '>=', '==', '!='])} {number()})",
+            lambda: f"({draw.choice(['f32', 'f64'])}({part()}) / {number()})",
+            lambda: f"({whole()} {draw.choice('/%')} {draw.randrange(1, 50)})",
+            lambda: f"{draw.choice(['bool', 'f32', 'f64'])}({part()})",
+            lambda: f"sqrt(f32(-{number()}))",
+            lambda: f"(if {part()} then {part()} else {part()})",
+            lambda: f"(let {name} = {part()} in {part(name)})",
+            lambda: f"(fold {name} = f64({part()}) for k < i % 4 do {part(name, 'k')})",
+        ]
+    )()
 
 
 class Examples(ToolTest):
@@ -59,6 +92,16 @@ class Examples(ToolTest):
         ]:
             with self.subTest(source):
                 self.tool("check", self.write("out.ptx", self.example("exprc", source).stdout))
+
+    def test_exprc_agrees_with_its_evaluator_on_random_programs(self):
+        draw = random.Random(1)
+        for _ in range(150):
+            self.example("exprc", "--run", expression(draw, 3, ["x", "i"]))
+
+    def test_tiled_gemm_takes_other_tiles(self):
+        for tile in "32x32x16", "32x64x64", "128x128x32", "64x32x16":
+            self.example("tiled_gemm", "--run", tile)
+        self.assertIn("MxNxK", self.example("tiled_gemm", "24x8", status=2).stderr)
 
     def test_exprc_explains_bad_expressions(self):
         cases = {

@@ -192,6 +192,26 @@ START_TEST(a_refused_module_is_explained_in_the_log) {
 }
 END_TEST
 
+START_TEST(a_link_gives_an_image_that_loads) {
+    char user[] = HEADER
+        ".extern .global .u32 seven; .entry copy(.param .u64 data) { .reg .b64 g; .reg .b32 v;\n"
+        "ld.param.u64 g, [data]; ld.global.u32 v, [seven]; st.global.u32 [g], v; }";
+    char owner[] = HEADER ".visible .global .u32 seven = 7;";
+    CUlinkState link = NULL;
+    void *image = NULL;
+    OK(cuLinkCreate(0, NULL, NULL, &link));
+    OK(cuLinkAddData(link, CU_JIT_INPUT_PTX, user, sizeof user, "user", 0, NULL, NULL));
+    ck_assert_int_eq(cuLinkComplete(link, &image, NULL), CUDA_ERROR_INVALID_PTX);
+    OK(cuLinkAddData(link, CU_JIT_INPUT_PTX, owner, strlen(owner), NULL, 0, NULL, NULL));
+    OK(cuLinkComplete(link, &image, NULL));
+    OK(cuModuleLoadData(&module, image));
+    OK(cuLinkDestroy(link));
+    OK(cuModuleGetFunction(&add, module, "copy"));
+    OK(launch(add, NULL));
+    ck_assert_uint_eq(word_at(data), 7);
+}
+END_TEST
+
 START_TEST(entry_points_depend_on_the_version) {
     void *found[3] = {0};
     CUdriverProcAddressQueryResult status = 0;
@@ -229,6 +249,7 @@ const char *test_suite(TCase *tests) {
     tcase_add_test(tests, a_fault_lasts_as_long_as_its_context);
     tcase_add_test(tests, stale_handles_are_refused);
     tcase_add_test(tests, a_refused_module_is_explained_in_the_log);
+    tcase_add_test(tests, a_link_gives_an_image_that_loads);
     tcase_add_test(tests, entry_points_depend_on_the_version);
     tcase_add_test(tests, a_tensor_map_is_held_to_the_drivers_rules);
     return "stand-in";

@@ -38,6 +38,7 @@ LIVE = {
     "char **": "&made.text",
     "char *const *": '(const char *[]){"k"}',
     "ptx_diagnostics *const *": "(const ptx_diagnostics *[]){live.list}",
+    "ptx_module *const *": "(const ptx_module *[]){live.module}",
     "void *": "(uint64_t[16]){0}",
     "uint32_t *": "&(uint32_t){0}",
     "ptx_tensor_layout *": "&(ptx_tensor_layout){.size = sizeof(ptx_tensor_layout), .rank = 1, "

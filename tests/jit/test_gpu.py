@@ -5,7 +5,7 @@ from pathlib import Path
 
 from scripts import BUILD, EXAMPLE, ToolTest, main, run
 
-EXAMPLES = ["saxpy", "exprc", "directive_scan", "calls", "hopper_gemm", "instrument"]
+EXAMPLES = ["saxpy", "exprc", "directive_scan", "calls", "tiled_gemm", "hopper_gemm", "instrument"]
 
 
 class Gpu(ToolTest):

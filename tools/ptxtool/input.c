@@ -97,12 +97,15 @@ void input_close(input *file) {
         free(file->text);
 }
 
+void show_diagnostics(ptx_diagnostics *list, const request *asked) {
+    (void)ptx_diagnostics_print(list, asked->colored ? PTX_PRINT_COLORED : PTX_PRINT_TEXT,
+                                ptx_file_writer(stderr));
+    ptx_diagnostics_clear(list);
+}
+
 void input_show_diagnostics(input *file, const request *asked) {
     ptx_diagnostics_sort(file->diagnostics);
-    (void)ptx_diagnostics_print(file->diagnostics,
-                                asked->colored ? PTX_PRINT_COLORED : PTX_PRINT_TEXT,
-                                ptx_file_writer(stderr));
-    ptx_diagnostics_clear(file->diagnostics);
+    show_diagnostics(file->diagnostics, asked);
 }
 
 int with_input(const char *path, const request *asked, input_action *action) {

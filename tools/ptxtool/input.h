@@ -21,7 +21,10 @@ typedef struct input {
 bool input_open(input *file, const char *path, const request *asked);
 void input_close(input *file);
 
-/* Prints the file's diagnostics as text on standard error, in order, and empties the list. */
+/* Prints a list as text on standard error, and empties it. */
+void show_diagnostics(ptx_diagnostics *list, const request *asked);
+
+/* Likewise for a file's, in the order of its text. */
 void input_show_diagnostics(input *file, const request *asked);
 
 /* What a verb does with a file. Returns an exit status. */

@@ -4,10 +4,10 @@
 #include <string.h>
 #include <unistd.h>
 
-static const verb *const verbs[] = {&check_verb, &lint_verb,     &run_verb,     &exec_verb,
-                                    &fmt_verb,   &requires_verb, &explain_verb, &cfg_verb,
-                                    &ls_verb,    &extract_verb,  &bindgen_verb, &load_verb,
-                                    NULL};
+static const verb *const verbs[] = {
+    &check_verb,    &lint_verb,    &run_verb,  &exec_verb, &fmt_verb,
+    &requires_verb, &explain_verb, &cfg_verb,  &ls_verb,   &extract_verb,
+    &link_verb,     &bindgen_verb, &load_verb, NULL};
 
 static int print_help(void) {
     print("Usage: ptxtool VERB [OPTION]... [FILE]...\n\n"

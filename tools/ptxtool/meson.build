@@ -16,6 +16,7 @@ ptxtool = executable(
   'extract.c',
   'fmt.c',
   'input.c',
+  'link.c',
   'lint.c',
   'load.c',
   'ls.c',

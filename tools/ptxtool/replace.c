@@ -1,6 +1,7 @@
 #include "replace.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -17,7 +18,7 @@ static bool take_attributes(int descriptor, const struct stat *original) {
     return fchmod(descriptor, original->st_mode & ALLPERMS) == 0;
 }
 
-/* Closes the descriptor. */
+/* Closes the descriptor. `original` is the file that it is to replace, if any. */
 static const char *write_module(int descriptor, const struct stat *original,
                                 const ptx_module *module, ptx_style style) {
     FILE *stream = fdopen(descriptor, "w");
@@ -30,7 +31,7 @@ static const char *write_module(int descriptor, const struct stat *original,
     if (status != PTX_OK && status != PTX_ERROR_IO)
         failure = ptx_status_message(status);
     else if (status == PTX_ERROR_IO || fflush(stream) != 0 ||
-             !take_attributes(descriptor, original) || fsync(descriptor) != 0)
+             (original && (!take_attributes(descriptor, original) || fsync(descriptor) != 0)))
         failure = strerror(errno);
     if (fclose(stream) != 0 && !failure)
         failure = strerror(errno);
@@ -58,7 +59,8 @@ static bool is_as_read(const char *path, const struct stat *original, const inpu
 }
 
 static const char *replace_through_temporary(const char *target, const struct stat *original,
-                                             const input *file, ptx_style style) {
+                                             const ptx_module *module, ptx_style style,
+                                             const input *file) {
     /* In the same folder, since only there is a rename atomic. */
     char temporary[PATH_MAX + sizeof TEMPORARY_NAME];
     int folder_length = (int)(strrchr(target, '/') - target);
@@ -66,8 +68,8 @@ static const char *replace_through_temporary(const char *target, const struct st
     int descriptor = mkstemp(temporary);
     if (descriptor < 0)
         return strerror(errno);
-    const char *failure = write_module(descriptor, original, file->module, style);
-    if (!failure && !is_as_read(target, original, file))
+    const char *failure = write_module(descriptor, original, module, style);
+    if (!failure && file && !is_as_read(target, original, file))
         failure = "it was saved again while it was being formatted";
     if (!failure && rename(temporary, target) != 0)
         failure = strerror(errno);
@@ -76,10 +78,11 @@ static const char *replace_through_temporary(const char *target, const struct st
     return failure;
 }
 
-const char *replace_with_rendering(const input *file, ptx_style style) {
+static const char *replace(const char *path, const ptx_module *module, ptx_style style,
+                           const input *file) {
     char target[PATH_MAX];
     struct stat original;
-    if (!realpath(file->path, target) || stat(target, &original) != 0 || access(target, W_OK) != 0)
+    if (!realpath(path, target) || stat(target, &original) != 0 || access(target, W_OK) != 0)
         return strerror(errno);
     if (!S_ISREG(original.st_mode))
         return "it is not a regular file";
@@ -89,7 +92,25 @@ const char *replace_with_rendering(const input *file, ptx_style style) {
     sigset_t before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
-    const char *failure = replace_through_temporary(target, &original, file, style);
+    const char *failure = replace_through_temporary(target, &original, module, style, file);
     sigprocmask(SIG_SETMASK, &before, NULL);
+    return failure;
+}
+
+const char *replace_with_rendering(const input *file, ptx_style style) {
+    return replace(file->path, file->module, style, file);
+}
+
+const char *save_module(const char *path, const ptx_module *module) {
+    struct stat status;
+    bool exists = stat(path, &status) == 0;
+    if (exists && S_ISREG(status.st_mode))
+        return replace(path, module, PTX_STYLE_READABLE, NULL);
+    int descriptor = open(path, O_WRONLY | O_CREAT, 0666);
+    const char *failure = descriptor < 0
+                              ? strerror(errno)
+                              : write_module(descriptor, NULL, module, PTX_STYLE_READABLE);
+    if (failure && !exists && descriptor >= 0)
+        unlink(path);
     return failure;
 }

@@ -9,4 +9,8 @@
  * Returns NULL, or why the file is as it was. */
 const char *replace_with_rendering(const input *file, ptx_style style);
 
+/* Renders a module to a path, which may be new or a device. Returns NULL, or why nothing was saved.
+ */
+const char *save_module(const char *path, const ptx_module *module);
+
 #endif

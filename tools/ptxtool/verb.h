@@ -56,7 +56,7 @@ typedef struct verb {
     int (*run)(const request *asked); /* Returns the exit status. */
 } verb;
 
-extern const verb bindgen_verb, extract_verb, load_verb, ls_verb;
+extern const verb bindgen_verb, extract_verb, link_verb, load_verb, ls_verb;
 extern const verb cfg_verb, lint_verb;
 extern const verb exec_verb, run_verb;
 extern const verb check_verb, explain_verb, fmt_verb, requires_verb;

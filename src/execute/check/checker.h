@@ -121,6 +121,15 @@ typedef struct ptxi_visitor {
     uint32_t offset;
 } ptxi_visitor;
 
+/* A tensor map that has not been acquired since. A block remembers only so many. */
+enum {
+    PTXI_WRITTEN_MAPS = 8
+};
+typedef struct ptxi_written_map {
+    const uint8_t *bytes;
+    const ptxi_op *write;
+} ptxi_written_map;
+
 typedef struct ptxi_block_checks {
     uint32_t synchronized;    /* The time of its latest barrier of all threads. */
     uint32_t proxy_fenced[2]; /* Of the latest such barrier that a proxy fence has followed. */
@@ -132,6 +141,7 @@ typedef struct ptxi_block_checks {
     bool holds_unwritten_global;
     const ptxi_op *allocation; /* Its latest tcgen05.alloc. */
     const ptxi_op *exit;
+    ptxi_written_map written_maps[PTXI_WRITTEN_MAPS];
     ptxi_visitor visitors[16];          /* By rank. */
     PTXI_ARRAY(ptxi_logged_access) log; /* See access.c. */
 } ptxi_block_checks;
@@ -189,6 +199,11 @@ static inline uint32_t ptxi_tick(const ptxi_warp *w) {
 static inline const ptxi_decoded *ptxi_site_at(const ptxi_warp *w, uint32_t site) {
     return w->worker->launch->image->sites.items[site];
 }
+
+/* ---- fences.c ---- */
+
+void ptxi_check_wgmma_fence(ptxi_warp *w, const ptxi_op *op);
+void ptxi_check_map_acquire(ptxi_warp *w, const ptxi_op *op, ptxi_mask lanes);
 
 /* ---- order.c ---- */
 

@@ -68,6 +68,13 @@ void ptxi_check_task_access(ptxi_task *task, const ptxi_extent *extent, unsigned
 void ptxi_check_task_end(ptxi_task *task);
 void ptxi_drop_clock(const ptx_allocator *allocator, struct ptxi_clock *clock);
 
+/* For a bulk store that nothing has waited for when its cluster ends. */
+void ptxi_check_abandoned_store(const ptxi_task *task);
+
+/* `bytes` are those of a tensor map in global memory. */
+void ptxi_check_map_write(ptxi_actor by, const uint8_t *bytes);
+void ptxi_check_map_use(ptxi_actor by, const uint8_t *bytes);
+
 /* ---- Warps and barriers ---- */
 
 void ptxi_check_aligned(ptxi_warp *w, const ptxi_op *op, ptxi_mask lanes);

@@ -150,6 +150,8 @@ void ptxi_check_fence(ptxi_warp *w, const ptxi_op *op, ptxi_mask lanes) {
     ptxi_thread_scope scope = is_general ? ptxi_scope_of(modes) : PTXI_CLUSTER_SCOPE;
     if (modes->effects & PTX_EFFECT_PROXY_FENCE)
         fence_proxies(w, modes);
+    if (is_for_proxy && op->decoded->arg_count)
+        ptxi_check_map_acquire(w, op, lanes);
     if (is_for_proxy && !modes->order)
         return;
     if (modes->order != PTX_RELEASE)

@@ -170,16 +170,6 @@ void ptxi_hold_accumulators(ptxi_warp *w, const ptxi_op *op) {
         ptxi_named_value(w, op, "scale_d", by.lane, 1) &&
         ptxi_definedness_at(w->frame, d->refs->at)->origin.kind != PTXI_FROM_WGMMA)
         require_defined(w, op, *d->refs, PTXI_ALL_LANES, "is what a product is added to");
-    ptxi_run_finding *finding =
-        w->checks->has_wgmma_fence
-            ? NULL
-            : ptxi_begin_finding(by, PTXI_CODE_ASYNC_WAIT, PTX_SEVERITY_ERROR, NULL);
-    if (finding) {
-        ptxi_say(&finding->message, "in %s, no wgmma.fence comes before the first wgmma.mma_async",
-                 ptxi_name_actor(by).text);
-        ptxi_say(&finding->help,
-                 "put wgmma.fence between the writes of its registers and the product");
-    }
     for (size_t i = 0; i < d->count; i++)
         if (ptxi_undefined_lanes(w->frame, d->refs[i]) == w->alive)
             ptxi_definedness_at(w->frame, d->refs[i].at)->origin = own;

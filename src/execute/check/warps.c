@@ -37,8 +37,10 @@ void ptxi_check_aligned(ptxi_warp *w, const ptxi_op *op, ptxi_mask lanes) {
     else
         ptxi_check_warp_order(w, lanes);
     w->checks->has_wgmma_fence |= op->decoded->modes->opcode == PTX_OP_WGMMA_FENCE;
-    if (semantics == &ptxi_runs_wgmma)
+    if (semantics == &ptxi_runs_wgmma) {
+        ptxi_check_wgmma_fence(w, op);
         ptxi_hold_accumulators(w, op);
+    }
 }
 
 static bool is_aligned(const ptxi_op *op) {

@@ -74,10 +74,9 @@ static ptxi_placement keep_placement(ptxi_lowering *l, const placed_list *list, 
 uint64_t ptxi_literal_as(ptx_operand_kind kind, uint64_t bits, ptx_modifier type) {
     if (type == PTX_PRED)
         return bits != 0;
-    if (kind != PTX_OPERAND_FLOAT64 || ptx_type_bits(type) == 64)
+    if (kind != PTX_OPERAND_FLOAT64 || ptx_type_bits(type) != 32)
         return ptxi_low_bits(bits, type ? ptx_type_bits(type) : 64);
-    return ptxi_encode(ptxi_format_of(ptx_type_bits(type) == 32 ? PTX_F32 : PTX_F16),
-                       ptxi_as_double(bits), (ptxi_rounding){0});
+    return ptxi_encode(ptxi_format_of(PTX_F32), ptxi_as_double(bits), (ptxi_rounding){0});
 }
 
 static uint64_t address_in_initializer(const ptxi_image *image, const ptx_operand *name) {

@@ -1,5 +1,5 @@
 /* Tensor maps, and copies of boxes of tensors between global and shared memory. */
-#include "execute/async.h"
+#include "execute/check/hooks.h"
 #include "isa/formats.h"
 
 enum {
@@ -98,6 +98,8 @@ PTXI_HANDLER(copy_tensor_map) {
     uint8_t *to = from ? ptxi_touch(by, ptxi_pointer_of(w, &args[0], by.lane), PTX_TENSOR_MAP_BYTES,
                                     MAP_ALIGNMENT, PTX_ACCESS_STORE)
                        : NULL;
+    if (to && w->checks)
+        ptxi_check_map_write(by, to);
     if (to)
         memcpy(to, from, PTX_TENSOR_MAP_BYTES);
     return to ? op + 1 : NULL;
@@ -313,6 +315,8 @@ static bool read_map(ptxi_task *task, const ptxi_arg *coordinates) {
                                .bytes;
     if (!bytes)
         return false;
+    if (by.w->checks)
+        ptxi_check_map_use(by, bytes);
     memcpy(&task->tensor.map, bytes, PTX_TENSOR_MAP_BYTES);
     const char *fault = fault_in_map(task, coordinates->count);
     if (fault)

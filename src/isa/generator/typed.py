@@ -15,6 +15,9 @@ from .tables import Tables
 Holders = frozenset[str]
 Call = tuple[str, tuple[str, ...], int]  # Opcode, types, number of operands.
 
+# No register has these types, but the builder keeps track of them.
+HELD_AS_BITS = {"bf16": "b16", "bf16x2": "b32"}
+
 
 def _depends_on(expression: Expression, slot: Slot) -> bool:
     root = expression.root
@@ -136,8 +139,11 @@ def _arity_macro(count: int) -> str:
 def _register_macros(calls: _Calls) -> Iterator[str]:
     for holder in calls.holders:
         yield f"#define PTX_HOLDS_{holder}_ {calls.mask([holder])}\n"
-    yield f"#define PTX_EACH_REGISTER_(X) {' '.join(f'X({name})' for name in calls.registers)}\n"
-    for name in calls.registers:
+    for name, holder in HELD_AS_BITS.items():
+        yield f"#define PTX_HOLDS_{name}_ {calls.mask([holder])}\n"
+    registers = [*calls.registers, *HELD_AS_BITS]
+    yield f"#define PTX_EACH_REGISTER_(X) {' '.join(f'X({name})' for name in registers)}\n"
+    for name in registers:
         modifier = constant("modifier", name)
         yield f"#define ptx_new_{name}(b) ptx_as_{name}(ptx_new_register(b,{modifier}))\n"
         made = f"ptx_as_{name}(ptx_new_parameter(b,{modifier},name))"

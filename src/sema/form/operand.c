@@ -19,6 +19,7 @@ static bool fit_literal(const ptxi_expectation *expected, const ptx_operand *lit
         return ptxi_mismatch(match, PTXI_FAULT_NOT_WRITABLE, literal, expected, 0);
     if (!(expected->holders & ptxi_literal_bit(literal)))
         return ptxi_mismatch(match, PTXI_FAULT_LITERAL, literal, expected, 0);
+    ptxi_note_literal(expected, literal, match);
     if (has(expected, PTXI_SELECTED))
         return ptxi_mismatch(match, PTXI_FAULT_SELECTOR, literal, expected, 0);
     return is_allowed_value(expected->spec, (int64_t)ptxi_bits_of(literal)) ||

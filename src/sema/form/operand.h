@@ -14,6 +14,13 @@ static inline bool ptxi_mismatch(ptxi_match *match, ptxi_fault fault, const ptx_
     return false;
 }
 
+/* Marks a literal that fits, but not with its value. */
+static inline void ptxi_note_literal(const ptxi_expectation *expected, const ptx_operand *literal,
+                                     ptxi_match *match) {
+    if (ptxi_loses_value(literal->kind, ptxi_bits_of(literal), (ptx_modifier)expected->type))
+        match->undocumented = literal;
+}
+
 static inline bool ptxi_is_written(const ptxi_expectation *expected) {
     return expected->spec->access & PTX_ACCESS_WRITE;
 }

@@ -63,6 +63,7 @@ static bool add_element(const ptxi_expectation *expected, const ptx_operand *ite
         return ptxi_mismatch(match, PTXI_FAULT_SHAPE, item, expected, 0);
     if (ptxi_is_written(expected))
         return ptxi_mismatch(match, PTXI_FAULT_NOT_WRITABLE, item, expected, 0);
+    ptxi_note_literal(expected, item, match);
     seen->literal = seen->literal ? seen->literal : item;
     return !mixes_kinds(expected, seen, item->kind == PTX_OPERAND_INTEGER ? PTX_S64 : PTX_F64) ||
            ptxi_mismatch(match, PTXI_FAULT_MIXED, item, expected, seen->previous);

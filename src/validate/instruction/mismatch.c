@@ -326,6 +326,10 @@ void ptxi_report_mismatch(ptxi_validator *v, const ptxi_match *match) {
 
 void ptxi_warn_of_undocumented_operand(ptxi_validator *v, const ptx_operand *operand) {
     const ptx_statement *instruction = v->report.statement;
+    if (ptxi_is_literal(operand)) {
+        ptxi_check_float_literal(v, operand, operand->kind, ptxi_bits_of(operand), PTX_F64);
+        return;
+    }
     bool is_sum = operand->kind == PTX_OPERAND_NAME && ptxi_has_offset(operand);
     unsigned length = 0;
     ptxi_phrase what = {0};

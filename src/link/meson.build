@@ -1,0 +1,1 @@
+sources += files('emit.c', 'header.c', 'keep.c', 'link.c', 'resolve.c')
