@@ -27,7 +27,7 @@ ptxi_name *ptxi_distinct_name(ptxi_copier *copier, const ptx_symbol *symbol) {
     const ptxi_name *name = symbol->name;
     ptx_module *module = copier->b->module;
     size_t size = name->length + sizeof "$18446744073709551615_";
-    char *text = ptxi_arena_take(&copier->scratch, size);
+    char *text = ptxi_arena_take(copier->scratch, size);
     const ptxi_name *ours = ptxi_intern(module, name->text, name->length);
     suffix *tried = ours ? suffix_for(copier->b, ours) : NULL;
     while (ptxi_allocated(copier->b, text && tried)) {
@@ -70,7 +70,7 @@ static void resolve_clash(ptxi_copier *copier, const ptx_symbol *theirs, const p
     ptxi_raise_alignment(b, name, resolution->alignment);
     if (offered > own && !(own && !ptxi_linkage_of_name(theirs))) {
         give_way(b, name, ptxi_linkage_of_name(theirs));
-    } else if (offered < PTXI_STRONG) {
+    } else if (offered < PTXI_DEFINED) {
         resolution->yields_to = name->global;
     } else {
         ptxi_refuse(b, NAME, "%s cannot be copied, since this module defines it too", name->text);
@@ -81,7 +81,7 @@ static void resolve_clash(ptxi_copier *copier, const ptx_symbol *theirs, const p
 
 ptxi_resolution *ptxi_resolution_of(ptxi_copier *copier, ptxi_node *node) {
     if (node && !node->data)
-        node->data = PTXI_NEW(&copier->scratch, ptxi_resolution);
+        node->data = PTXI_NEW(copier->scratch, ptxi_resolution);
     return ptxi_allocated(copier->b, node && node->data) ? node->data : NULL;
 }
 

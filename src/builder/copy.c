@@ -165,16 +165,17 @@ void ptxi_copy_statements(ptxi_copier *copier, ptxi_statements needed) {
     (void)ptxi_allocated(copier->b, !copier->cloner.failed);
 }
 
-bool ptxi_start_copy(ptxi_copier *copier, ptx_builder *b, const ptx_module *source) {
+bool ptxi_start_copy(ptxi_copier *copier, ptx_builder *b, const ptx_module *source,
+                     ptxi_arena *scratch) {
     ptx_isa_version version = ptx_module_version(source);
     *copier = (ptxi_copier){.b = b,
                             .source = source,
+                            .scratch = scratch,
                             .cloner = {b->module, counterpart_of, omits, adjust, .context = copier},
                             .origin.tag = b->origin.tag};
     b->copied_version = version > b->copied_version ? version : b->copied_version;
-    ptxi_arena_init(&copier->scratch, &b->module->arena.allocator);
-    return ptxi_allocated(b, ptxi_graph_init(&copier->graph, source, &copier->scratch) &&
-                                 ptxi_symbol_map_init(&copier->copies, source, &copier->scratch,
+    return ptxi_allocated(b, ptxi_graph_init(&copier->graph, source, copier->scratch) &&
+                                 ptxi_symbol_map_init(&copier->copies, source, copier->scratch,
                                                       sizeof(ptx_symbol *)));
 }
 
@@ -186,11 +187,13 @@ void ptx_edit_copy(ptx_builder *b, const ptx_module *source, const char *const *
                       "the module to copy from has syntax errors, or is still being built"))
         return;
     ptxi_copier copier;
-    if (ptxi_start_copy(&copier, b, source)) {
+    ptxi_arena scratch;
+    ptxi_arena_init(&scratch, &b->module->arena.allocator);
+    if (ptxi_start_copy(&copier, b, source, &scratch)) {
         ptxi_statements needed = ptxi_plan_copy(&copier, names, count);
         copier.cloner.failed = b->stopped;
         adopt_header(&copier);
         ptxi_copy_statements(&copier, needed);
     }
-    ptxi_arena_free(&copier.scratch);
+    ptxi_arena_free(&scratch);
 }

@@ -18,7 +18,7 @@ typedef struct ptxi_resolution {
 typedef struct ptxi_copier {
     ptx_builder *b;
     const ptx_module *source;
-    ptxi_arena scratch;
+    ptxi_arena *scratch;
     ptxi_graph graph;
     ptxi_cloner cloner;
     ptxi_symbol_map copies;
@@ -26,9 +26,10 @@ typedef struct ptxi_copier {
     ptxi_origin origin;
 } ptxi_copier;
 
-/* Starts a copy from a complete module, with an empty graph. False without memory. The caller frees
- * the scratch arena either way. */
-bool ptxi_start_copy(ptxi_copier *copier, ptx_builder *b, const ptx_module *source);
+/* Starts a copy from a complete module, with an empty graph. Its tables go in `scratch`. False
+ * without memory. */
+bool ptxi_start_copy(ptxi_copier *copier, ptx_builder *b, const ptx_module *source,
+                     ptxi_arena *scratch);
 
 /* What becomes of a node, to be filled in. NULL without memory. */
 ptxi_resolution *ptxi_resolution_of(ptxi_copier *copier, ptxi_node *node);

@@ -123,7 +123,7 @@ static bool is_repeated(const ptxi_linker *l, const ptxi_unit *unit, const ptxi_
 
 static void emit_unit(ptxi_linker *l, ptxi_unit *unit) {
     ptxi_copier *copier = &unit->copier;
-    ptx_allocator in_scratch = ptxi_arena_allocator(&copier->scratch);
+    ptx_allocator in_scratch = ptxi_arena_allocator(copier->scratch);
     PTXI_ARRAY(const ptx_statement *) debug_data = {0};
     resolve_names(l, unit);
     for (const ptx_statement *s = ptxi_after_header(copier->source); s->kind && !l->b->stopped;

@@ -22,12 +22,12 @@ static ptx_status validate_inputs(const ptx_module *const *modules, size_t count
 static bool start_unit(ptxi_linker *l, const ptx_module *module) {
     ptxi_unit *unit = &l->units[l->unit_count++];
     ptxi_copier *copier = &unit->copier;
-    return ptxi_start_copy(copier, l->b, module) &&
-           ptxi_graph_build(&copier->graph, module, &copier->scratch) &&
-           ptxi_symbol_map_init(&unit->externals, module, &copier->scratch,
+    return ptxi_start_copy(copier, l->b, module, &l->arena) &&
+           ptxi_graph_build(&copier->graph, module, copier->scratch) &&
+           ptxi_symbol_map_init(&unit->externals, module, copier->scratch,
                                 sizeof(ptxi_external *)) &&
-           (unit->is_kept = ptxi_arena_zeroed(&copier->scratch,
-                                              copier->graph.node_count + (size_t)1, sizeof(bool)));
+           (unit->is_kept = ptxi_arena_zeroed(copier->scratch, copier->graph.node_count + (size_t)1,
+                                              sizeof(bool)));
 }
 
 static ptx_status link_units(ptxi_linker *l, const ptx_module *const *modules, size_t count) {
@@ -76,8 +76,6 @@ ptx_status ptx_link(const ptx_module *const *modules, size_t count, const ptx_li
     if (status == PTX_OK) {
         ptxi_arena_init(&l.arena, &made->arena.allocator);
         status = link_units(&l, modules, count);
-        PTXI_EACH_UNIT(unit, &l)
-        ptxi_arena_free(&unit->copier.scratch);
         ptxi_arena_free(&l.arena);
     }
     if (status == PTX_OK)

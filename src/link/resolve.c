@@ -19,7 +19,7 @@ static uint64_t bytes_of(const ptxi_node *node) {
 
 /* Of declarations, one with a size says more, and one that is called is sure to be checked. */
 static bool wins(const ptxi_node *node, ptxi_strength strength, const ptxi_external *known) {
-    if (strength != known->strength || strength == PTXI_WEAK || strength == PTXI_STRONG)
+    if (strength != known->strength || strength == PTXI_WEAKLY_DEFINED || strength == PTXI_DEFINED)
         return strength > known->strength;
     return bytes_of(node) > bytes_of(known->node) ||
            (node->latest_edge_in && !known->node->latest_edge_in && !bytes_of(known->node));
@@ -119,9 +119,9 @@ static void compare_functions(ptxi_linker *l, const ptxi_unit *unit, const ptxi_
 static void compare_variables(ptxi_linker *l, const ptxi_unit *unit, const ptx_symbol *own,
                               const ptxi_external *known) {
     const ptx_symbol *chosen = known->node->symbol;
-    ptxi_phrase how =
-        variable_difference(own->variable, chosen->variable,
-                            known->strength == PTXI_COMMON && ptxi_strength_of(own) == PTXI_COMMON);
+    ptxi_phrase how = variable_difference(own->variable, chosen->variable,
+                                          known->strength == PTXI_COMMONLY_DEFINED &&
+                                              ptxi_strength_of(own) == PTXI_COMMONLY_DEFINED);
     if (!*how.text && counts_other_elements(unit, own, chosen->variable))
         how =
             ptxi_phrase_of("is indexed as %s here, but is %s", ptxi_phrase_type(own->variable).text,
@@ -134,7 +134,7 @@ static void compare(ptxi_linker *l, const ptxi_unit *unit, const ptxi_node *node
                     const ptxi_external *known) {
     const ptx_symbol *own = node->symbol;
     const ptx_symbol *chosen = known->node->symbol;
-    if (ptxi_strength_of(own) == PTXI_STRONG) {
+    if (ptxi_strength_of(own) == PTXI_DEFINED) {
         ptxi_error(ptxi_report_in(l, unit), ptxi_symbol_span(own), PTXI_CODE_DUPLICATE,
                    "%s is already defined in another module", ptxi_name_of(own));
         ptxi_note(ptxi_report_in(l, known->unit), ptxi_symbol_span(chosen), "it is defined here");

@@ -14,9 +14,9 @@ ptxi_strength ptxi_strength_of(const ptx_symbol *symbol) {
     ptx_linkage linkage = ptxi_linkage_of_name(symbol);
     if (!ptxi_is_definition(ptx_symbol_definition(symbol)) && !(function && function->alias))
         return PTXI_DECLARED;
-    return linkage == PTX_LINKAGE_WEAK     ? PTXI_WEAK
-           : linkage == PTX_LINKAGE_COMMON ? PTXI_COMMON
-                                           : PTXI_STRONG;
+    return linkage == PTX_LINKAGE_WEAK     ? PTXI_WEAKLY_DEFINED
+           : linkage == PTX_LINKAGE_COMMON ? PTXI_COMMONLY_DEFINED
+                                           : PTXI_DEFINED;
 }
 
 static const char runtime_functions[][32] = {

@@ -7,9 +7,9 @@
 /* Of two modules' claims to a name, the greater wins. */
 typedef enum ptxi_strength {
     PTXI_DECLARED,
-    PTXI_WEAK,
-    PTXI_COMMON,
-    PTXI_STRONG
+    PTXI_WEAKLY_DEFINED,
+    PTXI_COMMONLY_DEFINED,
+    PTXI_DEFINED
 } ptxi_strength;
 
 /* Each takes any declaration of the name. A function's definition may leave its linkage to its

@@ -52,6 +52,10 @@ static void restart(ptxi_actor by, ptxi_sync_point *point) {
 
 /* To the search for races, each use reads what mbarrier.init wrote. */
 void ptxi_check_mbarrier_use(ptxi_actor by, ptxi_mbarrier mbarrier, const ptxi_extent *extent) {
+    if (by.op->decoded->modes->opcode == PTX_OP_MBARRIER_INVAL &&
+        !ptxi_read_mbarrier(mbarrier).is_valid)
+        report(by, mbarrier, "is invalidated, but is not initialised",
+               "invalidate it once, after its mbarrier.init");
     if (by.op->decoded->semantics == &ptxi_runs_mbarrier_init) {
         ptxi_sync_point *point = find_point(mbarrier, true);
         if (point)
