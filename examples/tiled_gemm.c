@@ -53,8 +53,8 @@ static void place(gemm *g, operand *side, const char *name, ptx_u32 tile, ptx_u3
     ptx_u32 chunk = COMPUTE("rem.u32", g->thread, chunks);
     side->fill = COMPUTE("mad.lo.u32", row, g->pitch, COMPUTE("mad.lo.u32", chunk, 16, start));
     row = COMPUTE("mad.lo.u32", tile, side->rows, row);
-    ptx_mad_wide_u32(g->b, side->source, COMPUTE("mad.lo.u32", row, K / 8, chunk), 16,
-                     side->source);
+    chunk = COMPUTE("mad.lo.u32", row, K / 8, chunk);
+    ptx_mad_wide_u32(g->b, side->source, chunk, 16, side->source);
 
     ptx_u32 first = COMPUTE("mul.lo.u32", half, side->rows / 2);
     side->origin = COMPUTE("mad.lo.u32", tile, side->rows, first);
@@ -137,7 +137,8 @@ static void accumulate(gemm *g) {
 static void store_sums(gemm *g, ptx_u64 c) {
     ptx_u32 row = COMPUTE("add.u32", g->sides[0].origin, COMPUTE("bfe.u32", g->thread, 2, 3));
     ptx_u32 column = COMPUTE("mad.lo.u32", COMPUTE("and.b32", g->thread, 3), 2, g->sides[1].origin);
-    ptx_mad_wide_u32(g->b, c, COMPUTE("mad.lo.u32", row, N, column), 4, c);
+    ptx_u32 element = COMPUTE("mad.lo.u32", row, N, column);
+    ptx_mad_wide_u32(g->b, c, element, 4, c);
     for (int i = 0; i < g->sides[0].rows / 16; i++)
         for (int j = 0; j < g->sides[1].rows / 16; j++)
             ptx_st_f32(g->b, ptx_at(g->b, c, 4 * (8 * i * N + 8 * j)),

@@ -23,7 +23,8 @@ static ptx_symbol *counterpart_of(void *context, ptx_symbol *symbol) {
     if (name && name->global && symbol->kind == PTX_SYMBOL_LABEL && symbol->owner)
         name = ptxi_distinct_name(copier, symbol);
     copy = name ? ptxi_clone_symbol(&copier->cloner, symbol, name) : NULL;
-    if (ptx_symbol_variable(copy) && ptx_variable_alignment(copy->variable) < resolution->alignment)
+    if (copy && ptx_symbol_variable(copy) &&
+        ptx_variable_alignment(copy->variable) < resolution->alignment)
         copy->variable->align = resolution->alignment;
     return copy && ptxi_symbol_map_put(&copier->copies, symbol, copy) ? copy : NULL;
 }

@@ -49,7 +49,7 @@ START_TEST(the_kernel_sees_its_arguments_and_its_shape) {
     config.cluster.x = launches[_i / BACK_ENDS].cluster;
     config.cooperative = launches[_i / BACK_ENDS].is_cooperative;
     ck_assert_int_eq(ptx_launch(program, "scale", &config, arguments, 3, found), PTX_OK);
-    uint32_t seen[8];
+    uint32_t seen[8] = {0};
     uint32_t expected[8] = {7,
                             0x3456789A,
                             0x12,

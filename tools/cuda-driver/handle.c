@@ -23,6 +23,7 @@ void *find_handle(handle_kind kind, uint64_t address) {
     uint64_t key[2] = {kind, address};
     handle *found = NULL;
     pthread_mutex_lock(&lock);
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it hashes words as bytes.
     HASH_FIND(hh, handles, key, sizeof key, found);
     pthread_mutex_unlock(&lock);
     return found;

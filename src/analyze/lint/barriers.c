@@ -82,7 +82,7 @@ typedef struct split {
 static bool singles_out_lane(const ptx_flow *flow, uint32_t guard) {
     uint32_t test = guard == PTXI_NONE ? PTXI_NONE : flow->values.items[guard].instruction;
     const ptx_statement *setp = test == PTXI_NONE ? NULL : ptxi_statement_at(flow, test);
-    if (ptx_instruction_opcode(setp) != PTX_OP_SETP || setp->operand_count != 3 ||
+    if (!setp || ptx_instruction_opcode(setp) != PTX_OP_SETP || setp->operand_count != 3 ||
         !(ptx_instruction_has(setp, PTX_EQ) || ptx_instruction_has(setp, PTX_NE)))
         return false;
     ptxi_number a = ptxi_operand_number(flow, flow->numbers, test, &ptxi_operands(setp)[1]);

@@ -85,14 +85,16 @@ static ptxi_epoch later(ptxi_epoch a, ptxi_epoch b) {
                         a.likely > b.likely ? a.likely : b.likely};
 }
 
+static ptxi_agent next_agent(const side *s) {
+    return s->next && s->next != s->end ? s->next->agent : (ptxi_agent)-1;
+}
+
 /* Takes the next agent's epoch from both sides. False if its block or its warp already covers it.
  */
 static bool merge_next(merger *m, ptxi_epoch *merged) {
     side *a = &m->sides[0];
     side *b = &m->sides[1];
-    ptxi_agent agent = b->next == b->end || (a->next != a->end && a->next->agent < b->next->agent)
-                           ? a->next->agent
-                           : b->next->agent;
+    ptxi_agent agent = next_agent(a) < next_agent(b) ? next_agent(a) : next_agent(b);
     ptxi_epoch own = take(a, agent);
     ptxi_epoch other = take(b, agent);
     ptxi_epoch holder = is_channel(agent)                   ? (ptxi_epoch){0}

@@ -31,7 +31,7 @@ void ptxi_shadow_free(const ptx_allocator *allocator, ptxi_shadow *shadow) {
 
 /* The bits of a range that lies within one word. */
 static uint64_t bits_of(unsigned at, unsigned size) {
-    return UINT64_MAX >> (64 - size) << at % 64;
+    return UINT64_MAX >> (64 - size) % 64 << at % 64;
 }
 
 bool ptxi_has_written_bits(const ptxi_page *page, unsigned at, unsigned size) {

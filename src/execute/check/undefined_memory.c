@@ -177,7 +177,7 @@ static void track_other_load(const ptxi_visit *v) {
     if (is_fragment) {
         v->by.w->checks->unwritten_fragment_bytes += v->size;
         v->by.w->checks->loaded.origin = origin_of_read(v);
-    } else if (origin_of_read(v).kind == PTXI_FROM_MEMORY) {
+    } else if ((ptxi_provenance_kind)origin_of_read(v).kind == PTXI_FROM_MEMORY) {
         ptxi_report_undefined(v->by, origin_of_read(v), "reaches global memory");
     }
 }

@@ -63,7 +63,7 @@ PTXI_HANDLER(allocate_columns) {
     ptxi_actor by = {w, op, ptxi_first_lane(mask)};
     ptxi_cta *block = w->block;
     if (!ptxi_converge(w, op, mask) || !ptxi_tensor_ranks(by) ||
-        (!block->tensor.bytes && !create_memory(w)))
+        (!block->tensor.bytes && !create_memory(w)) || !block->tensor.bytes)
         return NULL;
     uint32_t count = (uint32_t)ptxi_named_value(w, op, "columns", by.lane, 0);
     if (count < GRANULE || count > PTXI_TENSOR_COLUMNS || count & (count - 1))
@@ -227,15 +227,16 @@ static unsigned lane_for(const ptxi_op *op, unsigned rows, unsigned row, unsigne
                                              : row + copy * rows;
 }
 
+static unsigned rows_of(ptx_modifier shape) {
+    return shape == PTX_4X256B ? 4 : shape == PTX_32X128B ? 32 : shape == PTX_64X128B ? 64 : 128;
+}
+
 /* Elements of 4 bits go to the middle of their bytes. */
 static void copy_tile(ptxi_task *task, uint32_t rank) {
     const ptxi_op *op = task->by.op;
     ptx_modifier shape = op->decoded->modes->shape;
     unsigned bits = ptxi_op_has(op, PTX_B6X16_P32) ? 6 : ptxi_op_has(op, PTX_B4X16_P64) ? 4 : 8;
-    unsigned rows = shape == PTX_4X256B    ? 4
-                    : shape == PTX_32X128B ? 32
-                    : shape == PTX_64X128B ? 64
-                                           : 128;
+    unsigned rows = rows_of(shape);
     uint32_t elements[32];
     ptxi_tile tile = {task->product.a,
                       rank,

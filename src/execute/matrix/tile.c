@@ -53,11 +53,13 @@ static bool visit(ptxi_actor by, const ptxi_tile *tile, ptxi_task *task) {
     unsigned length = is_transposed ? tile->lines : tile->length;
     size_t along_step = is_transposed ? tile->line_step : tile->element_step;
     size_t across_step = is_transposed ? tile->element_step : tile->line_step;
-    for (unsigned across = 0; across < (is_transposed ? tile->length : tile->lines); across++)
+    unsigned width = is_transposed ? tile->length : tile->lines;
+    unsigned first_along = is_transposed ? tile->first_line : 0;
+    unsigned first_across = tile->first_line - first_along;
+    for (unsigned across = 0; across < width; across++)
         for (unsigned along = 0; along < length; along += each) {
             ptxi_pointer pointer =
-                chunk_at(tile, &l, (along + (is_transposed ? tile->first_line : 0)) / each * CHUNK,
-                         across + (is_transposed ? 0 : tile->first_line));
+                chunk_at(tile, &l, (along + first_along) / each * CHUNK, across + first_across);
             if (task) {
                 ptxi_task_touch(task, pointer, tile->is_padded ? 2 * tile->bits : CHUNK, CHUNK,
                                 PTX_ACCESS_LOAD);

@@ -52,6 +52,7 @@ uint64_t ptxi_combine(ptx_modifier operation, ptx_modifier type, uint64_t old, u
 }
 
 /* Sets *expected to what was there. */
+// NOLINTNEXTLINE(readability-non-const-parameter): the built-in writes there.
 static bool compare_and_swap(uint8_t *bytes, unsigned bits, uint64_t *expected, uint64_t value) {
 #define SWAP(type)                                                                                 \
     do {                                                                                           \

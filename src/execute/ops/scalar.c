@@ -28,7 +28,7 @@ int ptxi_host_rounding(ptx_modifier mode) {
 
 const ptxi_op *ptxi_run_scalar(ptxi_warp *w, const ptxi_op *op, ptxi_mask mask) {
     const ptxi_decoded *decoded = op->decoded;
-    ptxi_source_operand sources[PTXI_MOST_SOURCES];
+    ptxi_source_operand sources[PTXI_MOST_SOURCES] = {0};
     ptxi_source_operand result = source_of(decoded->args, 0);
     const ptxi_arg *second =
         decoded->arg_count > 1 && *decoded->args[1].name == '|' ? &decoded->args[1] : NULL;

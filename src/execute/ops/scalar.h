@@ -51,7 +51,7 @@ static inline int64_t ptxi_extend(uint64_t value, unsigned bits, bool is_signed)
 
 /* Limits a value to the range of an integer type of fewer than 64 bits. */
 static inline int64_t ptxi_clamp(int64_t value, unsigned bits, bool is_signed) {
-    int64_t high = (INT64_C(1) << (bits - is_signed)) - 1;
+    int64_t high = (INT64_C(1) << (bits - is_signed) % 64) - 1;
     int64_t low = is_signed ? -high - 1 : 0;
     return value < low ? low : value > high ? high : value;
 }

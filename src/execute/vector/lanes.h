@@ -25,6 +25,7 @@ ptxi_handler *PTXI_IN_SET(choose_move)(const ptxi_decoded *decoded);
 void PTXI_IN_SET(multiply_floats)(const struct ptxi_product *product);
 
 #define PTXI_INLINE static inline __attribute__((always_inline))
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is the name of a variable.
 #define PTXI_ALL_OF(lane) for (unsigned lane = 0; (lane) < PTXI_LANES; (lane)++)
 #define PTXI_VECTOR_HANDLER(name)                                                                  \
     static const ptxi_op *name(ptxi_warp *w, const ptxi_op *op, ptxi_mask mask)
