@@ -2,7 +2,7 @@
 BUILD ?= build
 PTXTOOL = $(BUILD)/tools/ptxtool/ptxtool
 
-.PHONY: all demo test test-packaging reference install clean
+.PHONY: all demo test test-packaging test-cross reference install clean
 
 all: $(BUILD)/build.ninja
 	ninja -C $(BUILD)
@@ -26,6 +26,10 @@ test: all
 # Needs git, cmake and clang too.
 test-packaging:
 	PYTHONPATH=tests python3 -B tests/packaging/test_packaging.py
+
+# Windows under Wine, aarch64 under qemu, and a macOS build. Installs their tools.
+test-cross:
+	tests/cross/run
 
 reference: all
 	@tools/install-packages doxygen

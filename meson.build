@@ -14,6 +14,7 @@ if not cc.has_header('uthash.h')
 endif
 add_project_arguments(
   '-D_POSIX_C_SOURCE=200809L',
+  '-fsigned-char', # As on x86, so that bytes above 127 compare alike everywhere.
   cc.get_supported_arguments('-Wpedantic', '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla'),
   language: 'c',
 )
@@ -24,6 +25,7 @@ generator = files('src/isa/generate.py')
 
 subdir('include/ptx')
 subdir('src')
+subdir('tools/common')
 subdir('tools/cuda-driver')
 subdir('tools/ptxtool')
 subdir('packaging')
@@ -34,5 +36,7 @@ subdir('examples')
 if not get_option('tests').disabled()
   subdir('tests')
 endif
-subdir('fuzz')
-subdir('bench')
+if not meson.is_cross_build()
+  subdir('fuzz')
+  subdir('bench')
+endif

@@ -32,7 +32,7 @@ foreach name : ['libptxConfig.cmake', 'libptxConfigVersion.cmake']
 endforeach
 
 man_pages = []
-if meson.can_run_host_binaries() and not meson.is_subproject()
+if not meson.is_cross_build() and not meson.is_subproject()
   man_pages += custom_target(
     output: 'ptxtool.1',
     command: [python, files('man_page.py'), ptxtool],

@@ -17,7 +17,7 @@ libptx = library(
   include_directories: [public_includes, private_includes],
   implicit_include_directories: false,
   dependencies: library_dependencies,
-  c_args: ['-DPTXI_LIBRARY_VERSION="@0@"'.format(meson.project_version()), library_arguments],
+  c_args: ['-DPTXI_EXPORTS', '-DPTXI_LIBRARY_VERSION="@0@"'.format(meson.project_version()), library_arguments],
   gnu_symbol_visibility: 'hidden',
   version: meson.project_version(),
   install: true,

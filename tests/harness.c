@@ -20,6 +20,20 @@ ptx_module *read_text(const char *text) {
     return module;
 }
 
+/* With no assertions, since several threads call these. */
+FILE *open_text(void) {
+    return tmpfile();
+}
+
+char *close_text(FILE *stream) {
+    size_t length = (size_t)ftell(stream);
+    char *text = calloc(length + 1, 1);
+    rewind(stream);
+    if (fread(text, 1, length, stream) != length || fclose(stream) != 0)
+        abort();
+    return text;
+}
+
 const ptx_diagnostic *find_diagnostic(const ptx_diagnostics *list, const char *code) {
     for (size_t i = 0; i < ptx_diagnostics_count(list); i++)
         if (strcmp(ptx_diagnostics_at(list, i)->code, code) == 0)

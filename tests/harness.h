@@ -19,6 +19,10 @@ ptx_diagnostics *new_diagnostics(void);
 /* The module of a text, which the caller frees. Fails the test on a syntax error. */
 ptx_module *read_text(const char *text);
 
+/* A stream to write text to, and then all that was written, which the caller frees. */
+FILE *open_text(void);
+char *close_text(FILE *stream);
+
 /* The first diagnostic with this code, or NULL. */
 const ptx_diagnostic *find_diagnostic(const ptx_diagnostics *list, const char *code);
 

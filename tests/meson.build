@@ -4,6 +4,10 @@ if not check.found()
   subdir_done()
 endif
 
+if host_machine.system() == 'windows' # There check.h has its messages checked as Microsoft's formats.
+  check = declare_dependency(dependencies: check, compile_args: '-Wno-format')
+endif
+
 harness = declare_dependency(
   link_with: static_library('harness', 'harness.c', dependencies: [check, libptx_dep]),
   include_directories: include_directories('.'),
@@ -23,6 +27,7 @@ script_env = environment({
   'PYTHONPATH': meson.current_source_dir(),
   'PYTHONDONTWRITEBYTECODE': '1',
   'PTX_BUILD': meson.project_build_root(),
+  'PTX_TOOL': ptxtool.full_path(),
   'PTX_CC': ' '.join(cc.cmd_array()),
   'PTX_LINK': ' '.join(['"@0@"'.format(libptx_linked.full_path()), '-ldl', '-lm', '-pthread'] + sanitizers),
 })
@@ -31,11 +36,25 @@ if get_option('default_library') == 'both' and sanitizers.length() == 0
   script_env.set('LIBPTX', libptx.get_shared_lib().full_path())
 endif
 
-foreach part : ['support', 'support/print', 'isa', 'model', 'read', 'render', 'validate', 'builder', 'link', 'analyze', 'jit', 'execute', 'cuda-driver', 'mutation', 'inspect', 'ptxtool', 'cases', 'differential', 'embedding']
+foreach part : ['support', 'support/print', 'isa', 'model', 'read', 'render', 'validate', 'builder', 'link', 'analyze', 'execute', 'inspect', 'ptxtool', 'cases', 'embedding']
   subdir(part)
 endforeach
+faulty_cuda = []
+if host_machine.system() == 'linux' # Where the stand-in driver is built.
+  subdir('jit')
+  subdir('cuda-driver')
+  subdir('mutation')
+endif
+if not meson.is_cross_build()
+  subdir('differential')
+endif
 
+# The other scripts compile programs, or use what only this system has.
+portable_scripts = ['cases/test_cases.py', 'ptxtool/test_check.py', 'ptxtool/test_run.py']
 foreach script : script_tests
+  if meson.is_cross_build() and script[1] not in portable_scripts
+    continue
+  endif
   # meson puts a library that a test depends on in its library path, where the stand-in libcuda
   # would hide the real one.
   needs = script[0] == 'gpu' ? example_programs : [libptx, stand_in, faulty_cuda, man_pages, script_programs]

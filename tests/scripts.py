@@ -11,7 +11,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("PTX_BUILD", ROOT / "build")).resolve()
-PTXTOOL = BUILD / "tools/ptxtool/ptxtool"
+RUNNER = shlex.split(os.environ.get("PTX_RUNNER", ""))  # Runs the programs of a cross build.
+PTXTOOL = BUILD / os.environ.get("PTX_TOOL", "tools/ptxtool/ptxtool")
 EXAMPLE = ROOT / "examples/demo/scale.ptx"
 FAULTY = ROOT / "examples/demo/faulty.ptx"
 HEADER = ".version 8.0\n.target sm_80\n.address_size 64\n"
@@ -50,7 +51,7 @@ class ToolTest(unittest.TestCase):
         return done
 
     def tool(self, *arguments, **options):
-        return self.command(PTXTOOL, *arguments, **options)
+        return self.command(*RUNNER, PTXTOOL, *arguments, **options)
 
     def json(self, verb, *arguments, **options):
         output = self.tool(verb, "--format", "json", *arguments, **options).stdout

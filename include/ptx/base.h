@@ -20,7 +20,9 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#if defined(__GNUC__)
+#if defined(_WIN32) && defined(PTXI_EXPORTS)
+#define PTX_API __declspec(dllexport)
+#elif defined(__GNUC__) && !defined(_WIN32)
 #define PTX_API __attribute__((visibility("default")))
 #else
 #define PTX_API

@@ -23,6 +23,13 @@ typedef struct ptx_location {
     uint32_t length; /* Bytes covered. */
 } ptx_location;
 
+/* A change to the text that was read: `text` takes the place of the bytes at `location`. It is kept
+ * in arrays, so it never gains members. */
+typedef struct ptx_replacement {
+    ptx_location location;
+    const char *text;
+} ptx_replacement;
+
 /* One finding. Only the library makes these, so members may be added at the end. The list owns it
  * and all its strings: it outlives the module and the text. The name of a function, a file or a tag
  * is cut at 8,192 bytes. */
@@ -43,6 +50,10 @@ typedef struct ptx_diagnostic {
     /* Of inlined code: its own line, and then each call that it was inlined at, outward. */
     size_t inlining_count;
     const ptx_location *inlining;
+    /* Replacements that together do what `help` says, where a program can. They do not overlap. */
+    size_t fix_count;
+    const ptx_replacement *fix;
+    bool is_in_inline_asm; /* The compiler's comments say that the text came from an asm. */
 } ptx_diagnostic;
 
 /* A list that calls append to. Wherever one is asked for, NULL asks for the verdict alone. One

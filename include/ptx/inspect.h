@@ -94,6 +94,11 @@ PTX_API ptx_status ptx_function_checksum(const ptx_module *module, const ptx_fun
 PTX_API ptx_status ptx_extract(const ptx_module *module, const char *const *names, size_t count,
                                ptx_diagnostics *diagnostics, ptx_module **extracted);
 
+/* Describes the one form that an instruction is, or most looks like: its operands, the header that
+ * it needs, and where it can, an example and a CUDA C++ function that wraps it in `asm volatile`.
+ * PTX_ERROR_NOT_FOUND, with nothing written, if no form has its modifiers. */
+PTX_API ptx_status ptx_explain_instruction(const ptx_statement *instruction, ptx_writer writer);
+
 typedef struct ptx_bindings_options {
     size_t size;
     /* Begins every name in the header: "kernel" by default. A C identifier that begins with a

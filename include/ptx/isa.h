@@ -89,6 +89,11 @@ typedef struct ptx_mnemonic {
 PTX_API bool ptx_mnemonic_is_legal(ptx_mnemonic mnemonic, ptx_isa_version version,
                                    ptx_target target);
 
+/* Whether it is legal, or more modifiers after its own would make it so. An editor offers those
+ * modifiers that keep this true. */
+PTX_API bool ptx_mnemonic_can_be_legal(ptx_mnemonic mnemonic, ptx_isa_version version,
+                                       ptx_target target);
+
 /* What an instruction does with an operand: a set of these bits. */
 typedef enum ptx_access {
     PTX_ACCESS_READ = 1,  /* Reads its registers, those of an address included. */
@@ -148,7 +153,8 @@ PTX_API unsigned ptx_mnemonic_effects(ptx_mnemonic mnemonic);
 
 /* Writes a description of an opcode (its forms, modifiers and conditions), of a special register
  * or of a diagnostic code. A name such as "mbarrier" covers each opcode that begins with it, and
- * one such as "ld.global.f32" stands for its opcode. PTX_ERROR_NOT_FOUND for any other name. */
+ * one such as "ld.global" stands for its opcode. A full mnemonic or a whole instruction gets its
+ * one form, as ptx_explain_instruction writes it. PTX_ERROR_NOT_FOUND for any other name. */
 PTX_API ptx_status ptx_explain(const char *name, ptx_writer writer);
 
 PTX_END_DECLS

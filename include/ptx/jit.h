@@ -23,7 +23,7 @@ typedef struct ptx_device ptx_device;
 
 typedef struct ptx_device_options {
     size_t size;
-    const char *driver_path;        /* For dlopen. By default libcuda.so.1. */
+    const char *driver_path;        /* By default libcuda.so.1, or nvcuda.dll. */
     int ordinal;                    /* Which GPU, where no context is current. */
     const ptx_allocator *allocator; /* For the device's and its programs' host memory. */
 } ptx_device_options;

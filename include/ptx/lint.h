@@ -32,7 +32,7 @@ typedef struct ptx_kernel_summary {
 typedef struct ptx_lint_options {
     size_t size;
     /* Applied in order. Without any, each rule is on but the chatty ones: no-bounds-check,
-     * uncoalesced-access, block-size-missing and unused-symbol. */
+     * uncoalesced-access, block-size-missing, excessive-barriers and unused-symbol. */
     const ptx_lint_switch *switches;
     size_t switch_count;
     /* If set, it is called for each kernel with a body. The summary lasts for the call. */

@@ -20,6 +20,7 @@ typedef struct ptx_read_options {
     bool borrow_text;
     /* The bytes are those of a file, so a final NUL is an error, as it is to ptxas. */
     bool exact_length;
+    size_t lines_before; /* For a text that is part of a file: its first line is the next one. */
 } ptx_read_options;
 
 /* Reads `length` bytes, which may include a terminating NUL and need not. Checks syntax only.

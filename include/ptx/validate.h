@@ -11,8 +11,10 @@ typedef struct ptx_validate_options {
     /* The GPU, as in `ptxas -arch`. With none, the module is judged by its own .version and
      * .target, and what only today's toolchain refuses is a warning. */
     ptx_target arch;
-    ptx_isa_version max_version; /* The newest that the driver takes. 0: the newest known. */
+    ptx_isa_version max_version; /* The newest that the driver takes. 0: any. */
     bool relocatable;            /* As in `ptxas -c`: externs may stay unresolved. */
+    size_t
+        max_registers; /* As in `ptxas --maxrregcount`, for kernels with no limit of their own. */
 } ptx_validate_options;
 
 /* PTX_OK if the module would assemble, else PTX_ERROR_INVALID. Appends every finding. A module that

@@ -19,7 +19,7 @@ sources += files(
   'lint/accesses.c',
   'lint/accumulators.c',
   'lint/addresses.c',
-  'lint/barriers.c',
+  'lint/barrier_count.c', 'lint/barriers.c', 'lint/divergence.c',
   'lint/early_exits.c',
   'lint/global.c',
   'lint/hazards.c',

@@ -97,9 +97,25 @@ static bool is_broadcast(const ptx_statement *statement) {
            ptx_instruction_has(statement, PTX_IDX);
 }
 
+/* It is what some lane gave, so it has that range. */
+static ptxi_number broadcast_result(const ptx_flow *flow, uint32_t instruction) {
+    const ptx_operand *operands = ptxi_operands(flow->instructions[instruction].statement);
+    ptxi_number given = ptxi_operand_number(flow, flow->numbers, instruction, &operands[1]);
+    ptxi_number lane = ptxi_operand_number(flow, flow->numbers, instruction, &operands[2]);
+    ptxi_number clamp = ptxi_operand_number(flow, flow->numbers, instruction, &operands[3]);
+    bool is_uniform = !lane.stride && ptxi_is_constant(&clamp) && clamp.low == PTXI_WARP_SIZE - 1;
+    ptxi_number result = ptxi_unknown(is_uniform || !given.stride ? 0 : PTXI_NO_STRIDE);
+    result.low = given.base ? result.low : given.low;
+    result.high = given.base ? result.high : given.high;
+    return given.low == given.high && !given.base ? given : result;
+}
+
 /* What an instruction that is not folded writes: at best, the same in a whole warp. */
 static ptxi_number opaque_result(const ptx_flow *flow, uint32_t instruction) {
     uint32_t effects = flow->instructions[instruction].effects;
+    const ptx_statement *statement = flow->instructions[instruction].statement;
+    if (is_broadcast(statement) && ptxi_operands(statement)->kind == PTX_OPERAND_NAME)
+        return broadcast_result(flow, instruction);
     bool varies = effects & (PTX_EFFECT_VARYING | PTX_EFFECT_CALL) &&
                   !is_broadcast(flow->instructions[instruction].statement);
     PTXI_EACH_USE (use, flow, instruction)

@@ -120,9 +120,10 @@ bool ptxi_cut_slice(ptxi_slice *slice, uint32_t instruction, const ptx_operand *
     slice->overflows = false;
     include(slice, ptxi_value_read(flow, instruction, operand));
     slice->loop = operand ? innermost_counted_loop(slice) : flow->blocks[slice->block].loop;
-    bool is_clear = (!ptxi_guard(flow->instructions[instruction].statement) ||
-                     add_guard(slice, &slice->to_reach, instruction, true)) &&
-                    add_path(slice, &slice->to_reach, 0, slice->block, budget);
+    const ptx_operand *guard = ptxi_guard(flow->instructions[instruction].statement);
+    bool is_clear =
+        (!guard || guard == operand || add_guard(slice, &slice->to_reach, instruction, true)) &&
+        add_path(slice, &slice->to_reach, 0, slice->block, budget);
     slice->repeats = is_clear && add_next_iteration(slice, budget);
     ptxi_spend(budget, slice->overflows ? PTXI_SLICE_VALUES : slice->count);
     return is_clear && !slice->overflows;

@@ -32,7 +32,8 @@ typedef struct ptxi_slice {
 } ptxi_slice;
 
 /* False if the slice is too large, or the way to the instruction is not a chain of conditions. With
- * no operand, the loop is the innermost around the instruction. */
+ * no operand, the loop is the innermost around the instruction. A guard that is the operand is no
+ * condition. */
 bool ptxi_cut_slice(ptxi_slice *slice, uint32_t instruction, const ptx_operand *operand,
                     int64_t *budget);
 

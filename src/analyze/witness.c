@@ -56,7 +56,9 @@ ptxi_trials *ptxi_trials_new(ptx_flow *flow) {
     t->depends = PTXI_TAKE(&flow->work, flow->values.count, uint8_t);
     t->budget = 4 * (int64_t)flow->instruction_count + 100000;
     const ptxi_bound *shape = &flow->block;
-    bool is_line = shape->product == shape->extent[0] && reads_only_x(flow);
+    /* The bound that every launch has says nothing of this one. */
+    bool is_line =
+        shape->product == shape->extent[0] && shape->product < MOST_THREADS && reads_only_x(flow);
     if ((ptxi_is_exact(shape) || is_line) && shape->product <= MOST_THREADS)
         for (int axis = 0; axis < 3; axis++)
             t->extent[axis] = (uint32_t)shape->extent[axis];
@@ -93,8 +95,8 @@ static void set_input(ptxi_trials *t, uint32_t value) {
     case PTX_SREG_NTID:
         if (t->extent[axis])
             set(t, value, ptxi_constant(t->extent[axis]), 0);
-        else
-            set(t, value, t->slice.flow->numbers[value], ON_THREAD);
+        else /* Threads 0 and 1 are taken to exist. */
+            set(t, value, ptxi_between(axis ? 1 : 2, MOST_THREADS, 0), ON_THREAD);
         break;
     case PTX_SREG_CTAID:
         set(t, value, ptxi_constant(0), ON_BLOCK);
@@ -221,8 +223,7 @@ static void choose_thread(ptxi_trials *t, uint32_t position) {
     }
 }
 
-static bool try_thread(ptxi_trials *t, uint32_t position, bool every_iteration) {
-    choose_thread(t, position);
+static bool try_chosen_thread(ptxi_trials *t, bool every_iteration) {
     do {
         verdict reaches = try_iteration(t);
         t->witness.is_sure = reaches == HOLDS;
@@ -230,6 +231,23 @@ static bool try_thread(ptxi_trials *t, uint32_t position, bool every_iteration) 
             return true;
     } while (every_iteration && start_next_iteration(t));
     return false;
+}
+
+static bool try_thread(ptxi_trials *t, uint32_t position, bool every_iteration) {
+    choose_thread(t, position);
+    return try_chosen_thread(t, every_iteration);
+}
+
+/* Code that reads %tid.y is taken to have a second row of threads. */
+static void choose_second_row(ptxi_trials *t) {
+    choose_thread(t, 0);
+    t->witness.thread[1] = t->extent[1] != 1;
+}
+
+static bool try_second_row(ptxi_trials *t) {
+    choose_second_row(t);
+    return !t->extent[0] && t->question->operand && t->question->trust == PTXI_TRUST_LIMITS &&
+           try_chosen_thread(t, false);
 }
 
 static bool slice_reads_thread(const ptxi_trials *t) {
@@ -284,8 +302,60 @@ const ptxi_witness *ptxi_find_witness(ptxi_trials *trials, const ptxi_question *
     if (trials->budget < 0 ||
         !ptxi_cut_slice(&trials->slice, question->instruction, question->operand, &trials->budget))
         return NULL;
-    bool is_found = try_thread(trials, 0, true) ||
-                    (slice_reads_thread(trials) &&
-                     (try_thread(trials, 1, !question->operand) || try_later_threads(trials)));
+    bool is_found =
+        try_thread(trials, 0, true) ||
+        (slice_reads_thread(trials) && (try_thread(trials, 1, !question->operand) ||
+                                        try_second_row(trials) || try_later_threads(trials)));
     return is_found ? &trials->witness : NULL;
+}
+
+/* What the first sampled thread of the block, and of each warp, made of the operand. */
+typedef struct samples {
+    ptxi_split split;
+    int64_t first[2 + MOST_THREADS / PTXI_WARP_SIZE];
+    bool is_seen[2 + MOST_THREADS / PTXI_WARP_SIZE];
+} samples;
+
+static bool differs_from_first(samples *s, uint32_t group, int64_t value) {
+    s->first[group] = s->is_seen[group] ? s->first[group] : value;
+    s->is_seen[group] = true;
+    return s->first[group] != value;
+}
+
+static void take_sample(ptxi_trials *t, samples *s) {
+    const uint32_t *thread = t->witness.thread;
+    uint32_t row = t->extent[0] ? t->extent[0] : MOST_THREADS;
+    uint32_t linear = thread[0] + row * (thread[1] + t->extent[1] * thread[2]);
+    if (try_iteration(t) == FAILS)
+        return;
+    const ptxi_number *value = &t->witness.address;
+    if (t->budget < 0 || !value->flags || !ptxi_is_constant(value)) {
+        s->split.is_known = false;
+        return;
+    }
+    s->split.splits |= differs_from_first(s, 0, value->low);
+    s->split.splits_warp |= differs_from_first(s, 1 + linear / PTXI_WARP_SIZE, value->low);
+}
+
+ptxi_split ptxi_find_split(ptxi_trials *t, uint32_t instruction, const ptx_operand *operand) {
+    static const uint32_t usual[] = {0, 1, 2, 16, 31, 32, 64, 128, 256};
+    ptxi_question question = {instruction, operand, PTXI_TRUST_LIMITS, NULL, NULL};
+    samples s = {.split.is_known = true};
+    uint32_t positions[PTXI_COUNT(usual) + MOST_CANDIDATES];
+    if (t->budget < 0 || !ptxi_cut_slice(&t->slice, instruction, operand, &t->budget))
+        return (ptxi_split){0};
+    t->question = &question;
+    memcpy(positions, usual, sizeof usual);
+    size_t count = PTXI_COUNT(usual) + list_candidates(t, positions + PTXI_COUNT(usual));
+    for (size_t i = 0; i < count; i++) {
+        choose_thread(t, positions[i]);
+        t->witness.thread[1] = t->witness.thread[2] = 0;
+        take_sample(t, &s);
+    }
+    choose_second_row(t);
+    take_sample(t, &s);
+    choose_thread(t, t->extent[0] ? MOST_THREADS : 0);
+    take_sample(t, &s);
+    t->question = NULL;
+    return s.split;
 }

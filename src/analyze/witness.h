@@ -38,4 +38,13 @@ ptxi_trials *ptxi_trials_new(ptx_flow *flow);
  * accepts, or NULL. That lasts until the next question. */
 const ptxi_witness *ptxi_find_witness(ptxi_trials *trials, const ptxi_question *question);
 
+/* What a sample of the block's threads make of an operand, such as a guard. */
+typedef struct ptxi_split {
+    bool is_known;    /* It could be worked out for each of them that gets there. */
+    bool splits;      /* Two of them differ. */
+    bool splits_warp; /* Two of one warp do. */
+} ptxi_split;
+
+ptxi_split ptxi_find_split(ptxi_trials *trials, uint32_t instruction, const ptx_operand *operand);
+
 #endif

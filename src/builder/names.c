@@ -98,7 +98,7 @@ const char *ptxi_escape(ptx_builder *b, const char *prefix, const char *text, si
     if (!ptxi_allocated(b,
                         PTXI_RESERVE(&b->in_scratch, &b->scratch, strlen(prefix) + 3 * length + 1)))
         return NULL;
-    char *to = stpcpy(b->scratch.items, prefix);
+    char *to = (char *)memcpy(b->scratch.items, prefix, strlen(prefix) + 1) + strlen(prefix);
     for (size_t i = 0; i < length; i++) {
         if (text[i] >= ' ' && text[i] <= '~' && !strchr(also, text[i]))
             *to++ = text[i];

@@ -2,7 +2,7 @@
 #include "execute/vector/vector.h"
 #include "support/misuse.h"
 
-#include <unistd.h>
+#include "support/platform.h"
 
 enum {
     KB = 1024,
@@ -44,9 +44,8 @@ static bool apply_switch(ptxi_machine *machine, ptx_lint_switch given) {
 }
 
 static void fill_defaults(ptx_cpu_options *o) {
-    long processors = sysconf(_SC_NPROCESSORS_ONLN);
     o->arch = o->arch ? o->arch : PTX_SM_90;
-    o->jobs = o->trace.write ? 1 : o->jobs ? o->jobs : processors > 0 ? (unsigned)processors : 1;
+    o->jobs = o->trace.write ? 1 : o->jobs ? o->jobs : ptxi_processor_count();
     o->jobs = o->jobs < MOST_JOBS ? o->jobs : MOST_JOBS;
     o->max_instructions = o->max_instructions ? o->max_instructions : PTX_DEFAULT_MAX_INSTRUCTIONS;
     o->stack_bytes = o->stack_bytes ? o->stack_bytes : PTX_DEFAULT_STACK_BYTES;

@@ -61,12 +61,14 @@ static const char kernel_functions[] =
     "    return ptx_launch_unchecked(program, @S, config, values, NULL);\n"
     "}\n";
 
+/* As numbers, since ISO C promises no string literal of more than 4,095 bytes. */
 static const char before_text[] = "\n/* The module's text. Static. */\n"
                                   "static inline const char *@P_text(void) {\n"
-                                  "    return \"";
+                                  "    static const unsigned char text[] = {\n        ";
 
 static const char after_text[] =
-    "\";\n"
+    "0};\n"
+    "    return (const char *)text;\n"
     "}\n\n"
     "/* Loads the module, as ptx_load does. */\n"
     "static inline ptx_status @P_load(\n"
@@ -81,18 +83,10 @@ static const char after_text[] =
     "    return status;\n"
     "}\n";
 
-/* A writer of the inside of a C string. `?` is escaped because of trigraphs. */
-static bool put_escaped(void *context, const char *bytes, size_t length) {
+static bool put_numbers(void *context, const char *bytes, size_t length) {
     ptxi_output *out = context;
-    for (size_t i = 0; i < length; i++) {
-        unsigned char c = (unsigned char)bytes[i];
-        if (c == '\n')
-            ptxi_put(out, "\\n\"\n           \"");
-        else if (c < ' ' || c > '~' || c == '"' || c == '\\' || c == '?')
-            ptxi_put_format(out, "\\%03o", c);
-        else
-            ptxi_put_char(out, (char)c);
-    }
+    for (size_t i = 0; i < length; i++)
+        ptxi_put_format(out, bytes[i] == '\n' ? "%d,\n        " : "%d,", (unsigned char)bytes[i]);
     return !out->failed;
 }
 
@@ -155,9 +149,9 @@ static void put_field(generator *g, char field) {
         ptxi_put_char(out, '_');
         ptxi_put(out, g->stem);
         break;
-    case 'S': /* The kernel's PTX name, as a string. */
+    case 'S': /* The kernel's PTX name, of which no character needs escaping in a string. */
         ptxi_put_char(out, '"');
-        put_escaped(out, g->kernel->name, strlen(g->kernel->name));
+        ptxi_put(out, g->kernel->name);
         ptxi_put_char(out, '"');
         break;
     case 'N':
@@ -226,7 +220,7 @@ static ptx_status put_header(generator *g, const ptx_listing *listing, const ptx
     if (embedded) {
         put_template(g, before_text);
         ptx_status status =
-            ptx_render(embedded, PTX_STYLE_COMPACT, (ptx_writer){put_escaped, &g->out});
+            ptx_render(embedded, PTX_STYLE_COMPACT, (ptx_writer){put_numbers, &g->out});
         if (status != PTX_OK)
             return status;
         put_template(g, after_text);

@@ -34,6 +34,10 @@ bool ptxi_version_exists(ptx_isa_version version);
 /* A set of targets, with bit 1 << target for each. */
 typedef uint64_t ptxi_targets;
 
+static inline bool ptxi_has_target(ptxi_targets targets, ptx_target target) {
+    return targets >> target & 1;
+}
+
 /* Every target whose number is at least this. */
 ptxi_targets ptxi_targets_from(unsigned number);
 

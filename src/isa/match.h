@@ -64,6 +64,9 @@ bool ptxi_find_candidate(ptx_mnemonic words,
                          bool (*visit)(const ptxi_candidate *candidate, void *context),
                          void *context);
 
+/* The first version at which a candidate's modifiers are legal on a target, or 0. */
+ptx_isa_version ptxi_first_legal_version(const ptxi_candidate *candidate, ptx_target target);
+
 /* Whether it has a candidate, at any version and target. */
 bool ptxi_is_described(ptx_mnemonic words);
 

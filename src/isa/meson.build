@@ -5,4 +5,4 @@ isa_generated = custom_target(
 )
 private_headers += [isa_generated[2], isa_generated[3]]
 sources += [isa_generated[0], isa_generated[1]]
-sources += files('evaluate.c', 'explain.c', 'facts.c', 'formats.c', 'match.c', 'query.c', 'signature.c', 'words.c')
+sources += files('evaluate.c', 'facts.c', 'formats.c', 'match.c', 'query.c', 'signature.c', 'wording.c', 'words.c')

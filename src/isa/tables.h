@@ -131,6 +131,10 @@ extern const char ptxi_manual[];
 extern const uint32_t ptxi_opcode_pages[];
 extern const uint32_t ptxi_register_pages[];
 
+/* Where each form's summary begins in it. An opcode's are together, in the order of its forms. */
+extern const uint32_t ptxi_summaries[];
+extern const uint16_t ptxi_first_summaries[];
+
 static inline const char *ptxi_text(uint16_t offset) {
     return ptxi_strings + offset;
 }

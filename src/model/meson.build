@@ -6,6 +6,7 @@ sources += files(
   'operand.c',
   'report.c',
   'source.c',
+  'source_line.c',
   'statement.c',
   'symbol.c',
 )

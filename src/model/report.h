@@ -30,6 +30,16 @@ void ptxi_note_statement(ptxi_report *report, const ptx_statement *statement, co
 void ptxi_note_declaration(ptxi_report *report, const ptx_symbol *symbol);
 void ptxi_help(ptxi_report *report, const char *format, ...) PTXI_PRINTF(2);
 
+/* Adds a replacement to the latest diagnostic's fix, if the span is in the text. */
+void ptxi_fix(ptxi_report *report, ptxi_span span, const char *format, ...) PTXI_PRINTF(3);
+
+/* Asks "did you mean", and makes that word the fix for the span. `prefix` is "." or "". */
+void ptxi_did_you_mean(ptxi_report *report, ptxi_span span, const char *prefix, const char *word);
+
+/* Gives source lines to the list's diagnostics from `first` on, which the reader made before it had
+ * seen the .file directives. */
+void ptxi_find_source_lines(ptxi_report *report, size_t first);
+
 /* What a diagnostic on a statement has as its `source`. The file's name stays the module's. */
 ptx_location ptxi_source_line(ptxi_report *report, const ptx_statement *statement);
 

@@ -80,7 +80,7 @@ static uint32_t word_length(const ptxi_source *source, size_t offset) {
 static ptx_location locate_in_text(const ptxi_source *source, uint32_t offset, uint32_t length) {
     struct ptxi_checkpoint state = state_at(source, offset);
     ptx_location location = {.file = source->file_name,
-                             .line = state.newlines + 1,
+                             .line = source->lines_before + state.newlines + 1,
                              .column = offset - state.line_start + 1,
                              .offset = offset,
                              .length = length ? length : word_length(source, offset)};

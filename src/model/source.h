@@ -34,6 +34,7 @@ typedef struct ptxi_source {
     const char *file_name;
     const char *text; /* NULL in a built module. */
     size_t length;
+    uint32_t lines_before;
     struct ptxi_checkpoint *checkpoints;
     PTXI_ARRAY(ptxi_marker) markers; /* By offset. */
     PTXI_ARRAY(ptxi_origin) origins;

@@ -52,7 +52,7 @@ static bool refuse_target(ptxi_reader *reader, ptxi_word word) {
     for (unsigned keyword = 1; is_target_keyword((ptx_keyword)keyword); keyword++)
         ptxi_suggest(&near, ptx_keyword_name((ptx_keyword)keyword));
     if (near.best)
-        ptxi_help(&reader->report, "did you mean %s?", near.best);
+        ptxi_did_you_mean(&reader->report, ptxi_word_span(reader, word), "", near.best);
     return false;
 }
 

@@ -11,19 +11,22 @@ void ptxi_abandon(ptxi_reader *reader) {
         reader->module->is_abandoned = true;
 }
 
-/* What a later ISA added cannot be told from a mistake, so one message covers it all. */
-static void refuse_newer_syntax(ptxi_reader *reader, ptxi_word where) {
+/* What a later ISA added cannot be told from a mistake, so the first error says that it may be. */
+static void blame_newer_version(ptxi_reader *reader, ptxi_word where) {
     ptx_isa_version version = ptx_module_version(reader->module);
     ptx_isa_version newest = ptx_isa_newest_version();
+    const ptx_function *function = reader->report.function;
     reader->report.function = NULL;
     ptxi_error(&reader->report, reader->newer_version, PTXI_CODE_NEWER_SYNTAX,
                "PTX ISA %u.%u is newer than %u.%u, the newest that libptx knows",
                PTX_ISA_MAJOR(version), PTX_ISA_MINOR(version), PTX_ISA_MAJOR(newest),
                PTX_ISA_MINOR(newest));
     ptxi_note(&reader->report, ptxi_word_span(reader, where), "this could not be read");
-    ptxi_help(&reader->report, "use a newer libptx, or have the compiler emit .version %u.%u",
+    ptxi_help(&reader->report,
+              "if that is no mistake, use a newer libptx, or have the compiler emit .version %u.%u",
               PTX_ISA_MAJOR(newest), PTX_ISA_MINOR(newest));
-    ptxi_abandon(reader);
+    reader->report.function = function;
+    reader->newer_version.place = 0;
 }
 
 bool ptxi_admit_error(ptxi_reader *reader, ptxi_word where) {
@@ -32,8 +35,10 @@ bool ptxi_admit_error(ptxi_reader *reader, ptxi_word where) {
         if (reader->function)
             reader->function->is_damaged = true;
     }
+    if (!reader->stopped && ptxi_refuse_pasted(reader, where))
+        ptxi_abandon(reader);
     if (!reader->stopped && reader->newer_version.place)
-        refuse_newer_syntax(reader, where);
+        blame_newer_version(reader, where);
     reader->report.latest = NULL;
     /* What made a name illegal is reported where it is declared, and not again at each use. */
     return !reader->stopped && where.text != reader->broken_name_end;
@@ -103,6 +108,8 @@ bool ptxi_end_statement(ptxi_reader *reader) {
         return ptxi_expected(reader, "';'");
     (void)PTXI_REFUSE(reader, ((ptxi_word){reader->token_end - 1, 1}), PTXI_CODE_SYNTAX,
                       "expected ';' after this statement");
+    ptxi_fix(&reader->report, ptxi_word_span(reader, (ptxi_word){reader->token_end - 1, 1}), "%c;",
+             reader->token_end[-1]);
     return true;
 }
 

@@ -52,8 +52,10 @@ static bool refuse_source_code(ptxi_reader *reader) {
         return refuse(reader, "CUDA C++ source", "nvcc -ptx compiles it to PTX");
     if (contains(reader, "target triple = ") || contains(reader, "; ModuleID = "))
         return refuse(reader, "LLVM IR", "llc -march=nvptx64 compiles it to PTX");
-    if (contains(reader, "Fatbin ptx code:"))
-        return refuse(reader, "a listing by cuobjdump", "cuobjdump -xptx all extracts each module");
+    if (contains(reader, "Fatbin ptx code:") || contains(reader, "Fatbin elf code:"))
+        return refuse(
+            reader, "a listing by cuobjdump",
+            "ptxtool extract takes functions from one, and cuobjdump -xptx all writes each module");
     return false;
 }
 

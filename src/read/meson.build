@@ -14,6 +14,7 @@ sources += files(
   'names.c',
   'number.c',
   'operand.c',
+  'pasted.c',
   'read.c',
   'reader.c',
   'recover.c',

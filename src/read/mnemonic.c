@@ -78,6 +78,22 @@ static size_t likeness(ptxi_word whole, const char *name) {
     return nearness + (is_kin ? kinship : 0);
 }
 
+/* The words of a mnemonic that a name should replace: as many as it has, short of a modifier that
+ * it does not have. */
+static ptxi_word misspelt_part(ptxi_word whole, const char *name) {
+    ptxi_word meant = {name, strlen(name)};
+    size_t written = word_end(whole.text, whole.length, 0);
+    for (size_t at = word_end(name, meant.length, 0); at < meant.length && written < whole.length;
+         at = word_end(name, meant.length, at)) {
+        size_t end = word_end(whole.text, whole.length, written);
+        if (ptxi_find_modifier(whole.text + written + 1, end - written - 1) &&
+            !has_word(meant, whole.text + written, end - written))
+            break;
+        written = end;
+    }
+    return (ptxi_word){whole.text, written};
+}
+
 static void suggest_opcode(ptxi_reader *reader, ptxi_word whole) {
     const char *best = NULL;
     size_t best_likeness = 0;
@@ -90,7 +106,8 @@ static void suggest_opcode(ptxi_reader *reader, ptxi_word whole) {
         }
     }
     if (best)
-        ptxi_help(&reader->report, "did you mean %s?", best);
+        ptxi_did_you_mean(&reader->report, ptxi_word_span(reader, misspelt_part(whole, best)), "",
+                          best);
 }
 
 static ptx_opcode read_opcode(ptxi_reader *reader) {
@@ -130,7 +147,7 @@ static void suggest_modifier(ptxi_reader *reader, ptx_opcode opcode, ptxi_word w
         ptxi_help(&reader->report, "%s is one name: write it first, with no space in it",
                   ptx_opcode_name(longer));
     else if (near.best)
-        ptxi_help(&reader->report, "did you mean .%s?", near.best);
+        ptxi_did_you_mean(&reader->report, ptxi_word_span(reader, word), ".", near.best);
     else
         ptxi_help(&reader->report, "`ptxtool explain %s` lists its forms", ptx_opcode_name(opcode));
 }

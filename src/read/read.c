@@ -3,6 +3,7 @@
 #include "read/mnemonic.h"
 #include "support/diagnostics.h"
 #include "support/misuse.h"
+#include "support/platform.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -34,7 +35,10 @@ static ptx_status read_module(ptx_module *module, const char *text, size_t lengt
     ptxi_reader reader;
     ptxi_reader_start(&reader, module, text, fits ? length : 0, diagnostics);
     if (fits) {
+        size_t known = ptx_diagnostics_count(diagnostics);
         read_statements(&reader);
+        if (module->files_by_number && !reader.report.out_of_memory)
+            ptxi_find_source_lines(&reader.report, known);
     } else {
         (void)PTXI_REFUSE(&reader, ((ptxi_word){text, 0}), PTXI_CODE_INPUT_LIMIT,
                           "the text is over the limit of %d bytes", PTX_MAX_INPUT_BYTES);
@@ -48,6 +52,7 @@ static ptx_status new_module(const ptx_read_options *options, const char *defaul
     *module = ptxi_module_new(options->allocator);
     if (!*module)
         return PTX_ERROR_MEMORY;
+    (*module)->source.lines_before = (uint32_t)options->lines_before;
     const char *name = options->file_name ? options->file_name : default_name;
     if (name)
         (*module)->source.file_name = ptxi_arena_string(&(*module)->arena, name, strlen(name));
@@ -108,7 +113,7 @@ static ptx_status load(ptx_module *module, FILE *file, const char **text, size_t
 }
 
 static ptx_status read_path(ptx_module *module, const char *path, ptx_diagnostics *diagnostics) {
-    FILE *file = fopen(path, "rbe");
+    FILE *file = fopen(path, PTXI_READ_MODE);
     if (!file)
         return PTX_ERROR_IO;
     const char *text = "";

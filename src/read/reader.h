@@ -213,6 +213,12 @@ static inline void ptxi_begin_statement(ptxi_reader *reader) {
     reader->start_flags = reader->newlines > 1 ? PTXI_BLANK_BEFORE : 0;
 }
 
+/* ---- pasted.c ---- */
+
+/* Reports, and says so, if an error at a word comes of a character from a web page or a document.
+ */
+bool ptxi_refuse_pasted(ptxi_reader *reader, ptxi_word where);
+
 /* ---- errors.c ---- */
 
 /* Marks the module as damaged, and says whether the error is worth a message. */

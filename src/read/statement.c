@@ -48,7 +48,7 @@ static void suggest_directive(ptxi_reader *reader, ptxi_word word) {
     for (unsigned directive = 1; ptx_directive_name((ptx_directive)directive); directive++)
         ptxi_suggest(&near, ptx_directive_name((ptx_directive)directive));
     if (near.best && !ptxi_word_is(word, near.best))
-        ptxi_help(&reader->report, "did you mean %s?", near.best);
+        ptxi_did_you_mean(&reader->report, ptxi_word_span(reader, word), "", near.best);
 }
 
 /* Where a directive belongs, for one that was found elsewhere. */

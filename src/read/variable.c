@@ -103,7 +103,7 @@ static bool refuse_type(ptxi_reader *reader, ptxi_word word) {
     if (word.text[1] == 'v' && ptxi_is_digit(ptxi_byte(reader, word.text, 2)))
         ptxi_help(&reader->report, "a vector variable is .v2 or .v4");
     else if (near.best)
-        ptxi_help(&reader->report, "did you mean .%s?", near.best);
+        ptxi_did_you_mean(&reader->report, ptxi_word_span(reader, word), ".", near.best);
     else if (modifier_of(word) || ptxi_begins_variable(word))
         ptxi_help(&reader->report, "the order is linkage, space, .align, .v2 or .v4, type, name");
     return false;

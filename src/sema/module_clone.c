@@ -75,6 +75,7 @@ static bool clone_source(ptx_module *module, const ptxi_source *from) {
     const char *text =
         from->text ? ptxi_arena_copy(&module->arena, from->text, from->length) : NULL;
     to->file_name = from->file_name;
+    to->lines_before = from->lines_before;
     bool is_whole =
         (!from->text || (text && ptxi_source_set_text(to, &module->arena, text, from->length))) &&
         adopt_string(module, &to->file_name);

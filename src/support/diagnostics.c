@@ -4,8 +4,8 @@
 #include <string.h>
 
 enum {
-    WORD_HEAD = 160,
-    WORD_TAIL = 60
+    WORD_TAIL = 60,
+    WORD_HEAD = PTXI_LONGEST_WHOLE_WORD - 3 - WORD_TAIL
 };
 
 /* The order of arrival breaks ties, since qsort is not stable. */
@@ -105,7 +105,7 @@ static size_t shorten_words(char *text) {
     char *to = text;
     for (const char *from = text; *from;) {
         size_t length = 1 + strcspn(from + 1, " ");
-        if (length > WORD_HEAD + 3 + WORD_TAIL) {
+        if (length > PTXI_LONGEST_WHOLE_WORD) {
             memmove(to, from, WORD_HEAD);
             memset(to + WORD_HEAD, '.', 3);
             to += WORD_HEAD + 3;

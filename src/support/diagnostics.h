@@ -22,8 +22,12 @@ bool ptxi_diagnostics_admit(ptx_diagnostics *list, ptx_severity severity);
 ptx_diagnostic *ptxi_diagnostics_append(ptx_diagnostics *list);
 ptx_diagnostic *ptxi_diagnostics_append_note(ptx_diagnostics *list, ptx_diagnostic *parent);
 
+enum {
+    PTXI_LONGEST_WHOLE_WORD = 223
+};
+
 /* Formats into the list's memory, with the middle of any enormous word left out. */
 const char *ptxi_diagnostics_format(ptx_diagnostics *list, const char *format, va_list arguments)
-    __attribute__((format(printf, 2, 0)));
+    PTXI_VPRINTF(2);
 
 #endif

@@ -2,12 +2,15 @@
 #ifndef PTXI_MEMORY_H
 #define PTXI_MEMORY_H
 
+#include "support/platform.h"
+
 #include <ptx/base.h>
 
 #define PTXI_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define PTXI_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define PTXI_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define PTXI_PRINTF(format_at) __attribute__((format(printf, (format_at), (format_at) + 1)))
+#define PTXI_PRINTF(format_at) __attribute__((format(PTXI_FORMAT, (format_at), (format_at) + 1)))
+#define PTXI_VPRINTF(format_at) __attribute__((format(PTXI_FORMAT, (format_at), 0)))
 
 /* A copy of `given`, or malloc for NULL. */
 ptx_allocator ptxi_allocator_or_default(const ptx_allocator *given);

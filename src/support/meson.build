@@ -1,2 +1,2 @@
-sources += files('codes.c', 'diagnostics.c', 'memory.c', 'misuse.c', 'output.c', 'phrase.c', 'spelling.c', 'status.c')
+sources += files('codes.c', 'diagnostics.c', 'memory.c', 'misuse.c', 'output.c', 'phrase.c', 'platform.c', 'spelling.c', 'status.c')
 subdir('print')

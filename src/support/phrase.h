@@ -15,8 +15,7 @@ ptxi_phrase ptxi_phrase_of(const char *format, ...) PTXI_PRINTF(1);
 
 /* Append to a phrase. */
 void ptxi_say(ptxi_phrase *phrase, const char *format, ...) PTXI_PRINTF(2);
-void ptxi_say_list(ptxi_phrase *phrase, const char *format, va_list arguments)
-    __attribute__((format(printf, 2, 0)));
+void ptxi_say_list(ptxi_phrase *phrase, const char *format, va_list arguments) PTXI_VPRINTF(2);
 
 /* What goes before item `index` of `count` in "a, b or c". */
 const char *ptxi_separator(size_t index, size_t count);

@@ -1,44 +1,32 @@
 /* Version and target conditions: judging them against the header, and saying what would do. */
+#include "isa/wording.h"
 #include "sema/directives.h"
-#include "support/phrase.h"
 #include "validate/validator.h"
-
-static bool has_target(ptxi_targets targets, ptx_target target) {
-    return targets >> target & 1;
-}
-
-static ptx_target lowest_of(ptxi_targets targets) {
-    ptx_target target = ptxi_next_target(PTX_TARGET_NONE);
-    while (target && !has_target(targets, target))
-        target = ptxi_next_target(target);
-    return target;
-}
-
-/* "sm_80 or later", or each target of a set that has no such order. */
-static ptxi_phrase list_targets(ptxi_targets targets) {
-    ptxi_phrase list = {0};
-    ptx_target lowest = lowest_of(targets);
-    if (targets == ptxi_targets_from(ptx_target_number(lowest))) {
-        ptxi_say(&list, "%s or later", ptx_target_name(lowest));
-        return list;
-    }
-    size_t count = (size_t)__builtin_popcountll(targets);
-    size_t listed = 0;
-    for (ptx_target target = lowest; target; target = ptxi_next_target(target))
-        if (has_target(targets, target))
-            ptxi_say(&list, "%s%s", ptxi_separator(listed++, count), ptx_target_name(target));
-    return list;
-}
 
 static void note_directive(ptxi_validator *v, const ptx_statement *directive, const char *what) {
     if (directive && directive->place && directive != v->report.statement)
         ptxi_note(&v->report, ptxi_statement_span(directive), "the %s is set here", what);
 }
 
+void ptxi_fix_version(ptxi_validator *v, ptx_isa_version version) {
+    const ptx_statement *directive = v->version_directive;
+    if (directive && directive->text_length)
+        ptxi_fix(&v->report, (ptxi_span){directive->place, directive->text_length},
+                 ".version %u.%u", PTXI_VERSION_PARTS(version));
+}
+
+static void fix_target(ptxi_validator *v, ptx_target target) {
+    const ptx_operand *written = ptx_statement_operand(v->target_directive, 0);
+    if (ptx_operand_target(written))
+        ptxi_fix(&v->report, ptxi_operand_span(v->target_directive, written), "%s",
+                 ptx_target_name(target));
+}
+
 /* The nearest target that would do is better advice than the lowest. */
 static ptx_target advised_target(const ptxi_validator *v, ptxi_targets targets) {
-    ptx_target later = lowest_of(targets & ptxi_targets_from(ptx_target_number(v->target)));
-    return later ? later : lowest_of(targets);
+    ptx_target later =
+        ptxi_lowest_target(targets & ptxi_targets_from(ptx_target_number(v->target)));
+    return later ? later : ptxi_lowest_target(targets);
 }
 
 static void report_target(ptxi_validator *v, ptxi_span span, ptxi_needs needs,
@@ -47,8 +35,8 @@ static void report_target(ptxi_validator *v, ptxi_span span, ptxi_needs needs,
     for (size_t i = 0; i < needs.count; i++)
         targets |= needs.gates[i].targets;
     ptxi_error(&v->report, span, PTXI_CODE_NEEDS_TARGET,
-               "%s needs .target %s, but the target is %s", subject, list_targets(targets).text,
-               ptx_target_name(v->target));
+               "%s needs .target %s, but the target is %s", subject,
+               ptxi_list_targets(targets).text, ptx_target_name(v->target));
     note_directive(v, v->target_directive, "target");
     ptx_target advised = advised_target(v, targets);
     ptx_isa_version version = ptxi_first_version(needs, advised);
@@ -61,10 +49,13 @@ static void report_target(ptxi_validator *v, ptxi_span span, ptxi_needs needs,
                   ptx_target_name(advised));
     else
         ptxi_help(&v->report, "write .target %s", ptx_target_name(advised));
+    if (v->version && version > v->version)
+        ptxi_fix_version(v, version);
+    fix_target(v, advised);
 }
 
 static bool check_needs(ptxi_validator *v, ptxi_span span, ptxi_needs needs, const char *format,
-                        va_list arguments) __attribute__((format(printf, 4, 0)));
+                        va_list arguments) PTXI_VPRINTF(4);
 static bool check_needs(ptxi_validator *v, ptxi_span span, ptxi_needs needs, const char *format,
                         va_list arguments) {
     if (v->demands) {
@@ -85,6 +76,7 @@ static bool check_needs(ptxi_validator *v, ptxi_span span, ptxi_needs needs, con
                PTXI_VERSION_PARTS(first), PTXI_VERSION_PARTS(v->version));
     note_directive(v, v->version_directive, "version");
     ptxi_help(&v->report, "write .version %u.%u", PTXI_VERSION_PARTS(first));
+    ptxi_fix_version(v, first);
     return false;
 }
 
@@ -121,7 +113,7 @@ bool ptxi_check_removed(ptxi_validator *v, ptxi_span span, ptxi_gate gate, const
     if (v->demands)
         ptxi_record_demand(v, (ptxi_needs){&gate, 1}, true);
     if (v->demands || !v->version || v->version < gate.version ||
-        !has_target(gate.targets, v->target))
+        !ptxi_has_target(gate.targets, v->target))
         return true;
     ptxi_phrase message = {0};
     va_list arguments;
@@ -130,7 +122,7 @@ bool ptxi_check_removed(ptxi_validator *v, ptxi_span span, ptxi_gate gate, const
     va_end(arguments);
     ptxi_say(&message, " is not allowed");
     if (gate.targets != ptxi_targets_from(0))
-        ptxi_say(&message, " on %s", list_targets(gate.targets).text);
+        ptxi_say(&message, " on %s", ptxi_list_targets(gate.targets).text);
     if (gate.version)
         ptxi_say(&message, " from .version %u.%u on", PTXI_VERSION_PARTS(gate.version));
     ptxi_error(&v->report, span, PTXI_CODE_REMOVED, "%s", message.text);

@@ -86,6 +86,7 @@ static void advise_version(ptxi_validator *v, ptx_isa_version newest) {
     if (needed.version <= newest) {
         PTXI_HELP(v, "nothing in this module needs more than %u.%u, so that version would do",
                   PTXI_VERSION_PARTS(needed.version));
+        ptxi_fix_version(v, needed.version);
         return;
     }
     if (needed.version_cause)
@@ -117,11 +118,16 @@ void ptxi_validate_version(ptxi_validator *v) {
     ptx_isa_version allowed = v->options.max_version;
     ptx_isa_version newest = allowed && allowed < known ? allowed : known;
     ptxi_span span = ptxi_statement_span(directive);
-    if (carried(version) > newest) {
-        PTXI_ERROR(v, span, UNKNOWN_VERSION, "version %u.%u is newer than %u.%u, the newest %s",
-                   PTXI_VERSION_PARTS(version), PTXI_VERSION_PARTS(newest),
-                   newest == allowed ? "that the driver takes" : "that libptx knows");
+    if (allowed && carried(version) > allowed) {
+        PTXI_ERROR(v, span, UNKNOWN_VERSION,
+                   "version %u.%u is newer than %u.%u, the newest that the driver takes",
+                   PTXI_VERSION_PARTS(version), PTXI_VERSION_PARTS(allowed));
         advise_version(v, newest);
+    } else if (version > known) {
+        ptxi_warning(&v->report, span, PTXI_CODE_UNKNOWN_VERSION,
+                     "version %u.%u is newer than libptx knows, so the module is judged as %u.%u",
+                     PTXI_VERSION_PARTS(version), PTXI_VERSION_PARTS(known));
+        v->version = known;
     } else if (!major || !ptxi_version_exists(carried(version))) {
         PTXI_ERROR(v, span, UNKNOWN_VERSION, "there is no PTX version %" PRIu64 ".%" PRIu64, major,
                    minor);
@@ -156,6 +162,7 @@ static void report_target_too_new(ptxi_validator *v, ptxi_span span, ptx_target 
     if (older)
         PTXI_HELP(v, "declare .version %u.%u, or target %s", PTXI_VERSION_PARTS(first),
                   ptx_target_name(older));
+    ptxi_fix_version(v, first);
 }
 
 static void set_target(ptxi_validator *v, const ptx_operand *operand) {

@@ -44,8 +44,8 @@ static uint64_t within(ptxi_bound bound, uint64_t most) {
 
 /* The registers that each thread begins with, and the directive that says so. */
 typedef struct budget {
-    uint64_t registers; /* 0 if the kernel's directives do not say. */
-    const ptx_statement *cause;
+    uint64_t registers;         /* 0 if the kernel's directives do not say. */
+    const ptx_statement *cause; /* NULL for the caller's option. */
 } budget;
 
 static budget budget_at_launch(const ptx_function *kernel) {
@@ -76,6 +76,10 @@ static void check_need(ptxi_validator *v, const ptx_symbol *kernel, const ptxi_r
     PTXI_ERROR(v, ptxi_mnemonic_span(v), REGISTER_COUNT,
                "this needs %" PRIu64 " registers, but each thread of %s has only %" PRIu64,
                resources->registers_needed, ptxi_name_of(kernel), at_launch.registers);
+    if (!at_launch.cause) {
+        PTXI_HELP(v, "use a smaller tile, or raise --maxrregcount");
+        return;
+    }
     PTXI_NOTE(v, ptxi_statement_span(at_launch.cause), "%s sets that limit",
               ptx_directive_name(at_launch.cause->directive));
     PTXI_HELP(v, "use a smaller tile, or %s%s",
@@ -102,6 +106,9 @@ void ptxi_validate_registers(ptxi_validator *v, const ptx_symbol *kernel,
     if (!resources->lowered_to && !resources->registers_needed)
         return;
     budget at_launch = budget_at_launch(kernel->function);
+    size_t asked = v->options.max_registers;
+    if (!at_launch.registers && asked)
+        at_launch = (budget){asked < FEWEST_REGISTERS ? FEWEST_REGISTERS : asked, NULL};
     check_need(v, kernel, resources, at_launch);
     check_lowering(v, kernel, resources, at_launch);
 }

@@ -112,6 +112,16 @@ static void explain_range(ptxi_validator *v, const candidates *found) {
         PTXI_HELP(v, "%s<%u> declares %s0 to %s%u", stem, count, stem, stem, count - 1);
 }
 
+/* The name alone, without the brackets, signs and offsets around it. */
+static ptxi_span name_span(const ptxi_validator *v, const ptx_operand *operand) {
+    const ptxi_name *name = ptxi_symbol_of(operand)->name;
+    ptxi_span span = ptxi_span_here(v, operand);
+    for (uint32_t at = 0; ptxi_is_in_text(span.place) && at + name->length <= span.length; at++)
+        if (memcmp(v->module->source.text + span.place - 1 + at, name->text, name->length) == 0)
+            return (ptxi_span){span.place + at, name->length};
+    return (ptxi_span){0};
+}
+
 void ptxi_report_undeclared(ptxi_validator *v, const ptx_operand *operand) {
     const ptx_symbol *symbol = ptxi_symbol_of(operand);
     if (symbol->flags & PTXI_BROKEN || ptxi_marks_of(v, symbol) & PTXI_MARK_REPORTED)
@@ -127,5 +137,5 @@ void ptxi_report_undeclared(ptxi_validator *v, const ptx_operand *operand) {
     else if (found.range)
         explain_range(v, &found);
     else if (found.spelling.best)
-        PTXI_HELP(v, "did you mean %s?", found.spelling.best);
+        ptxi_did_you_mean(&v->report, name_span(v, operand), "", found.spelling.best);
 }

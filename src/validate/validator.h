@@ -64,6 +64,9 @@ bool ptxi_check_directive_since(ptxi_validator *v);
 bool ptxi_check_removed(ptxi_validator *v, ptxi_span span, ptxi_gate gate, const char *advice,
                         const char *format, ...) PTXI_PRINTF(5);
 
+/* Adds a change of the .version to the latest diagnostic's fix. */
+void ptxi_fix_version(ptxi_validator *v, ptx_isa_version version);
+
 /* ---- requirements.c ---- */
 
 /* Narrows the headers that are left by a gate of report.statement. Only while `demands` is set. */

@@ -101,17 +101,14 @@ END_TEST
 /* A kernel of each part in turn, `count` times over, with the count for each # in it. The caller
  * frees it. */
 static char *repeated(int count, const char *const *parts) {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&text, &length);
+    FILE *out = open_text();
     (void)fputs(HEADER BEGIN, out);
     for (; *parts; parts++)
         for (int i = 0; i < count; i++)
             for (const char *c = *parts; *c; c++)
                 (void)(*c == '#' ? fprintf(out, "%d", i) : fputc(*c, out));
     (void)fputs("}", out);
-    ck_assert_int_eq(fclose(out), 0);
-    return text;
+    return close_text(out);
 }
 
 START_TEST(a_rule_reports_a_function_only_so_often) {

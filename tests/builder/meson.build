@@ -12,7 +12,7 @@ builder_programs = [rebuild, ptxtool]
 foreach _, example : examples
   builder_programs += example
 endforeach
-foreach name : ['examples', 'rebuild', 'typed']
+foreach name : meson.is_cross_build() ? [] : ['examples', 'rebuild', 'typed']
   test(
     'builder ' + name,
     python,

@@ -1,10 +1,11 @@
 """Runs every file of cases. README.md has their format."""
 
 import re
+import unittest
 from collections import defaultdict
 
 from cases.casefile import all_cases
-from scripts import BUILD, ROOT, ToolTest, main
+from scripts import BUILD, ROOT, RUNNER, ToolTest, main
 
 
 def meets(diagnostic, expected, text):
@@ -93,6 +94,7 @@ class Cases(ToolTest):
         shown = {each.code for case in all_cases("lints/*.cases") for each in case.expectations}
         self.assertEqual(codes - shown, {"analysis-limit"})  # It takes more than a small kernel.
 
+    @unittest.skipIf(RUNNER, "a cross build leaves that program out")
     def test_any_allocation_may_fail(self):
         self.write_all(all_cases("modules/*.cases") + all_cases("lints/*.cases"))
         self.command(BUILD / "tests/cases/fail_allocations")

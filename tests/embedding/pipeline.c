@@ -1,5 +1,7 @@
 #include "pipeline.h"
 
+#include "harness.h"
+
 #include <string.h>
 
 const char sample[] = HEADER ".const .f64 weights[3] = {0.25, 1.5e-3, 2.0 / 3.0};\n"
@@ -62,11 +64,8 @@ ptx_status use_text(const char *text, const ptx_allocator *allocator, FILE *out)
 }
 
 char *transcript(const ptx_module *module, const char *text) {
-    char *written = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&written, &length);
+    FILE *out = open_text();
     ptx_status status = module ? use_module(module, NULL, out) : use_text(text, NULL, out);
     (void)fprintf(out, "end: %s\n", ptx_status_message(status));
-    (void)fclose(out);
-    return written;
+    return close_text(out);
 }

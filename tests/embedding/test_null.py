@@ -10,6 +10,7 @@ from scripts import ROOT, ToolTest, main, run
 # A good argument of each type. Any other pointer is one that may be NULL, and a number is 1.
 LIVE = {
     "ptx_diagnostics *": "live.list",
+    "ptx_diagnostic *": '&(ptx_diagnostic){.code = "syntax", .message = ""}',
     "ptx_module *": "live.module",
     "ptx_builder *": "live.builder",
     "ptx_function *": "live.function",
@@ -67,7 +68,11 @@ EXCEPTIONS = {
 }
 # Where NULL in any other place leaves a call that is right, or one that takes nothing from it.
 OPTIONAL = {"options", "diagnostics", "allocator", "length", "values"}
-ALSO_OPTIONAL = {("ptx_diagnostics_print", "list"), ("ptx_print_json_string", "text")}
+ALSO_OPTIONAL = {
+    ("ptx_diagnostics_print", "list"),
+    ("ptx_print_json_string", "text"),
+    ("ptx_print_list", "list"),
+}
 
 
 def declarations():

@@ -32,9 +32,7 @@ static const struct shape {
 };
 
 static char *spell_out(const struct shape *shape) {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&text, &length);
+    FILE *out = open_text();
     (void)fputs(shape->before, out);
     for (int i = 0; i < shape->depth; i++)
         (void)fputs(shape->open, out);
@@ -42,8 +40,7 @@ static char *spell_out(const struct shape *shape) {
     for (int i = 0; i < shape->depth; i++)
         (void)fputs(shape->close, out);
     (void)fputs(shape->after, out);
-    (void)fclose(out);
-    return text;
+    return close_text(out);
 }
 
 static void *transcribe(void *text) {

@@ -74,27 +74,32 @@ START_TEST(operands_say_what_is_read_and_written) {
 }
 END_TEST
 
+START_TEST(a_mnemonic_can_be_legal_while_some_modifiers_would_complete_it) {
+    ck_assert(ptx_mnemonic_can_be_legal(MNEMONIC(PTX_OP_LD, PTX_GLOBAL), 0, 0));
+    ck_assert(!ptx_mnemonic_is_legal(MNEMONIC(PTX_OP_LD, PTX_GLOBAL), 0, 0));
+    ck_assert(!ptx_mnemonic_can_be_legal(MNEMONIC(PTX_OP_LD, PTX_GLOBAL, PTX_SHARED), 0, 0));
+    ck_assert(ptx_mnemonic_can_be_legal(MNEMONIC(PTX_OP_ADD, PTX_BF16), 0, PTX_SM_90));
+    ck_assert(!ptx_mnemonic_can_be_legal(MNEMONIC(PTX_OP_ADD, PTX_BF16), 0, PTX_SM_80));
+}
+END_TEST
+
 static const char *const explained[][2] = {
-    {"add", "needs PTX 7.8 and sm_90"},
-    {"mbarrier", "mbarrier.try_wait"},
-    {"ld.global.f32", "ld ("},
-    {"%tid.x", "%tid: .v4 .u32"},
-    {"operand-type", "cvt"},
+    {"add", "needs PTX 7.8 and sm_90"}, {"mbarrier", "mbarrier.try_wait"}, {"ld.global", "ld ("},
+    {"ld.global.f32", "asm volatile"},  {"%tid.x", "%tid: .v4 .u32"},      {"operand-type", "cvt"},
 };
 
 START_TEST(explain_describes_opcodes_registers_and_codes) {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&text, &length);
+    FILE *out = open_text();
     ck_assert_int_eq(ptx_explain(explained[_i][0], ptx_file_writer(out)), PTX_OK);
     ck_assert_int_eq(ptx_explain("no-such-name", ptx_file_writer(out)), PTX_ERROR_NOT_FOUND);
-    (void)fclose(out);
+    char *text = close_text(out);
     ck_assert_msg(strstr(text, explained[_i][1]), "no `%s` in the text", explained[_i][1]);
     free(text);
 }
 END_TEST
 
 const char *test_suite(TCase *tests) {
+    tcase_add_test(tests, a_mnemonic_can_be_legal_while_some_modifiers_would_complete_it);
     tcase_add_test(tests, every_name_leads_back_to_its_value);
     tcase_add_test(tests, unknown_names_and_values_give_nothing);
     tcase_add_test(tests, modifiers_have_classes_and_types_have_widths);

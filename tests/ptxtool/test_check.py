@@ -43,7 +43,9 @@ class Check(ToolTest):
         self.assertEqual((log["version"], len(errors)), ("2.1.0", 4))
         place = errors[0]["locations"][0]["physicalLocation"]
         self.assertEqual(place["artifactLocation"]["uri"], "a%20b.ptx")
-        self.assertEqual(place["region"], {"startLine": 5, "startColumn": 17, "endColumn": 18})
+        self.assertEqual(
+            place["region"], {"startLine": 5, "endLine": 5, "startColumn": 17, "endColumn": 18}
+        )
         rules = {rule["id"] for rule in run["tool"]["driver"]["rules"]}
         self.assertEqual(rules, {result["ruleId"] for result in run["results"]})
 

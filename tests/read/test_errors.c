@@ -43,7 +43,7 @@ static const struct {
     {KERNEL("t: .branchtargets a,;\nbrx.idx %r1, t;\na: ret;"), "syntax", 9, 21, NULL},
     {KERNEL("add.s32 %r1, %r1, \xE2\x88\x92"
             "1;"),
-     "bad-character", 9, 19, "retype"},
+     "bad-character", 9, 19, "write '-'"},
     {KERNEL("#pragma unroll\nret;"), "preprocessor", 9, 1, "cpp"},
     {KERNEL("#define N 4\nmov.b32 %r1, N;\nN(1);"), "preprocessor", 9, 1, "cpp"},
     {KERNEL("#line 7\nret;"), "syntax", 9, 1, "#line 7 \""},
@@ -66,8 +66,6 @@ static const struct {
     {HEADER ".file 1 \"open\n", "syntax", 4, 9, NULL},
     {".version 8\n.target sm_80\n", "syntax", 1, 1, NULL},
     {".version 8.0\n.target sm80\n.entry k() { ret; }", "unknown-target", 2, 9, "sm_80?"},
-    {".version 42.0\n.target sm_999\n.entry k() { warp.drive; more.news; }", "newer-syntax", 1, 1,
-     "newer libptx"},
 };
 
 START_TEST(a_fault_gets_one_error) {
@@ -80,6 +78,17 @@ START_TEST(a_fault_gets_one_error) {
     ck_assert_uint_eq(error->location.column, faults[_i].column);
     if (faults[_i].help)
         ck_assert_msg(error->help && strstr(error->help, faults[_i].help), "help: %s", error->help);
+    free_reading(&result);
+}
+END_TEST
+
+START_TEST(a_newer_version_is_named_as_the_likely_cause_once) {
+    reading result = read_string(".version 42.0\n.target sm_999\n.entry k() { warp.drive; }");
+    const ptx_diagnostic *first = ptx_diagnostics_at(result.diagnostics, 0);
+    ck_assert_str_eq(first->code, "newer-syntax");
+    ck_assert_ptr_nonnull(strstr(first->help, "newer libptx"));
+    ck_assert_uint_eq(ptx_diagnostics_count(result.diagnostics), 3);
+    ck_assert_ptr_nonnull(find_diagnostic(result.diagnostics, "unknown-opcode"));
     free_reading(&result);
 }
 END_TEST
@@ -145,6 +154,7 @@ END_TEST
 
 const char *test_suite(TCase *tests) {
     tcase_add_loop_test(tests, a_fault_gets_one_error, 0, COUNT(faults));
+    tcase_add_test(tests, a_newer_version_is_named_as_the_likely_cause_once);
     tcase_add_test(tests, one_run_reports_every_error_and_keeps_the_rest);
     tcase_add_test(tests, line_markers_renumber_errors);
     tcase_add_test(tests, an_enormous_function_name_is_cut_short);

@@ -139,6 +139,7 @@ START_TEST(a_file_gives_its_name_and_is_refused_unread_if_too_large) {
 }
 END_TEST
 
+#ifndef _WIN32 /* Where a pipe has no path. */
 static void *write_long_module(void *descriptor) {
     FILE *stream = fdopen(*(int *)descriptor, "w");
     char *text = nested_text(HEADER, "// padding\n", ".global .u32 last;", "", "", 40000);
@@ -162,13 +163,14 @@ START_TEST(a_pipe_is_read_to_its_end) {
     free_reading(&result);
 }
 END_TEST
+#endif
 
 START_TEST(what_cannot_be_read_gives_no_module) {
     ptx_module *module = NULL;
     ck_assert_int_eq(ptx_read_file("no such file", NULL, NULL, &module), PTX_ERROR_IO);
     ck_assert_int_eq(errno, ENOENT);
     ck_assert_int_eq(ptx_read_file(".", NULL, NULL, &module), PTX_ERROR_IO);
-    ck_assert_int_eq(errno, EISDIR);
+    ck_assert(errno == EISDIR || errno == EACCES); /* The latter is Windows's. */
     ck_assert_int_eq(ptx_read(NULL, 1, NULL, NULL, &module), PTX_ERROR_ARGUMENT);
     ck_assert_int_eq(ptx_read("", 0, &(ptx_read_options){0}, NULL, &module), PTX_ERROR_ARGUMENT);
     ck_assert_ptr_null(module);
@@ -212,7 +214,9 @@ const char *test_suite(TCase *tests) {
     tcase_add_loop_test(tests, other_files_get_one_message_that_names_them, 0, COUNT(strangers));
     tcase_add_loop_test(tests, nesting_is_limited_and_needs_little_stack, 0, COUNT(nestings));
     tcase_add_test(tests, a_file_gives_its_name_and_is_refused_unread_if_too_large);
+#ifndef _WIN32
     tcase_add_test(tests, a_pipe_is_read_to_its_end);
+#endif
     tcase_add_test(tests, what_cannot_be_read_gives_no_module);
     tcase_add_loop_test(tests, any_allocation_may_fail, 0, 2);
     return "input";

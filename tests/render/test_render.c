@@ -112,13 +112,13 @@ END_TEST
 
 START_TEST(one_statement_can_be_rendered_alone) {
     ptx_module *module = read_text(KERNEL("@%p1 add.s32 %r1, %r2, 3;"));
-    char text[64] = "";
-    FILE *stream = fmemopen(text, sizeof text, "w");
+    FILE *stream = open_text();
     const ptx_statement *add = nth_in_body(module, PTX_STATEMENT_INSTRUCTION, 0);
     ck_assert_int_eq(ptx_render_statement(module, add, PTX_STYLE_READABLE, ptx_file_writer(stream)),
                      PTX_OK);
-    ck_assert_int_eq(fclose(stream), 0);
+    char *text = close_text(stream);
     ck_assert_str_eq(text, "@%p1 add.s32 %r1, %r2, 3;\n");
+    free(text);
     ptx_module_free(module);
 }
 END_TEST

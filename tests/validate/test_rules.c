@@ -30,13 +30,11 @@ START_TEST(a_long_chain_of_calls_is_followed) {
     enum {
         LENGTH = 50000
     };
-    char *text = NULL;
-    size_t size = 0;
-    FILE *out = open_memstream(&text, &size);
+    FILE *out = open_text();
     (void)fputs(HEADER ".func f0 { .shared .b8 tile[49153]; ret; }\n", out);
     for (int i = 1; i <= LENGTH; i++)
         (void)fprintf(out, ".%s f%d { call f%d; ret; }\n", i < LENGTH ? "func" : "entry", i, i - 1);
-    (void)fclose(out);
+    char *text = close_text(out);
     ptx_module *module = read_text(text);
     ptx_diagnostics *list = new_diagnostics();
     ck_assert_int_eq(ptx_validate(module, NULL, list), PTX_ERROR_INVALID);

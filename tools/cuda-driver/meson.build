@@ -20,6 +20,7 @@ stand_in = shared_library(
   'cuda',
   files('context.c', 'copy.c', 'device.c', 'errors.c', 'function.c', 'graph.c', 'handle.c', 'image.c'),
   files('launch.c', 'link.c', 'memory.c', 'module.c', 'start.c', 'stream.c', 'tensor_map.c'),
+  tool_common,
   entry_points[0],
   generated_headers,
   objects: libptx_linked.extract_all_objects(recursive: true),

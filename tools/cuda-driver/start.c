@@ -1,4 +1,5 @@
 /* Starting the device from the variables that `ptxtool exec` sets, and reporting back to it. */
+#include "../common/show.h"
 #include "driver.h"
 #include "entry_points.h"
 #include "settings.h"
@@ -37,8 +38,7 @@ ptx_diagnostics *new_list(void) {
 
 void show_diagnostics(const ptx_diagnostics *list) {
     flockfile(stderr);
-    (void)ptx_diagnostics_print(list, getenv(COLOR_VARIABLE) ? PTX_PRINT_COLORED : PTX_PRINT_TEXT,
-                                ptx_file_writer(stderr));
+    show_list(list, getenv(COLOR_VARIABLE));
     funlockfile(stderr);
 }
 

@@ -1,11 +1,12 @@
 #include "allocator.h"
 
+#include "../common/platform.h"
+
+#include <stdint.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 enum {
     SMALL_BLOCK = 64 * 1024, /* Below this, so that a small file touches no huge page. */
-    HUGE_PAGE = 2 * 1024 * 1024,
     POOL_BYTES = 4 * HUGE_PAGE,
     ALIGNMENT = 64
 };
@@ -16,14 +17,6 @@ static struct {
     size_t used;
     size_t live_blocks;
 } pool;
-
-static void *allocate_huge(size_t size) {
-    void *block = NULL;
-    if (posix_memalign(&block, HUGE_PAGE, size) != 0)
-        return NULL;
-    madvise(block, size, MADV_HUGEPAGE);
-    return block;
-}
 
 static void *allocate(void *context, size_t size) {
     (void)context;

@@ -1,5 +1,9 @@
+#include "../common/names.h"
+#include "functions.h"
 #include "input.h"
 #include "output.h"
+
+#include <stdlib.h>
 
 /* Graphviz cannot lay out a node of any size, and nobody could read one. */
 enum {
@@ -83,7 +87,7 @@ static void print_edges(const ptx_flow *flow, uint32_t block) {
 
 static void print_graph(const input *file, const ptx_function *function, const ptx_flow *flow) {
     print("digraph \"");
-    print_name(ptx_function_name(function));
+    print_name(source_name(ptx_function_name(function)));
     print("\" {\n  graph [label=\"\\G%s\", labelloc=t, fontname=monospace];\n"
           "  node [shape=box, fontname=monospace, fontsize=10];\n"
           "  edge [fontname=monospace, fontsize=9];\n",
@@ -120,19 +124,31 @@ static int draw_function(const input *file, const ptx_function *function) {
         print_graph(file, function, flow);
     ptx_flow_free(flow);
     return worse(exit_status_of(status, file->name),
-                 explain_gap(file, ptx_function_name(function), gap));
+                 explain_gap(file, source_name(ptx_function_name(function)), gap));
+}
+
+static int draw_named(const input *file, const char *name) {
+    name_list list = {0};
+    int status = EXIT_FINE;
+    if (!add_functions_named(&list, file->module, PTX_FUNCTION_NONE, name))
+        status = exit_status_of(PTX_ERROR_MEMORY, file->name);
+    else if (!list.count ||
+             !ptx_function_is_defined(ptx_module_find_function(file->module, *list.names)))
+        status = complain("%s does not define a function named '%s'; 'ptxtool ls' lists them",
+                          file->name, name);
+    else
+        for (size_t i = 0; i < list.count; i++)
+            status = worse(
+                status, draw_function(file, ptx_module_find_function(file->module, list.names[i])));
+    free((void *)list.names);
+    return status;
 }
 
 static int draw(input *file, const request *asked) {
     if (file->has_syntax_errors)
         return EXIT_FINDINGS;
-    if (asked->operand_count == 2) {
-        const ptx_function *function = ptx_module_find_function(file->module, asked->operands[1]);
-        if (!ptx_function_is_defined(function))
-            return complain("%s does not define a function named '%s'; 'ptxtool ls' lists them",
-                            file->name, asked->operands[1]);
-        return draw_function(file, function);
-    }
+    if (asked->operand_count == 2)
+        return draw_named(file, asked->operands[1]);
     int status = EXIT_FINE;
     for (const ptx_function *function = ptx_module_functions(file->module);
          function && !output_has_failed(); function = ptx_function_next(function))

@@ -2,6 +2,7 @@
 #ifndef PTXTOOL_INPUT_H
 #define PTXTOOL_INPUT_H
 
+#include "fatbin.h"
 #include "verb.h"
 
 typedef struct input {
@@ -10,6 +11,10 @@ typedef struct input {
     char *text;       /* Not NUL-terminated. */
     size_t length;
     bool is_mapped;
+    fatbin_module part;  /* Where the module is in the text: all of it, but for a listing. */
+    size_t part_number;  /* From 1 in a listing, and otherwise 0. */
+    ptx_target only_for; /* If set, modules of a listing that this GPU cannot run are left out. */
+    ptx_validate_options validation; /* What was asked for, and what the listing says. */
     ptx_module *module;
     ptx_diagnostics *diagnostics;
     bool has_syntax_errors;
@@ -20,6 +25,10 @@ typedef struct input {
  * and returns false if there is no module. Close it either way. */
 bool input_open(input *file, const char *path, const request *asked);
 void input_close(input *file);
+
+/* Goes on to the next module of a listing, with an empty list of diagnostics. False if there is
+ * none. It may have a `failure`, of which this has complained. */
+bool input_next(input *file, const request *asked);
 
 /* Prints a list as text on standard error, and empties it. */
 void show_diagnostics(ptx_diagnostics *list, const request *asked);

@@ -1,3 +1,4 @@
+#include "functions.h"
 #include "output.h"
 #include "replace.h"
 
@@ -5,8 +6,7 @@
 #include <string.h>
 
 static const char *output_path;
-static const char **kernels;
-static size_t kernel_count;
+static name_list kernels;
 
 static int write_result(const ptx_module *linked) {
     if (!output_path || strcmp(output_path, "-") == 0)
@@ -16,12 +16,30 @@ static int write_result(const ptx_module *linked) {
     return failure ? complain("cannot write %s: %s", output_path, failure) : EXIT_FINE;
 }
 
+/* A name that matches nothing is kept as it is, for ptx_link to explain. */
+static bool find_kernels(const ptx_module *const *modules, size_t count, name_list *found) {
+    bool has_memory = true;
+    for (size_t k = 0; k < kernels.count; k++) {
+        size_t before = found->count;
+        for (size_t i = 0; i < count; i++)
+            has_memory &=
+                add_functions_named(found, modules[i], PTX_FUNCTION_ENTRY, kernels.names[k]);
+        has_memory &= found->count > before || add_name(found, kernels.names[k]);
+    }
+    return has_memory;
+}
+
 static int link_modules(const ptx_module *const *modules, ptx_diagnostics *list,
                         const request *asked) {
+    name_list found = {0};
+    bool has_memory = find_kernels(modules, asked->operand_count, &found);
     ptx_link_options options = {sizeof options, .validation = &asked->validation,
-                                .kernels = kernels, .kernel_count = kernel_count};
+                                .kernels = found.names, .kernel_count = found.count};
     ptx_module *linked = NULL;
-    ptx_status status = ptx_link(modules, asked->operand_count, &options, list, &linked);
+    ptx_status status = has_memory
+                            ? ptx_link(modules, asked->operand_count, &options, list, &linked)
+                            : PTX_ERROR_MEMORY;
+    free((void *)found.names);
     show_diagnostics(list, asked);
     int exit_status = linked                          ? write_result(linked)
                       : status == PTX_ERROR_NOT_FOUND ? EXIT_FINDINGS
@@ -54,7 +72,7 @@ static int run(const request *asked) {
                                   : complain("%s", ptx_status_message(PTX_ERROR_MEMORY));
     free(files);
     free((void *)modules);
-    free((void *)kernels);
+    free((void *)kernels.names);
     return status;
 }
 
@@ -66,12 +84,7 @@ static const char *set_output(request *asked, const char *value) {
 
 static const char *add_kernel(request *asked, const char *value) {
     (void)asked;
-    const char **grown = realloc((void *)kernels, (kernel_count + 1) * sizeof *kernels);
-    if (!grown)
-        return "fewer kernels";
-    kernels = grown;
-    kernels[kernel_count++] = value;
-    return NULL;
+    return add_name(&kernels, value) ? NULL : "fewer kernels";
 }
 
 static const verb_option output_option = {

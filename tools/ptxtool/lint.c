@@ -1,3 +1,4 @@
+#include "../common/names.h"
 #include "output.h"
 #include "report.h"
 
@@ -44,7 +45,7 @@ static ptx_status apply_rules(input *file, const request *asked, summaries *kern
 }
 
 static int examine(input *file, const request *asked, void *context) {
-    ptx_status status = ptx_validate(file->module, &asked->validation, file->diagnostics);
+    ptx_status status = ptx_validate(file->module, &file->validation, file->diagnostics);
     if (status == PTX_OK)
         status = apply_rules(file, asked, context);
     bool has_warnings = ptx_diagnostics_total(file->diagnostics, PTX_SEVERITY_WARNING);
@@ -87,7 +88,7 @@ static void print_summary(const input *file, output_format format, const ptx_ker
         print_json("{\"name\": ", ptx_function_name(k->kernel));
     } else {
         print_escaped(file->name);
-        print(": kernel %s\n", ptx_function_name(k->kernel));
+        print(": kernel %s\n", source_name(ptx_function_name(k->kernel)));
     }
     print_tally(format, "barriers",
                 (tally){"barriers", "safe", "divergent", k->barriers, k->safe_barriers,
@@ -154,15 +155,18 @@ const verb lint_verb = {
     .operands = "FILE...",
     .least_operands = 1,
     .most_operands = SIZE_MAX,
+    .takes_ptxas_flags = true,
+    .reads_listings = true,
     .summary = "Check modules, and find the bugs that ptxas lets through",
     .description =
         "Warnings, which exit 1: divergent-barrier, uninitialized-register,\n"
         "misaligned-access, out-of-bounds, address-space, async-wait, proxy-fence,\n"
         "block-size-large. Notes: block-size-small, block-size-unaligned,\n"
-        "excessive-barriers, unreachable-code, analysis-limit. Notes that text shows only\n"
-        "when enabled: no-bounds-check, uncoalesced-access, block-size-missing,\n"
-        "unused-symbol. A comment such as '// ptx-lint: disable CODE' switches a rule for\n"
-        "one line.\n",
+        "unreachable-code, analysis-limit, and a warning's code where the fault only may\n"
+        "happen. Notes that text shows only when enabled: no-bounds-check,\n"
+        "uncoalesced-access, block-size-missing, excessive-barriers, unused-symbol. A\n"
+        "comment such as '// ptx-lint: disable CODE' switches a rule for one line. Races\n"
+        "and deadlocks are for 'ptxtool run' to find.\n",
     .example = "ptxtool lint --enable all --summary kernel.ptx",
     .options = {CHECK_OPTIONS, &enable_option, &disable_option, &summary_option},
     .run = run,

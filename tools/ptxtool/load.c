@@ -1,3 +1,4 @@
+#include "../common/names.h"
 #include "output.h"
 #include "report.h"
 
@@ -33,7 +34,7 @@ static void print_as_text(const input *file, const session *gpu) {
     for (size_t i = 0; i < ptx_program_kernel_count(gpu->program); i++) {
         const ptx_kernel *kernel = ptx_program_kernel_at(gpu->program, i);
         print("%9u %8u %8u %8u  %s\n", kernel->registers, kernel->shared_bytes, kernel->local_bytes,
-              kernel->max_threads, kernel->signature->name);
+              kernel->max_threads, source_name(kernel->signature->name));
     }
 }
 

@@ -1,3 +1,4 @@
+#include "../common/names.h"
 #include "output.h"
 #include "report.h"
 
@@ -39,6 +40,10 @@ static void print_types(const ptx_parameter *const *parameters, size_t count) {
     }
 }
 
+static const char *text_of(const input *file, const ptx_signature *function) {
+    return file->text + file->part.start + function->text_offset;
+}
+
 static void print_line(const input *file, const ptx_signature *function, const char *checksum) {
     print_escaped(file->name);
     print(":%u-%u: %s %s %s %s(", function->first_line, function->last_line, checksum,
@@ -46,9 +51,11 @@ static void print_line(const input *file, const ptx_signature *function, const c
     print_types(function->parameters, function->parameter_count);
     print(")%s", function->result_count ? " -> " : "");
     print_types(function->results, function->result_count);
-    print("%s\n", function->is_defined ? "" : ";");
+    print("%s", function->is_defined ? "" : ";");
+    const char *written = demangled(function->name);
+    print("%s%s\n", written ? " // " : "", written ? written : "");
     if (shows_text)
-        print("%.*s\n", (int)function->text_length, file->text + function->text_offset);
+        print("%.*s\n", (int)function->text_length, text_of(file, function));
 }
 
 static void print_parameters(const char *key, const ptx_parameter *const *parameters,
@@ -91,6 +98,8 @@ static void print_bounds(const ptx_signature *kernel) {
 
 static void print_object(const input *file, const ptx_signature *function, const char *checksum) {
     print_json("{\"name\": ", function->name);
+    if (demangled(function->name))
+        print_json(", \"demangled\": ", demangled(function->name));
     print(", \"kind\": \"%s\", \"linkage\": \"%s\", \"defined\": %s, \"start_line\": %u, "
           "\"end_line\": %u, \"checksum\": \"%s\"",
           kind_name(function), linkage_name(function->linkage), json_bool(function->is_defined),
@@ -100,7 +109,9 @@ static void print_object(const input *file, const ptx_signature *function, const
     if (function->kind == PTX_FUNCTION_ENTRY)
         print_bounds(function);
     if (shows_text) {
-        char *text = strndup(file->text + function->text_offset, function->text_length);
+        char *text = calloc((size_t)function->text_length + 1, 1);
+        if (text)
+            memcpy(text, text_of(file, function), function->text_length);
         print_json(", \"text\": ", text);
         free(text);
     }
@@ -156,6 +167,7 @@ const verb ls_verb = {
     .operands = "FILE...",
     .least_operands = 1,
     .most_operands = SIZE_MAX,
+    .reads_listings = true,
     .summary = "List entries and funcs, with their lines and checksums",
     .description = "The checksum ignores comments and layout. Of a file with syntax errors, what\n"
                    "could be read is listed, and the exit status is 1.\n",

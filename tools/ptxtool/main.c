@@ -1,13 +1,15 @@
 #include "output.h"
 
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
 static const verb *const verbs[] = {
-    &check_verb,    &lint_verb,    &run_verb,  &exec_verb, &fmt_verb,
-    &requires_verb, &explain_verb, &cfg_verb,  &ls_verb,   &extract_verb,
-    &link_verb,     &bindgen_verb, &load_verb, NULL};
+    &check_verb,   &lint_verb,     &run_verb,
+#ifdef __linux__ /* Where the stand-in driver is built. */
+    &exec_verb,
+#endif
+    &fmt_verb,     &requires_verb, &explain_verb, &cfg_verb,  &ls_verb,
+    &extract_verb, &link_verb,     &bindgen_verb, &load_verb, NULL};
 
 static int print_help(void) {
     print("Usage: ptxtool VERB [OPTION]... [FILE]...\n\n"
@@ -46,17 +48,7 @@ static int dispatch(int argc, char **argv) {
     return complain("'%s' is not a verb. Try 'ptxtool --help'.", word);
 }
 
-static void stop_on_lost_page(int number) {
-    (void)number;
-    static const char message[] = "ptxtool: a file shrank or failed while it was being read\n";
-    (void)!write(STDERR_FILENO, message, sizeof message - 1);
-    _exit(EXIT_TROUBLE);
-}
-
 int main(int argc, char **argv) {
-    /* A closed pipe and a file size limit are then failed writes, which are reported. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-    signal(SIGBUS, stop_on_lost_page); /* Large inputs are mapped. */
+    prepare_process();
     return finish_output(dispatch(argc, argv));
 }

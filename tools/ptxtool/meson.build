@@ -4,6 +4,13 @@ foreach folder : get_option('bindir').startswith('/') ? [] : get_option('bindir'
   up_from_bindir = up_from_bindir / '..'
 endforeach
 
+system_sources = []
+if host_machine.system() == 'linux'
+  system_sources += 'exec.c'
+elif host_machine.system() == 'windows'
+  system_sources += import('windows').compile_resources('utf8.rc', depend_files: 'utf8.manifest')
+endif
+
 ptxtool = executable(
   'ptxtool',
   'allocator.c',
@@ -11,10 +18,11 @@ ptxtool = executable(
   'cfg.c',
   'check.c',
   'cpu_options.c',
-  'exec.c',
   'explain.c',
   'extract.c',
+  'fatbin.c',
   'fmt.c',
+  'functions.c',
   'input.c',
   'link.c',
   'lint.c',
@@ -23,6 +31,7 @@ ptxtool = executable(
   'main.c',
   'options.c',
   'output.c',
+  'ptxas_flags.c',
   'replace.c',
   'report.c',
   'requires.c',
@@ -33,7 +42,9 @@ ptxtool = executable(
   'run/results.c',
   'run/run.c',
   'settings.c',
-  c_args: ['-D_DEFAULT_SOURCE', '-DINSTALLED_STAND_IN="@0@"'.format(up_from_bindir / stand_in_folder)],
+  tool_common,
+  system_sources,
+  c_args: ['-D_DEFAULT_SOURCE', '-D_DARWIN_C_SOURCE', '-DINSTALLED_STAND_IN="@0@"'.format(up_from_bindir / stand_in_folder)],
   dependencies: libptx_dep,
   install: true,
 )

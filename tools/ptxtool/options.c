@@ -7,6 +7,7 @@
 enum {
     FIRST_LONG = 256, /* getopt's value for a verb's first option, where it has no letter. */
     OPERAND = 1,
+    PTXAS_FLAG = 2,
     HELP_COLUMN = 20
 };
 
@@ -18,6 +19,8 @@ typedef struct option_table {
     const verb_option *options[MAX_VERB_OPTIONS + 1];
     struct option names[MAX_VERB_OPTIONS + 2];
     char letters[2 * MAX_VERB_OPTIONS + 4];
+    bool takes_ptxas_flags;
+    const verb_option *ptxas_flag; /* What the last PTXAS_FLAG means. */
 } option_table;
 
 static void add_option(option_table *table, const verb_option *option) {
@@ -33,6 +36,8 @@ static void add_option(option_table *table, const verb_option *option) {
 }
 
 static const verb_option *find_option(const option_table *table, int key) {
+    if (key == PTXAS_FLAG)
+        return table->ptxas_flag;
     for (size_t i = 0; i < table->count; i++)
         if (table->names[i].val == key)
             return table->options[i];
@@ -74,24 +79,43 @@ static bool has_right_operands(const verb *chosen, const request *asked) {
     return false;
 }
 
+static bool take_ptxas_flag(option_table *table, char **argv) {
+    const char *value = NULL;
+    int words = 0;
+    table->ptxas_flag = find_ptxas_flag(argv + optind, &value, &words);
+    if (!table->ptxas_flag)
+        return false;
+    if (!value) {
+        complain("%s needs a value", argv[optind]);
+        table->ptxas_flag = NULL;
+    }
+    optarg = (char *)value;
+    optind += words;
+    return true;
+}
+
 /* One dash will do, since ptxas users write -arch=sm_80. A negative number is an operand. */
-static int next_key(const option_table *table, int argc, char **argv) {
+static int next_key(option_table *table, int argc, char **argv) {
     const char *word = optind < argc ? argv[optind] : "";
     if (*table->letters == '-' && *word == '-' && word[1] &&
         (strchr(".0123456789", word[1]) || strcmp(word, "-inf") == 0)) {
         optarg = argv[optind++];
         return OPERAND;
     }
+    if (table->takes_ptxas_flags && take_ptxas_flag(table, argv))
+        return PTXAS_FLAG;
     return getopt_long_only(argc, argv, table->letters, table->names, NULL);
 }
 
 int parse_and_run(const verb *chosen, int argc, char **argv) {
-    option_table table = {.letters = {chosen->ends_options_at_operand ? '+' : '-'}};
+    option_table table = {.letters = {chosen->ends_options_at_operand ? '+' : '-'},
+                          .takes_ptxas_flags = chosen->takes_ptxas_flags};
     for (size_t i = 0; i < MAX_VERB_OPTIONS && chosen->options[i]; i++)
         add_option(&table, chosen->options[i]);
     add_option(&table, &help_option);
 
     request asked = default_request();
+    asked.reads_listings = chosen->reads_listings;
     argv[0] = "ptxtool"; /* For getopt's own messages. */
     for (int key = 0; (key = next_key(&table, argc, argv)) != -1;) {
         if (key == OPERAND) {

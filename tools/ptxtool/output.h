@@ -2,11 +2,12 @@
 #ifndef PTXTOOL_OUTPUT_H
 #define PTXTOOL_OUTPUT_H
 
+#include "../common/platform.h"
 #include "verb.h"
 
 /* All results go through these. A failure sticks, and finish_output reports it once. */
 ptx_writer standard_output(void);
-void print(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void print(const char *format, ...) PRINTF_LIKE;
 
 /* For a file's name, whose control characters must not reach the terminal. */
 void print_escaped(const char *text);
@@ -24,7 +25,7 @@ bool output_has_failed(void);
 int finish_output(int status);
 
 /* Prints "ptxtool: ..." and a newline on standard error, escaped, and returns EXIT_TROUBLE. */
-int complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
+int complain(const char *format, ...) PRINTF_LIKE;
 
 /* The exit status for the outcome of a library call on `subject`. Complains of a failure that
  * neither diagnostics nor finish_output will explain. */

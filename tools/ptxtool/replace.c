@@ -1,22 +1,16 @@
 #include "replace.h"
 
+#include "../common/platform.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define TEMPORARY_NAME "/.ptxtool-XXXXXX"
-
-static bool take_attributes(int descriptor, const struct stat *original) {
-    /* Only root may give a file away, but anyone may pick a group of their own. */
-    if (fchown(descriptor, original->st_uid, original->st_gid) != 0)
-        (void)!fchown(descriptor, (uid_t)-1, original->st_gid);
-    return fchmod(descriptor, original->st_mode & ALLPERMS) == 0;
-}
 
 /* Closes the descriptor. `original` is the file that it is to replace, if any. */
 static const char *write_module(int descriptor, const struct stat *original,
@@ -31,7 +25,7 @@ static const char *write_module(int descriptor, const struct stat *original,
     if (status != PTX_OK && status != PTX_ERROR_IO)
         failure = ptx_status_message(status);
     else if (status == PTX_ERROR_IO || fflush(stream) != 0 ||
-             (original && (!take_attributes(descriptor, original) || fsync(descriptor) != 0)))
+             (original && !commit_file(descriptor, original)))
         failure = strerror(errno);
     if (fclose(stream) != 0 && !failure)
         failure = strerror(errno);
@@ -54,8 +48,7 @@ static bool holds_text(const char *path, const input *file) {
 static bool is_as_read(const char *path, const struct stat *original, const input *file) {
     struct stat now;
     return holds_text(path, file) && stat(path, &now) == 0 && now.st_ino == original->st_ino &&
-           now.st_size == original->st_size && now.st_mtim.tv_sec == original->st_mtim.tv_sec &&
-           now.st_mtim.tv_nsec == original->st_mtim.tv_nsec;
+           now.st_size == original->st_size && have_same_time(&now, original);
 }
 
 static const char *replace_through_temporary(const char *target, const struct stat *original,
@@ -71,29 +64,31 @@ static const char *replace_through_temporary(const char *target, const struct st
     const char *failure = write_module(descriptor, original, module, style);
     if (!failure && file && !is_as_read(target, original, file))
         failure = "it was saved again while it was being formatted";
-    if (!failure && rename(temporary, target) != 0)
+    if (!failure && !rename_over(temporary, target))
         failure = strerror(errno);
     if (failure)
         unlink(temporary);
     return failure;
 }
 
-static const char *replace(const char *path, const ptx_module *module, ptx_style style,
-                           const input *file) {
-    char target[PATH_MAX];
+static const char *replace_target(const char *target, const ptx_module *module, ptx_style style,
+                                  const input *file) {
     struct stat original;
-    if (!realpath(path, target) || stat(target, &original) != 0 || access(target, W_OK) != 0)
+    if (stat(target, &original) != 0 || access(target, W_OK) != 0)
         return strerror(errno);
     if (!S_ISREG(original.st_mode))
         return "it is not a regular file";
-
-    /* A signal that ends the program waits until the temporary file is gone. */
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &before);
+    hold_signals(true); /* Until the temporary file is gone. */
     const char *failure = replace_through_temporary(target, &original, module, style, file);
-    sigprocmask(SIG_SETMASK, &before, NULL);
+    hold_signals(false);
+    return failure;
+}
+
+static const char *replace(const char *path, const ptx_module *module, ptx_style style,
+                           const input *file) {
+    char *target = resolve_path(path);
+    const char *failure = target ? replace_target(target, module, style, file) : strerror(errno);
+    free(target);
     return failure;
 }
 

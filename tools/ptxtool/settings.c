@@ -62,7 +62,7 @@ static const char *set_color(request *asked, const char *value) {
 }
 
 bool parse_count(const char *text, size_t *count) {
-    *count = strtoul(text, NULL, 10);
+    *count = strtoull(text, NULL, 10);
     return *text && !text[strspn(text, DIGITS)];
 }
 

@@ -25,8 +25,10 @@ typedef struct request {
     ptx_validate_options validation;
     output_format format;
     bool colored;
-    bool copies_input; /* A mapped file's text would change when the file does. */
-    size_t limit;      /* On the diagnostics of each severity, for each file. */
+    bool copies_input;   /* A mapped file's text would change when the file does. */
+    bool reads_listings; /* A file may be what cuobjdump prints, with several modules. */
+    bool fails_on_warnings;
+    size_t limit; /* On the diagnostics of each severity, for each file. */
 } request;
 
 typedef struct verb_option {
@@ -49,9 +51,11 @@ typedef struct verb {
     size_t least_operands;
     size_t most_operands;         /* SIZE_MAX for any number. */
     bool ends_options_at_operand; /* What follows the first is another program's. */
-    const char *summary;          /* One line, with no full stop. */
-    const char *description;      /* Lines of at most 80 columns, each with its newline. */
-    const char *example;          /* A command. */
+    bool takes_ptxas_flags;
+    bool reads_listings;
+    const char *summary;     /* One line, with no full stop. */
+    const char *description; /* Lines of at most 80 columns, each with its newline. */
+    const char *example;     /* A command. */
     const verb_option *options[MAX_VERB_OPTIONS];
     int (*run)(const request *asked); /* Returns the exit status. */
 } verb;
@@ -76,6 +80,10 @@ request default_request(void);
 
 /* A whole number in decimal digits. One that is too large becomes SIZE_MAX. */
 bool parse_count(const char *text, size_t *count);
+
+/* If the first of `words`, which end in NULL, is a flag of ptxas's, gives the option that it means,
+ * its *value, and how many words it *takes. *value is NULL if one is missing. */
+const verb_option *find_ptxas_flag(char *const *words, const char **value, int *takes);
 
 /* Parses the arguments, of which the first is the verb's name, and runs the verb. */
 int parse_and_run(const verb *chosen, int argc, char **argv);

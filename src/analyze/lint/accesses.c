@@ -119,10 +119,14 @@ ptx_modifier ptxi_space_reached(const ptx_flow *flow, const ptxi_access *access)
                                                                      : PTX_MODIFIER_NONE;
 }
 
-const ptxi_witness *ptxi_ask(ptxi_linter *l, ptxi_question question) {
+ptxi_trials *ptxi_trials_of(ptxi_linter *l) {
     if (!l->trials)
         l->trials = ptxi_trials_new(l->flow);
-    return l->trials ? ptxi_find_witness(l->trials, &question) : NULL;
+    return l->trials;
+}
+
+const ptxi_witness *ptxi_ask(ptxi_linter *l, ptxi_question question) {
+    return ptxi_trials_of(l) ? ptxi_find_witness(l->trials, &question) : NULL;
 }
 
 void ptxi_note_callee(ptxi_linter *l, const ptxi_access *access) {

@@ -42,9 +42,10 @@ static bool check_use(watcher *w, const ptxi_use *use) {
     }
     if (!use->operand || !ptxi_wants(l, PTXI_CODE_ASYNC_WAIT, instruction->statement))
         return false;
-    ptxi_finding(l, PTXI_CODE_ASYNC_WAIT, ptxi_operand_span(instruction->statement, use->operand),
-                 "%s is read while wgmma.mma_async may still be writing it",
-                 ptxi_name_register(flow, use->reg).text);
+    ptxi_finding_if_sure(l, !(progress & PTXI_DONE), PTXI_CODE_ASYNC_WAIT,
+                         ptxi_operand_span(instruction->statement, use->operand),
+                         "%s is read while wgmma.mma_async may still be writing it",
+                         ptxi_name_register(flow, use->reg).text);
     ptxi_advise_wait(l, w->follower.instruction, progress);
     return true;
 }
@@ -61,10 +62,33 @@ static void check_results(watcher *w, uint32_t instruction) {
                 return;
 }
 
+/* In reverse postorder, whatever can run before an instruction's first time comes before it. */
+static void check_first_fence(ptxi_linter *l) {
+    const ptx_flow *flow = l->flow;
+    for (uint32_t i = 0; i < flow->dominators.reached; i++)
+        PTXI_EACH_IN_BLOCK (instruction, flow, flow->dominators.order[i]) {
+            const ptxi_instruction *at = &flow->instructions[instruction];
+            if (at->effects & PTX_EFFECT_CALL ||
+                ptx_instruction_opcode(at->statement) == PTX_OP_WGMMA_FENCE)
+                return;
+            if (!is_wgmma(at))
+                continue;
+            if (ptxi_wants(l, PTXI_CODE_ASYNC_WAIT, at->statement)) {
+                ptxi_finding(l, PTXI_CODE_ASYNC_WAIT, ptxi_instruction_span(flow, instruction),
+                             "no wgmma.fence comes before this wgmma.mma_async, so it may not see "
+                             "what its registers were given");
+                ptxi_help(&l->report, "put wgmma.fence.sync.aligned before it");
+            }
+            return;
+        }
+}
+
 void ptxi_lint_accumulators(ptxi_linter *l) {
     ptx_flow *flow = l->flow;
     if ((flow->effects & WGMMA) != WGMMA)
         return;
+    if (flow->function->kind == PTX_FUNCTION_ENTRY)
+        check_first_fence(l);
     watcher w = {.linter = l, .seen_for = ptxi_take_indices(&flow->work, flow->values.count)};
     if (!ptxi_follower_init(&w.follower, flow))
         return;

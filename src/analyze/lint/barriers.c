@@ -1,9 +1,8 @@
-/* divergent-barrier and excessive-barriers. */
+/* divergent-barrier. */
 #include "analyze/lint/linter.h"
 
 enum {
-    BARRIER = PTX_EFFECT_BLOCK_BARRIER | PTX_EFFECT_CLUSTER_BARRIER,
-    MANY_BARRIERS = 32
+    BARRIER = PTX_EFFECT_BLOCK_BARRIER | PTX_EFFECT_CLUSTER_BARRIER
 };
 
 typedef struct barrier {
@@ -11,6 +10,7 @@ typedef struct barrier {
     uint32_t fork;        /* The nearest block whose branch splits the threads, or PTXI_NONE. */
     ptxi_taint deciders;  /* Of all that decides whether a thread gets here. */
     bool is_in_fork_loop; /* The fork is a loop's exit, so trip counts differ between threads. */
+    bool is_sure;         /* Threads are shown to split there. */
 } barrier;
 
 typedef struct finder {
@@ -21,10 +21,11 @@ typedef struct finder {
     uint8_t *weights;
     ptxi_tree reconvergence;
     ptxi_region region;
+    bool has_note; /* One for a function is enough of what only may happen. */
 } finder;
 
 /* A second number after the barrier's own is the count of threads that take part. */
-static bool is_for_whole_block(const ptx_flow *flow, uint32_t instruction) {
+bool ptxi_is_for_whole_block(const ptx_flow *flow, uint32_t instruction) {
     const ptxi_instruction *at = &flow->instructions[instruction];
     size_t numbers = 0;
     for (size_t i = 0; i < at->signature->count; i++) {
@@ -45,7 +46,7 @@ static const ptx_statement *full_barrier(const ptx_flow *flow, uint32_t instruct
     if (callee)
         return callee->barrier;
     return flow->instructions[instruction].effects & BARRIER &&
-                   is_for_whole_block(flow, instruction)
+                   ptxi_is_for_whole_block(flow, instruction)
                ? ptxi_statement_at(flow, instruction)
                : NULL;
 }
@@ -72,28 +73,24 @@ static uint32_t guard_or_none(const ptx_flow *flow, uint32_t fork) {
 /* The barriers between a fork and its reconvergence point. Threads that miss one of them may still
  * be counted at another. */
 typedef struct split {
-    bool splits_warps;
-    bool singles_out_lane; /* The fork tests for one thread, so it certainly splits a warp. */
+    ptxi_split shown;
+    bool may_split_warps;
     bool has_several;
     bool has_one_on_each_side;
     bool warps_retire; /* Whole warps leave a loop at different times, and then end. */
 } split;
 
-static bool singles_out_lane(const ptx_flow *flow, uint32_t guard) {
-    uint32_t test = guard == PTXI_NONE ? PTXI_NONE : flow->values.items[guard].instruction;
-    const ptx_statement *setp = test == PTXI_NONE ? NULL : ptxi_statement_at(flow, test);
-    if (!setp || ptx_instruction_opcode(setp) != PTX_OP_SETP || setp->operand_count != 3 ||
-        !(ptx_instruction_has(setp, PTX_EQ) || ptx_instruction_has(setp, PTX_NE)))
-        return false;
-    ptxi_number a = ptxi_operand_number(flow, flow->numbers, test, &ptxi_operands(setp)[1]);
-    ptxi_number b = ptxi_operand_number(flow, flow->numbers, test, &ptxi_operands(setp)[2]);
-    return a.stride == 1 && ptxi_is_constant(&b);
+/* What a fork goes by: its guard, or the index of a brx.idx. */
+static const ptx_operand *decider_of(const ptx_flow *flow, uint32_t instruction) {
+    const ptx_statement *branch = ptxi_statement_at(flow, instruction);
+    return ptxi_guard(branch) ? ptxi_guard(branch) : ptx_statement_operand(branch, 0);
 }
 
 static split split_at(const finder *f, uint32_t fork) {
     const ptx_flow *flow = f->flow;
     uint32_t join = f->reconvergence.parent[fork];
     uint32_t guard = guard_or_none(flow, fork);
+    uint32_t last = ptxi_last_instruction(flow, fork);
     unsigned sides = 0;
     unsigned blocks = 0;
     for (uint32_t i = 0; i < f->region.count; i++) {
@@ -103,26 +100,59 @@ static split split_at(const finder *f, uint32_t fork) {
         blocks++;
         sides |= f->region.sides[block] == PTXI_BOTH_SIDES ? 0 : f->region.sides[block];
     }
-    split s = {.splits_warps = guard == PTXI_NONE || flow->numbers[guard].stride,
-               .singles_out_lane = singles_out_lane(flow, guard),
-               .has_several = blocks > 1,
-               .has_one_on_each_side = sides == PTXI_BOTH_SIDES};
-    s.warps_retire = !s.splits_warps && f->region.sides[fork] && flow->blocks[join].only_exits;
+    split s = {.has_several = blocks > 1, .has_one_on_each_side = sides == PTXI_BOTH_SIDES};
+    if (blocks && flow->decisions[fork] & PTXI_TAINT_THREAD)
+        s.shown = ptxi_show_divergence(f->linter, last, decider_of(flow, last));
+    s.may_split_warps =
+        s.shown.is_known ? s.shown.splits_warp : guard == PTXI_NONE || flow->numbers[guard].stride;
+    s.warps_retire = !s.may_split_warps && f->region.sides[fork] && flow->blocks[join].only_exits;
     return s;
 }
 
+/* Before sm_70 a warp has one program counter, so every barrier is .aligned. */
+static bool is_aligned(const finder *f, const ptx_statement *full) {
+    return ptx_instruction_effects(full) & PTX_EFFECT_ALIGNED ||
+           ptx_target_number(ptx_module_target(f->linter->report.module)) < 70;
+}
+
 /* Whether a divergent barrier is harmless: threads may arrive at one barrier through different
- * instructions, unless those are .aligned. */
-static bool is_excused(split s, const ptx_flow *flow, uint32_t instruction) {
-    const ptx_statement *full = full_barrier(flow, instruction);
+ * instructions, unless those are .aligned and the threads are of one warp. */
+static bool is_excused(const finder *f, split s, uint32_t instruction) {
+    const ptx_statement *full = full_barrier(f->flow, instruction);
     if (!full)
-        return !(s.singles_out_lane && s.has_one_on_each_side &&
-                 flow->instructions[instruction].effects & PTX_EFFECT_ALIGNED);
-    if (s.warps_retire)
+        return !(s.shown.is_known && s.shown.splits_warp && s.has_one_on_each_side &&
+                 is_aligned(f, ptxi_statement_at(f->flow, instruction)));
+    if (s.warps_retire || (s.shown.is_known && !s.shown.splits))
         return true;
-    if (ptx_instruction_effects(full) & PTX_EFFECT_ALIGNED)
-        return false;
-    return s.has_one_on_each_side || (s.has_several && !s.splits_warps);
+    if (is_aligned(f, full))
+        return s.has_one_on_each_side && !s.may_split_warps;
+    return s.has_one_on_each_side || (s.has_several && !s.may_split_warps);
+}
+
+/* How often threads run a barrier in the loop that the fork ends, where constants decide that. */
+static ptxi_split compare_iterations(const finder *f, uint32_t fork, uint32_t instruction) {
+    const ptx_flow *flow = f->flow;
+    uint32_t guard = guard_or_none(flow, fork);
+    if (!f->region.sides[fork] || guard == PTXI_NONE || !full_barrier(flow, instruction) ||
+        flow->numbers[guard].flags & PTXI_NUMBER_OPAQUE ||
+        flow->blocks[fork].loop != flow->blocks[flow->instructions[instruction].block].loop)
+        return (ptxi_split){0};
+    return ptxi_compare_iterations(f->linter, instruction);
+}
+
+static void blame_fork(const finder *f, uint32_t fork, split s, barrier *b) {
+    ptxi_taint taint =
+        is_excused(f, s, b->instruction) ? PTXI_TAINT_UNKNOWN : f->flow->decisions[fork];
+    ptxi_split trips =
+        taint & PTXI_TAINT_THREAD ? compare_iterations(f, fork, b->instruction) : (ptxi_split){0};
+    bool is_sure = trips.is_known ? trips.splits : s.shown.splits;
+    taint = trips.is_known && !trips.splits ? PTXI_TAINT_UNKNOWN : taint;
+    b->deciders |= taint;
+    if (taint & PTXI_TAINT_THREAD && is_sure >= b->is_sure) {
+        b->fork = fork;
+        b->is_in_fork_loop = f->region.sides[fork] != 0;
+        b->is_sure = is_sure;
+    }
 }
 
 static void follow_fork(finder *f, uint32_t fork, int64_t *budget) {
@@ -134,16 +164,8 @@ static void follow_fork(finder *f, uint32_t fork, int64_t *budget) {
         if (block == f->reconvergence.parent[fork] ||
             !ptxi_spend(budget, ptxi_length(f->by_block, block)))
             continue;
-        PTXI_EACH_ITEM (index, f->by_block, block) {
-            barrier *b = &f->barriers.items[*index];
-            ptxi_taint taint =
-                is_excused(s, flow, b->instruction) ? PTXI_TAINT_UNKNOWN : flow->decisions[fork];
-            b->deciders |= taint;
-            if (taint & PTXI_TAINT_THREAD) {
-                b->fork = fork;
-                b->is_in_fork_loop = f->region.sides[fork] != 0;
-            }
-        }
+        PTXI_EACH_ITEM (index, f->by_block, block)
+            blame_fork(f, fork, s, &f->barriers.items[*index]);
     }
 }
 
@@ -174,120 +196,87 @@ static bool follow_forks(finder *f) {
     return true;
 }
 
-typedef struct tally {
-    uint32_t threads; /* Those that have been seen. */
-    uint32_t thread;
-    uint32_t iterations;
-    uint32_t first_iterations;
-} tally;
-
-static bool differs(const tally *t) {
-    return t->threads > 1 && t->iterations != t->first_iterations;
-}
-
-static bool count_iteration(void *context, const ptxi_witness *witness) {
-    tally *t = context;
-    if (!witness->is_sure || (!t->threads && witness->thread[0]))
-        return true;
-    if (!t->threads || !witness->iteration) {
-        if (differs(t))
-            return true;
-        t->threads++;
-        t->iterations = 0;
-    }
-    t->thread = witness->thread[0];
-    t->iterations++;
-    t->first_iterations = t->threads == 1 ? t->iterations : t->first_iterations;
-    return false;
-}
-
-/* Whether a loop whose counter differs between threads still has one trip count for all, as in
- * `for (i = tid; i < 1024; i += 256)` where the block has 256 threads. */
-static bool has_equal_iterations(ptxi_linter *l, const barrier *b) {
-    const ptx_flow *flow = l->flow;
-    uint32_t guard = guard_or_none(flow, b->fork);
-    tally t = {0};
-    return b->is_in_fork_loop && guard != PTXI_NONE &&
-           !(flow->numbers[guard].flags & PTXI_NUMBER_OPAQUE) &&
-           flow->blocks[b->fork].loop ==
-               flow->blocks[flow->instructions[b->instruction].block].loop &&
-           !ptxi_ask(
-               l, (ptxi_question){b->instruction, NULL, PTXI_TRUST_LIMITS, count_iteration, &t}) &&
-           !differs(&t) && t.threads > 2 && t.thread + 1 == flow->block.extent[0];
-}
-
-/* Begins the warning. `how` and `what` complete "threads ... because ... depends on". */
-static bool warn(ptxi_linter *l, uint32_t instruction, const char *how, const char *what,
-                 uint32_t cause) {
-    const ptx_flow *flow = l->flow;
-    const ptx_statement *statement = ptxi_statement_at(flow, instruction);
+/* Begins the finding. `what` completes "because ... depends on". */
+static bool report(finder *f, const barrier *b, const char *what, uint32_t cause) {
+    static const char *const openings[2][2] = {
+        {"only some threads may reach", "only some threads reach"},
+        {"threads may differ in how often they reach", "threads differ in how often they reach"}};
+    ptxi_linter *l = f->linter;
+    const ptx_statement *statement = ptxi_statement_at(f->flow, b->instruction);
     const ptx_statement *full =
-        ptxi_callee_of(flow, instruction) ? full_barrier(flow, instruction) : statement;
-    if (!ptxi_wants(l, PTXI_CODE_DIVERGENT_BARRIER, statement))
+        ptxi_callee_of(f->flow, b->instruction) ? full_barrier(f->flow, b->instruction) : statement;
+    if ((!b->is_sure && f->has_note) || !ptxi_wants(l, PTXI_CODE_DIVERGENT_BARRIER, statement))
         return false;
-    ptxi_finding(l, PTXI_CODE_DIVERGENT_BARRIER, ptxi_instruction_span(flow, instruction),
-                 "%s this %s%s, because %s depends on %s", how, full == statement ? "" : "call's ",
-                 ptxi_text_of(full), what, ptxi_name_cause(flow, cause).text);
+    f->has_note |= !b->is_sure;
+    ptxi_finding_if_sure(
+        l, b->is_sure, PTXI_CODE_DIVERGENT_BARRIER, ptxi_instruction_span(f->flow, b->instruction),
+        "%s this %s%s, because %s depends on %s", openings[b->is_in_fork_loop][b->is_sure],
+        full == statement ? "" : "call's ", ptxi_text_of(full), what,
+        ptxi_name_cause(f->flow, cause).text);
     if (full != statement)
         ptxi_note(&l->report, ptxi_statement_span(full), "the call leads to this barrier");
     return true;
 }
 
-static void report_fork(ptxi_linter *l, const barrier *b) {
-    const ptx_flow *flow = l->flow;
-    bool loops = b->is_in_fork_loop;
-    if (!warn(l, b->instruction,
-              loops ? "threads differ in how often they reach" : "only some threads reach",
-              loops ? "the end of its loop" : "a branch", flow->decision_causes[b->fork]))
-        return;
-    ptxi_note(&l->report, ptxi_instruction_span(flow, ptxi_last_instruction(flow, b->fork)),
-              "the threads diverge here");
-    ptxi_help(&l->report,
-              loops ? "give every thread the same number of iterations, and guard the work "
-                      "inside the loop"
-                    : "move the barrier to where the paths meet");
+static void advise(const finder *f, const barrier *b, const char *fix) {
+    ptxi_help(&f->linter->report, "%s%s",
+              b->is_sure ? "" : "'ptxtool run' shows if they do; if so, ", fix);
 }
 
-/* Reports a guard or an argument that lets only some threads through. */
-static ptxi_taint check_operands(ptxi_linter *l, uint32_t instruction, bool is_reported) {
-    const ptx_flow *flow = l->flow;
-    const ptxi_callee *callee = ptxi_callee_of(flow, instruction);
-    ptxi_taint deciders = 0;
-    PTXI_EACH_USE (use, flow, instruction) {
-        bool is_guard = use->role == PTXI_ROLE_GUARD;
-        if (!is_guard &&
+static void report_fork(finder *f, const barrier *b) {
+    const ptx_flow *flow = f->flow;
+    bool loops = b->is_in_fork_loop;
+    if (!report(f, b, loops ? "the end of its loop" : "a branch", flow->decision_causes[b->fork]))
+        return;
+    ptxi_note(&f->linter->report, ptxi_instruction_span(flow, ptxi_last_instruction(flow, b->fork)),
+              "the threads %sdiverge here", b->is_sure ? "" : "may ");
+    advise(f, b,
+           loops ? "give every thread the same number of iterations, and guard the work "
+                   "inside the loop"
+                 : "move the barrier to where the paths meet");
+}
+
+/* For a guard or an argument that depends on the thread. */
+static void report_operand(finder *f, barrier *b, const ptxi_use *use) {
+    bool is_guard = use->role == PTXI_ROLE_GUARD;
+    b->is_sure = is_guard ? ptxi_show_divergence(f->linter, b->instruction, use->operand).splits
+                          : ptxi_has_lane_stride(&f->flow->numbers[use->value]);
+    if (report(f, b, is_guard ? "its guard" : "an argument", f->flow->causes[use->value]))
+        advise(f, b,
+               is_guard ? "guard the work around the barrier, and not the barrier"
+                        : "pass the same value from every thread, or move the barrier");
+}
+
+static void check_operands(finder *f, barrier *b) {
+    const ptx_flow *flow = f->flow;
+    const ptxi_callee *callee = ptxi_callee_of(flow, b->instruction);
+    PTXI_EACH_USE (use, flow, b->instruction) {
+        if (use->role != PTXI_ROLE_GUARD &&
             !(callee && use->role == PTXI_ROLE_ARGUMENT && use->nth < PTXI_TAINT_PARAMETER_COUNT &&
               callee->barrier_deciders & ptxi_parameter_taint(use->nth)))
             continue;
         ptxi_taint taint = flow->taints[use->value];
-        if (!full_barrier(flow, instruction))
-            return taint ? PTXI_TAINT_UNKNOWN : 0;
-        if (taint & ~deciders & PTXI_TAINT_THREAD && !is_reported &&
-            warn(l, instruction, "only some threads reach", is_guard ? "its guard" : "an argument",
-                 flow->causes[use->value]))
-            ptxi_help(&l->report, "%s",
-                      is_guard ? "guard the work around the barrier, and not the barrier"
-                               : "pass the same value from every thread, or move the barrier");
-        deciders |= taint;
+        if (taint && !full_barrier(flow, b->instruction))
+            taint = PTXI_TAINT_UNKNOWN;
+        if (taint & ~b->deciders & PTXI_TAINT_THREAD)
+            report_operand(f, b, use);
+        b->deciders |= taint;
     }
-    return deciders;
 }
 
-static void judge(ptxi_linter *l, barrier *b) {
-    const ptx_flow *flow = l->flow;
-    if (b->fork != PTXI_NONE && has_equal_iterations(l, b))
-        *b = (barrier){b->instruction, PTXI_NONE, PTXI_TAINT_UNKNOWN, false};
+static void judge(finder *f, barrier *b) {
+    ptxi_linter *l = f->linter;
     if (b->fork != PTXI_NONE)
-        report_fork(l, b);
-    b->deciders |= check_operands(l, b->instruction, b->fork != PTXI_NONE);
+        report_fork(f, b);
+    check_operands(f, b);
     l->self->barrier_deciders |= b->deciders;
     if (!l->self->barrier)
-        l->self->barrier = full_barrier(flow, b->instruction);
-    if (!(flow->instructions[b->instruction].effects & BARRIER))
+        l->self->barrier = full_barrier(f->flow, b->instruction);
+    if (!(f->flow->instructions[b->instruction].effects & BARRIER))
         return;
     l->summary.barriers++;
     l->summary.safe_barriers += !b->deciders;
-    l->summary.divergent_barriers += (b->deciders & PTXI_TAINT_THREAD) != 0;
+    l->summary.divergent_barriers += b->is_sure;
 }
 
 void ptxi_lint_barriers(ptxi_linter *l) {
@@ -296,38 +285,5 @@ void ptxi_lint_barriers(ptxi_linter *l) {
         !follow_forks(&f))
         return;
     for (size_t i = 0; i < f.barriers.count; i++)
-        judge(l, &f.barriers.items[i]);
-}
-
-static bool is_plain_barrier(const ptx_flow *flow, uint32_t instruction) {
-    const ptxi_instruction *at = &flow->instructions[instruction];
-    return at->effects & PTX_EFFECT_BLOCK_BARRIER && !ptxi_guard(at->statement) &&
-           at->first_value == at[1].first_value && is_for_whole_block(flow, instruction);
-}
-
-void ptxi_lint_barrier_count(ptxi_linter *l) {
-    const ptx_flow *flow = l->flow;
-    const ptx_symbol *function = flow->function->symbol;
-    uint32_t earlier = PTXI_NONE;
-    for (uint32_t instruction = 0; l->summary.barriers > 1 && instruction < flow->instruction_count;
-         instruction++) {
-        if (!flow->instructions[instruction].effects)
-            continue;
-        bool is_plain = is_plain_barrier(flow, instruction);
-        if (is_plain && earlier != PTXI_NONE &&
-            flow->instructions[earlier].block == flow->instructions[instruction].block &&
-            ptxi_wants(l, PTXI_CODE_EXCESSIVE_BARRIERS, ptxi_statement_at(flow, instruction))) {
-            ptxi_finding(l, PTXI_CODE_EXCESSIVE_BARRIERS, ptxi_instruction_span(flow, instruction),
-                         "this barrier orders nothing: no memory is accessed since the last one");
-            ptxi_note(&l->report, ptxi_instruction_span(flow, earlier), "the last one is here");
-            ptxi_help(&l->report, "remove one of them");
-        }
-        earlier = is_plain ? instruction : PTXI_NONE;
-    }
-    if (l->summary.barriers > MANY_BARRIERS &&
-        ptxi_wants(l, PTXI_CODE_EXCESSIVE_BARRIERS, function->statement)) {
-        ptxi_finding(l, PTXI_CODE_EXCESSIVE_BARRIERS, ptxi_symbol_span(function),
-                     "%s has %u barriers", ptxi_name_of(function), l->summary.barriers);
-        ptxi_help(&l->report, "do more work between barriers, or exchange data with shfl.sync");
-    }
+        judge(&f, &f.barriers.items[i]);
 }

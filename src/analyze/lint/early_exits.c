@@ -5,7 +5,7 @@
 typedef struct future {
     uint32_t least; /* The span, in the dominator tree's preorder, of the blocks on the way. */
     uint32_t greatest;
-    bool cooperates; /* It meets a barrier, uses shared memory or returns to a caller. */
+    bool cooperates; /* It meets a barrier, reads shared memory or returns to a caller. */
 } future;
 
 static void mark_cooperation(const ptxi_linter *l, ptxi_lists barriers, future *futures) {
@@ -13,7 +13,7 @@ static void mark_cooperation(const ptxi_linter *l, ptxi_lists barriers, future *
     for (size_t i = 0; i < l->accesses.count; i++) {
         const ptxi_access *access = &l->accesses.items[i];
         futures[flow->instructions[access->instruction].block].cooperates |=
-            ptxi_space_reached(flow, access) == PTX_SHARED;
+            ptxi_space_reached(flow, access) == PTX_SHARED && access->access & PTX_ACCESS_LOAD;
     }
     for (uint32_t block = 0; block < flow->graph.count; block++) {
         uint32_t last = ptxi_last_instruction(flow, block);

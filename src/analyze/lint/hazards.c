@@ -108,6 +108,16 @@ static void compare(search *s, const ptxi_access *earlier, finding *f) {
     }
 }
 
+/* A tile that is copied in and then straight out again has one address for both copies. */
+static bool may_supply(const ptx_flow *flow, const ptxi_access *writer, const ptxi_access *reader) {
+    bool both_copy = writer->effects & reader->effects & PTX_EFFECT_ASYNC_PROXY &&
+                     reader->effects & PTX_EFFECT_BULK_GROUP && !writer->bytes &&
+                     writer->address.base;
+    return may_overlap(flow, writer, reader) &&
+           (!both_copy || (writer->address.low <= reader->address.high &&
+                           reader->address.low <= writer->address.high));
+}
+
 /* Where the addresses are not known exactly, a read of shared memory is still too early if nothing
  * else can have put data there. */
 static bool has_no_other_source(search *s, const hazard_kind *kind, const finding *f) {
@@ -121,7 +131,7 @@ static bool has_no_other_source(search *s, const hazard_kind *kind, const findin
     for (size_t i = 0; i < l->accesses.count; i++) {
         const ptxi_access *other = &l->accesses.items[i];
         if (other->access & PTX_ACCESS_STORE && !other->is_mbarrier && !kind->is_earlier(other) &&
-            other != f->later && may_overlap(flow, other, f->later))
+            other != f->later && may_supply(flow, other, f->later))
             return false;
     }
     return true;
@@ -142,6 +152,7 @@ static void find_hazards(search *s, const hazard_kind *kind) {
             continue;
         if (!ptxi_spend(&s->follower.budget, s->count / 4))
             return;
+        s->follower.space = ptxi_space_reached(l->flow, earlier);
         ptxi_follow(&s->follower, earlier->instruction, kind->earlier_writes);
         for (finding *f = s->findings; f < s->findings + s->count; f++)
             compare(s, earlier, f);
@@ -184,12 +195,13 @@ static void report_wait(ptxi_linter *l, const ptxi_access *earlier, const ptxi_a
     bool writes = earlier->access & PTX_ACCESS_STORE;
     if (!ptxi_wants(l, PTXI_CODE_ASYNC_WAIT, later->statement))
         return;
-    ptxi_finding(l, PTXI_CODE_ASYNC_WAIT, ptxi_access_span(l->flow, later),
-                 "%s%s is %s while %s may still be %s it",
-                 ptxi_variable_of(&later->address) ? "" : "the memory at ",
-                 ptxi_name_of(later->address.base), is_plain_write(later) ? "overwritten" : "read",
-                 ptx_opcode_name(ptx_instruction_opcode(earlier->statement)),
-                 writes ? "writing" : "reading");
+    ptxi_finding_if_sure(l, !(progress & PTXI_DONE), PTXI_CODE_ASYNC_WAIT,
+                         ptxi_access_span(l->flow, later), "%s%s is %s while %s may still be %s it",
+                         ptxi_variable_of(&later->address) ? "" : "the memory at ",
+                         ptxi_name_of(later->address.base),
+                         is_plain_write(later) ? "overwritten" : "read",
+                         ptx_opcode_name(ptx_instruction_opcode(earlier->statement)),
+                         writes ? "writing" : "reading");
     ptxi_advise_wait(l, earlier->instruction, progress);
 }
 

@@ -69,6 +69,11 @@ ptx_severity ptxi_severity_of(ptxi_code code);
 #define ptxi_finding(l, code, span, ...)                                                           \
     ptxi_diagnose(&(l)->report, ptxi_severity_of(code), (span), (code), __VA_ARGS__)
 
+/* What only may happen is a note. */
+#define ptxi_finding_if_sure(l, is_sure, code, span, ...)                                          \
+    ptxi_diagnose(&(l)->report, (is_sure) ? ptxi_severity_of(code) : PTX_SEVERITY_NOTE, (span),    \
+                  (code), __VA_ARGS__)
+
 /* ---- wording.c ---- */
 
 /* "%r7", "%tid.x" */
@@ -100,8 +105,28 @@ ptxi_span ptxi_access_span(const ptx_flow *flow, const ptxi_access *access);
 /* Where it really is, as far as that is known, even if the instruction names no space. */
 ptx_modifier ptxi_space_reached(const ptx_flow *flow, const ptxi_access *access);
 
+/* Those of the function in hand. NULL without memory. */
+ptxi_trials *ptxi_trials_of(ptxi_linter *l);
+
 /* As ptxi_find_witness. NULL without memory, too. */
 const ptxi_witness *ptxi_ask(ptxi_linter *l, ptxi_question question);
+
+/* ---- barriers.c ---- */
+
+bool ptxi_is_for_whole_block(const ptx_flow *flow, uint32_t instruction);
+
+/* ---- divergence.c ---- */
+
+/* Whether an operand that decides the way is shown to differ between threads, rather than only to
+ * depend on them. */
+ptxi_split ptxi_show_divergence(ptxi_linter *l, uint32_t instruction, const ptx_operand *operand);
+
+/* The same of the number of times that threads run an instruction, in its innermost loop. */
+ptxi_split ptxi_compare_iterations(ptxi_linter *l, uint32_t instruction);
+
+static inline bool ptxi_has_lane_stride(const ptxi_number *number) {
+    return number->stride && number->stride != PTXI_NO_STRIDE;
+}
 
 /* ---- early_exits.c ---- */
 

@@ -1,5 +1,7 @@
 #include "analyze/lint/pending.h"
 
+#include "isa/isa.h"
+
 enum {
     EVENTS = PTX_EFFECT_COMMIT | PTX_EFFECT_WAIT | PTX_EFFECT_PROXY_FENCE | PTX_EFFECT_CALL,
     GROUPS = PTX_EFFECT_COPY_GROUP | PTX_EFFECT_BULK_GROUP | PTX_EFFECT_WGMMA_GROUP,
@@ -41,6 +43,13 @@ static ptxi_progress wait_for_groups(const ptxi_follower *f, const ptx_statement
     return finish(progress, ~(newest - 1));
 }
 
+static bool is_for_other_space(const ptxi_follower *f, uint32_t fence) {
+    ptx_modifier space =
+        ptx_instruction_modifier(ptxi_statement_at(f->flow, fence), PTX_CLASS_SPACE, 0);
+    return f->kind == PTX_EFFECT_PROXY_FENCE && space && f->space &&
+           ptxi_base_space(space) != f->space;
+}
+
 /* A guarded event is taken to happen. */
 static ptxi_progress pass(const ptxi_follower *f, uint32_t instruction, ptxi_progress progress) {
     uint32_t effects = f->flow->instructions[instruction].effects;
@@ -55,7 +64,7 @@ static ptxi_progress pass(const ptxi_follower *f, uint32_t instruction, ptxi_pro
         return effects & ending && (counts_copies || f->kind == PTX_EFFECT_MBARRIER)
                    ? finish(progress, PTXI_PENDING)
                    : progress;
-    if (!(effects & f->kind))
+    if (!(effects & f->kind) || is_for_other_space(f, instruction))
         return progress;
     if (!(f->kind & GROUPS))
         return finish(progress, PTXI_PENDING);

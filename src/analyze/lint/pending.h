@@ -23,6 +23,8 @@ typedef struct ptxi_follower {
     PTXI_ARRAY(uint32_t) changed;
     uint32_t instruction;
     uint32_t kind; /* The effect that says what the work is about. */
+    ptx_modifier
+        space;     /* Of an ordinary store, if the caller sets it: a fence may be for another. */
     bool is_write; /* It is its writes that matter, not only its reads. */
     bool has_mbarrier_commit;
     int64_t budget;

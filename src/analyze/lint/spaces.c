@@ -3,10 +3,17 @@
 
 #include "isa/isa.h"
 
+/* The window of a kernel's parameters lies inside that of global memory. */
+static bool is_within_global(const ptxi_number *address) {
+    return address->space == PTX_PARAM && address->flags & PTXI_NUMBER_GENERIC;
+}
+
 /* `expected` is a state space, or 0 for a generic address. A global address is its own generic
  * one on every GPU, and compilers rely on that. */
 static bool is_mismatch(const ptxi_number *address, ptx_modifier expected) {
     if (!address->space || (address->space == PTX_GLOBAL && (!expected || expected == PTX_GLOBAL)))
+        return false;
+    if (is_within_global(address) && expected == PTX_GLOBAL)
         return false;
     return address->flags & PTXI_NUMBER_GENERIC ? expected != 0 : expected != address->space;
 }
@@ -61,7 +68,8 @@ static void check_conversion(ptxi_linter *l, uint32_t instruction, bool to_gener
         ptxi_space_of(variable) == PTX_PARAM)
         source.address.space = PTX_LOCAL;
     if (!is_mismatch(&source.address, source.space)) {
-        if (!source.address.space || source.address.space == space)
+        if (!source.address.space || source.address.space == space ||
+            (space == PTX_GLOBAL && is_within_global(&source.address)))
             return;
         source.space = (uint16_t)space;
     }

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Iterable, Mapping
+from itertools import accumulate, chain
 
 from .description import Block, Clauses, Description, Form, Registers, Rule, Slot, version_text
 from .headers import NOTICE
@@ -84,6 +85,10 @@ def _form(form: Form) -> list[str]:
     return ["", syntax, *operands, *_clauses(form.own, 4), *_on_cpu(form)]
 
 
+def _summary(form: Form) -> str:
+    return " ".join(filter(None, [form.shared.about, form.own.about]))
+
+
 def _on_cpu(form: Form) -> list[str]:
     if not form.semantics:
         return ["    the CPU device does not run this form"]
@@ -134,14 +139,21 @@ def manual_source(description: Description, ids: Ids) -> str:
             pages.setdefault(opcode, []).append(_block(block))
     for registers in description.registers:
         pages |= {name: [_registers(registers)] for name in registers.names}
+    forms = description.forms_by_opcode()
+    summaries = [[_summary(form) for form in forms[name]] for name in ids.values["opcode"]]
+    in_order = list(chain.from_iterable(summaries))
     offsets, size = {}, 0
-    for text in dict.fromkeys("\n".join(parts) for parts in pages.values()):
+    for text in dict.fromkeys([*("\n".join(parts) for parts in pages.values()), *in_order]):
         offsets[text] = size
         size += len(text) + 1
     indices = [
         array(f"uint32_t ptxi_{kind}_pages", [0, *(offsets["\n".join(pages[n])] for n in names)])
         for kind, names in ids.values.items()
         if kind in ("opcode", "register")
+    ]
+    indices += [
+        array("uint32_t ptxi_summaries", [offsets[text] for text in in_order]),
+        array("uint16_t ptxi_first_summaries", [0, 0, *accumulate(map(len, summaries))]),
     ]
     texts = array("char ptxi_manual", map(characters, offsets))
     return "\n".join([f'{NOTICE}#include "isa/tables.h"\n', texts, *indices])

@@ -1,7 +1,7 @@
 /* Opening libcuda, and putting its failures into words. */
 #include "jit/gpu/gpu.h"
 
-#include <dlfcn.h>
+#include "support/platform.h"
 
 ptx_status ptxi_driver_status(const ptxi_driver *driver, ptxi_report *report, const char *call,
                               ptxi_cu_result result) {
@@ -30,7 +30,7 @@ ptx_status ptxi_driver_lacks(ptxi_report *report, const char *call) {
 
 /* Through memcpy, since ISO C has no conversion from void * to a function pointer. */
 static bool bind_function(void *library, const char *name, void *slot) {
-    void *address = dlsym(library, name);
+    void *address = ptxi_library_symbol(library, name);
     memcpy(slot, &address, sizeof address);
     return address != NULL;
 }
@@ -69,13 +69,14 @@ static ptx_status start(const ptxi_driver *driver, const char *path, ptxi_report
 }
 
 ptx_status ptxi_driver_open(ptxi_driver *driver, const char *path, ptxi_report *report) {
-    path = path ? path : "libcuda.so.1";
+    char why[512];
+    path = path ? path : PTXI_DRIVER_NAME;
     /* The driver starts threads of its own, so its code must never be unmapped. */
-    driver->library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    driver->library = ptxi_library_open(path, why, sizeof why);
     if (!driver->library) {
         ptxi_error(report, PTXI_NOWHERE, PTXI_CODE_NO_DRIVER, "cannot open the CUDA driver: %s",
-                   dlerror());
-        ptxi_help(report, "install the NVIDIA driver, or give the path of its libcuda.so.1");
+                   why);
+        ptxi_help(report, "install the NVIDIA driver, or give the path of its " PTXI_DRIVER_NAME);
         return PTX_ERROR_NO_DRIVER;
     }
     const char *missing = bind_all(driver);
@@ -86,11 +87,11 @@ ptx_status ptxi_driver_open(ptxi_driver *driver, const char *path, ptxi_report *
                    "%s lacks %s, so it is older than CUDA 11.0", path, missing);
     else
         ptxi_error(report, PTXI_NOWHERE, PTXI_CODE_NO_DRIVER, "%s is not a CUDA driver", path);
-    ptxi_help(report, "install a current NVIDIA driver, or give the path of its libcuda.so.1");
+    ptxi_help(report, "install a current NVIDIA driver, or give the path of its " PTXI_DRIVER_NAME);
     return PTX_ERROR_NO_DRIVER;
 }
 
 void ptxi_driver_close(ptxi_driver *driver) {
     if (driver->library)
-        dlclose(driver->library);
+        ptxi_library_close(driver->library);
 }

@@ -96,6 +96,35 @@ ptxi_match ptxi_closest_mismatch(const ptx_statement *instruction) {
     return best;
 }
 
+static bool looks_like(const ptxi_expectation *expected, const ptx_operand *operand) {
+    switch (expected->spec->shape) {
+    case PTXI_SHAPE_VECTOR:
+        return expected->length == (operand->kind == PTX_OPERAND_VECTOR ? operand->count : 1);
+    case PTXI_SHAPE_ADDRESS:
+    case PTXI_SHAPE_TUPLE:
+        return operand->kind == PTX_OPERAND_ADDRESS || operand->kind == PTX_OPERAND_TUPLE;
+    default:
+        return operand->kind != PTX_OPERAND_VECTOR && operand->kind != PTX_OPERAND_ADDRESS;
+    }
+}
+
+/* To forget an operand or two is likelier than to write one of another shape. */
+static size_t unlikeness(const ptx_statement *instruction, const ptxi_signature *signature) {
+    size_t given = instruction->operand_count;
+    size_t cost = given < signature->count ? signature->count - given : given - signature->count;
+    for (size_t i = 0; i < given && i < signature->count; i++)
+        cost += looks_like(&signature->operands[i], &ptxi_operands(instruction)[i]) ? 0 : 3;
+    return cost;
+}
+
+const ptxi_signature *ptxi_likeliest_signature(const ptx_statement *instruction) {
+    const ptxi_signature *best = instruction->mnemonic->signatures;
+    for (const ptxi_signature *s = best; s; s = s->next)
+        if (unlikeness(instruction, s) < unlikeness(instruction, best))
+            best = s;
+    return best;
+}
+
 const ptxi_signature *ptxi_form_of(const ptx_statement *instruction) {
     const ptxi_signature *first = instruction->mnemonic->signatures;
     /* A lone signature is the answer whether the operands fit it or only come closest to it. */

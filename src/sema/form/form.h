@@ -106,6 +106,10 @@ static inline const ptxi_signature *ptxi_match_form(const ptx_statement *instruc
  * `signature` is NULL if no form has that many operands. */
 ptxi_match ptxi_closest_mismatch(const ptx_statement *instruction);
 
+/* The signature that an instruction most looks like, by the number and the shapes of its operands,
+ * which need not be declared. NULL only if the mnemonic is illegal. */
+const ptxi_signature *ptxi_likeliest_signature(const ptx_statement *instruction);
+
 /* The instruction's form. For invalid code it is the one that the validator's message is about, so
  * the operands are as many as it expects, but may be of any kind. NULL if no form has that many. */
 const ptxi_signature *ptxi_form_of(const ptx_statement *instruction);

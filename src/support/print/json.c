@@ -75,6 +75,15 @@ static void put_notes(ptxi_output *out, const ptx_diagnostic *diagnostic) {
     ptxi_put_char(out, ']');
 }
 
+static void put_fix(ptxi_output *out, const ptx_diagnostic *diagnostic) {
+    for (size_t i = 0; i < diagnostic->fix_count; i++) {
+        ptxi_put(out, i ? ", {" : ", \"fix\": [{");
+        put_place(out, &diagnostic->fix[i].location);
+        ptxi_put_json(out, ", \"text\": ", diagnostic->fix[i].text);
+        ptxi_put(out, i + 1 < diagnostic->fix_count ? "}" : "}]");
+    }
+}
+
 static void put_diagnostic(ptxi_output *out, const ptx_diagnostic *diagnostic) {
     ptxi_put_json(out, "{\"severity\": ", ptxi_severity_name(diagnostic->severity));
     ptxi_put_json(out, ", \"code\": ", diagnostic->code);
@@ -84,6 +93,7 @@ static void put_diagnostic(ptxi_output *out, const ptx_diagnostic *diagnostic) {
     ptxi_put_json(out, ", \"message\": ", diagnostic->message);
     put_notes(out, diagnostic);
     ptxi_put_json(out, ", \"help\": ", diagnostic->help);
+    put_fix(out, diagnostic);
     put_source(out, diagnostic);
     ptxi_put_char(out, '}');
 }

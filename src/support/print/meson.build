@@ -1,1 +1,1 @@
-sources += files('json.c', 'print.c', 'sarif.c', 'text.c', 'unicode.c')
+sources += files('json.c', 'print.c', 'sarif.c', 'tally.c', 'text.c', 'unicode.c')

@@ -12,7 +12,6 @@ const char *ptxi_severity_name(ptx_severity severity);
 /* How many diagnostics the list counted and did not keep. */
 size_t ptxi_omitted_count(const ptx_diagnostics *list);
 
-void ptxi_print_text(ptxi_output *out, const ptx_diagnostics *list, bool colored);
 void ptxi_print_json(ptxi_output *out, const ptx_diagnostics *list);
 
 /* Text as it stands between the quotes of a JSON string. */

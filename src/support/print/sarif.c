@@ -1,7 +1,10 @@
 #include "support/codes.h"
 #include "support/print/print.h"
+#include "support/print/tally.h"
 
 #include <ptx/print.h>
+
+#include <inttypes.h>
 
 /* A path as a URI reference. */
 static void put_uri(ptxi_output *out, const char *path) {
@@ -26,14 +29,19 @@ static uint32_t character_column(const ptx_diagnostic *quoted, uint32_t byte_col
     return column;
 }
 
+/* A place that runs on to later lines is cut at the end of its first. */
 static void put_region(ptxi_output *out, const ptx_location *location,
                        const ptx_diagnostic *quoted) {
-    ptxi_put_format(out, ", \"region\": {\"startLine\": %u", location->line);
+    uint32_t start = character_column(quoted, location->column);
+    uint32_t end = location->column + location->length;
+    if (quoted && quoted->excerpt && end > quoted->excerpt_column + strlen(quoted->excerpt))
+        end = quoted->excerpt_column + (uint32_t)strlen(quoted->excerpt);
+    end = character_column(quoted, end);
+    ptxi_put_format(out, ", \"region\": {\"startLine\": %u, \"endLine\": %u", location->line,
+                    location->line);
     if (location->column)
-        ptxi_put_format(out, ", \"startColumn\": %u", character_column(quoted, location->column));
-    if (location->column && location->length)
-        ptxi_put_format(out, ", \"endColumn\": %u",
-                        character_column(quoted, location->column + location->length));
+        ptxi_put_format(out, ", \"startColumn\": %u, \"endColumn\": %u", start,
+                        end > start ? end : start + 1);
     ptxi_put_char(out, '}');
 }
 
@@ -73,7 +81,17 @@ static void put_related(ptxi_output *out, const ptx_diagnostic *diagnostic) {
     ptxi_put_char(out, ']');
 }
 
-static void put_result(ptxi_output *out, const ptx_diagnostic *diagnostic) {
+/* Lets GitHub know a result again after lines have moved. Those that are alike are numbered. */
+static void put_fingerprint(ptxi_output *out, const ptx_diagnostic *diagnostic, ptxi_tally *seen) {
+    uint64_t hash = ptxi_hash_gist(ptxi_hash_gist(1, diagnostic->code), diagnostic->function);
+    hash = ptxi_hash_gist(hash, diagnostic->excerpt ? diagnostic->excerpt : diagnostic->message);
+    size_t *count = ptxi_tally_of(seen, ptxi_hash_gist(hash, diagnostic->location.file));
+    ptxi_put_format(
+        out, ", \"partialFingerprints\": {\"primaryLocationLineHash\": \"%016" PRIx64 ":%zu\"}",
+        hash, count ? ++*count : 1);
+}
+
+static void put_result(ptxi_output *out, const ptx_diagnostic *diagnostic, ptxi_tally *seen) {
     ptxi_put_json(out, "{\"ruleId\": ", diagnostic->code);
     ptxi_put_json(out, ", \"level\": ", ptxi_severity_name(diagnostic->severity));
     ptxi_put(out, ", \"message\": {\"text\": \"");
@@ -90,7 +108,22 @@ static void put_result(ptxi_output *out, const ptx_diagnostic *diagnostic) {
     }
     ptxi_put(out, "}]");
     put_related(out, diagnostic);
+    put_fingerprint(out, diagnostic, seen);
     ptxi_put_char(out, '}');
+}
+
+/* Its short description is the first sentence of its explanation. */
+static void put_rule(ptxi_output *out, const char *code) {
+    const char *explanation = ptx_code_explanation(code);
+    const char *stop = strstr(explanation, ". ");
+    char sentence[1024];
+    (void)snprintf(sentence, sizeof sentence, "%.*s", stop ? (int)(stop + 1 - explanation) : -1,
+                   explanation);
+    ptxi_put_json(out, "{\"id\": ", code);
+    ptxi_put_json(out, ", \"shortDescription\": {\"text\": ", sentence);
+    ptxi_put_json(out, "}, \"fullDescription\": {\"text\": ", explanation);
+    ptxi_put_json(out, "}, \"help\": {\"text\": ", explanation);
+    ptxi_put(out, "}}");
 }
 
 static void put_tool(ptxi_output *out, const bool used[PTXI_CODE_COUNT]) {
@@ -98,15 +131,25 @@ static void put_tool(ptxi_output *out, const bool used[PTXI_CODE_COUNT]) {
         out, "\"tool\": {\"driver\": {\"name\": \"libptx\", \"version\": ", ptx_library_version());
     ptxi_put(out, ", \"rules\": [");
     size_t written = 0;
-    for (size_t code = 0; code < PTXI_CODE_COUNT; code++) {
-        if (!used[code])
-            continue;
-        ptxi_put_json(out, written++ ? ", {\"id\": " : "{\"id\": ", ptx_code_at(code));
+    for (size_t code = 0; code < PTXI_CODE_COUNT; code++)
+        if (used[code]) {
+            ptxi_put(out, written++ ? ", " : "");
+            put_rule(out, ptx_code_at(code));
+        }
+    ptxi_put(out, "]}}");
+}
+
+static void put_invocation(ptxi_output *out, const char *const *failures, size_t count) {
+    ptxi_put_format(out, "\"invocations\": [{\"executionSuccessful\": %s",
+                    count ? "false" : "true");
+    ptxi_put(out, ", \"toolExecutionNotifications\": [");
+    for (size_t i = 0; i < count; i++) {
+        ptxi_put(out, i ? ", " : "");
         ptxi_put_json(
-            out, ", \"fullDescription\": {\"text\": ", ptx_code_explanation(ptx_code_at(code)));
+            out, "{\"level\": \"error\", \"message\": {\"text\": ", failures[i] ? failures[i] : "");
         ptxi_put(out, "}}");
     }
-    ptxi_put(out, "]}}");
+    ptxi_put(out, "]}], ");
 }
 
 static void mark_used(bool used[PTXI_CODE_COUNT], const char *spelling) {
@@ -115,11 +158,20 @@ static void mark_used(bool used[PTXI_CODE_COUNT], const char *spelling) {
 }
 
 ptx_status ptx_print_sarif(const ptx_diagnostics *const *lists, size_t count, ptx_writer writer) {
-    if (!writer.write || (count && !lists))
+    return ptx_print_sarif_run(lists, count, NULL, 0, writer);
+}
+
+ptx_status ptx_print_sarif_run(const ptx_diagnostics *const *lists, size_t count,
+                               const char *const *failures, size_t failure_count,
+                               ptx_writer writer) {
+    if (!writer.write || (count && !lists) || (failure_count && !failures))
         return PTX_ERROR_ARGUMENT;
     ptxi_output out;
+    ptxi_tally seen;
     ptxi_output_init(&out, writer);
-    ptxi_put(&out, "{\"version\": \"2.1.0\", \"runs\": [{\"columnKind\": \"unicodeCodePoints\", "
+    ptxi_tally_init(&seen, count ? *lists : NULL);
+    ptxi_put(&out, "{\"$schema\": \"https://json.schemastore.org/sarif-2.1.0.json\", "
+                   "\"version\": \"2.1.0\", \"runs\": [{\"columnKind\": \"unicodeCodePoints\", "
                    "\"results\": [");
     bool used[PTXI_CODE_COUNT] = {false};
     size_t written = 0;
@@ -129,11 +181,13 @@ ptx_status ptx_print_sarif(const ptx_diagnostics *const *lists, size_t count, pt
         for (size_t i = 0; i < ptx_diagnostics_count(lists[list]); i++) {
             const ptx_diagnostic *diagnostic = ptx_diagnostics_at(lists[list], i);
             ptxi_put(&out, written++ ? ", " : "");
-            put_result(&out, diagnostic);
+            put_result(&out, diagnostic, &seen);
             mark_used(used, diagnostic->code);
         }
     }
     ptxi_put_format(&out, "], \"properties\": {\"omitted\": %zu}, ", omitted);
+    ptxi_arena_free(&seen.arena);
+    put_invocation(&out, failures, failure_count);
     put_tool(&out, used);
     ptxi_put(&out, "}]}");
     return ptxi_output_finish(&out);

@@ -1,4 +1,5 @@
 #include "support/print/print.h"
+#include "support/print/tally.h"
 #include "support/print/unicode.h"
 
 #include <ptx/print.h>
@@ -17,11 +18,12 @@ enum {
 
 typedef struct printer {
     ptxi_output *out;
-    bool colored;
+    ptx_print_options options;
+    const char *function; /* The latest whose source name was given. */
 } printer;
 
 static void paint(const printer *to, const char *color) {
-    if (to->colored)
+    if (to->options.colored)
         ptxi_put(to->out, color);
 }
 
@@ -49,6 +51,29 @@ static void put_harmless(const printer *to, const char *text) {
         ptxi_character character = ptxi_decode(text);
         put_character(to, text, character);
         text += character.bytes;
+    }
+}
+
+static const char *source_name(const printer *to, const char *name) {
+    return to->options.source_name ? to->options.source_name(to->options.context, name) : NULL;
+}
+
+/* A message, with each mangled name in it as its author wrote it. */
+static void put_message(const printer *to, const char *text) {
+    static const char name_bytes[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$";
+    while (*text) {
+        char word[256];
+        size_t length = strspn(text, name_bytes);
+        (void)snprintf(word, sizeof word, "%.*s", (int)length, text);
+        const char *name = length && length < sizeof word ? source_name(to, word) : NULL;
+        if (name)
+            put_harmless(to, name);
+        else if (length)
+            ptxi_put_bytes(to->out, text, length);
+        else
+            put_character(to, text, ptxi_decode(text));
+        text += length ? length : ptxi_decode(text).bytes;
     }
 }
 
@@ -126,7 +151,7 @@ static void put_label(const printer *to, const char *color, const char *label) {
 static void put_note(const printer *to, const ptx_location *location, const char *message) {
     put_place(to, location);
     put_label(to, CYAN, "note");
-    put_harmless(to, message);
+    put_message(to, message);
     ptxi_put_char(to->out, '\n');
 }
 
@@ -135,28 +160,58 @@ static void put_heading(const printer *to, const ptx_diagnostic *diagnostic) {
     put_place(to, &diagnostic->location);
     put_label(to, colors[diagnostic->severity], ptxi_severity_name(diagnostic->severity));
     paint(to, BOLD);
-    put_harmless(to, diagnostic->message);
+    put_message(to, diagnostic->message);
     paint(to, PLAIN);
     ptxi_put_format(to->out, " [%s]\n", diagnostic->code);
 }
 
-static void put_source(const printer *to, const ptx_diagnostic *diagnostic) {
-    if (diagnostic->source.file && !diagnostic->inlining_count)
-        put_note(to, &diagnostic->source, "compiled from this line");
-    for (size_t i = 0; i < diagnostic->inlining_count; i++)
-        put_note(to, &diagnostic->inlining[i], i ? "inlined here" : "compiled from this line");
+static void quote_source(const printer *to, ptx_location place) {
+    const char *line =
+        to->options.source_line ? to->options.source_line(to->options.context, &place) : NULL;
+    if (!line)
+        return;
+    if (!place.column || place.column > strlen(line))
+        place.column = 1 + (uint32_t)strspn(line, " \t");
+    put_excerpt(to, &(ptx_diagnostic){.location = place, .excerpt = line, .excerpt_column = 1});
 }
 
-static void put_diagnostic(const printer *to, const ptx_diagnostic *diagnostic) {
+/* Of a chain of inlined calls, only the user's own line is quoted. */
+static void put_source(const printer *to, const ptx_diagnostic *diagnostic) {
+    const ptx_location *own = &diagnostic->source;
+    const ptx_location *chain = diagnostic->inlining_count ? diagnostic->inlining : own;
+    size_t count = diagnostic->inlining_count ? diagnostic->inlining_count : own->file != NULL;
+    for (size_t i = 0; i < count; i++) {
+        put_note(to, &chain[i], i ? "inlined here" : "compiled from this line");
+        if (chain[i].file == own->file && chain[i].line == own->line)
+            quote_source(to, chain[i]);
+    }
+}
+
+/* Where no line leads to the function, or where its name in the PTX would not be recognized. */
+static void put_function(printer *to, const ptx_diagnostic *diagnostic) {
+    const char *function = diagnostic->function;
+    bool is_new = function && !(to->function && strcmp(to->function, function) == 0);
+    const char *name =
+        function && (is_new || !diagnostic->location.line) ? source_name(to, function) : NULL;
+    to->function = function;
+    if (!name && (!function || diagnostic->location.line))
+        return;
+    put_label(to, CYAN, "note");
+    ptxi_put(to->out, "in function ");
+    put_harmless(to, name ? name : function);
+    ptxi_put_char(to->out, '\n');
+}
+
+static void put_diagnostic(printer *to, const ptx_diagnostic *diagnostic, size_t times) {
     put_heading(to, diagnostic);
     put_excerpt(to, diagnostic);
-    if (diagnostic->function && !diagnostic->location.line) {
-        put_label(to, CYAN, "note");
-        ptxi_put(to->out, "in function ");
-        put_harmless(to, diagnostic->function);
-        ptxi_put_char(to->out, '\n');
-    }
+    put_function(to, diagnostic);
     put_source(to, diagnostic);
+    if (times > 1) {
+        put_label(to, CYAN, "note");
+        ptxi_put_format(to->out, "the PTX has this %zu times, and only the first is shown\n",
+                        times);
+    }
     for (size_t i = 0; i < diagnostic->note_count; i++) {
         put_note(to, &diagnostic->notes[i]->location, diagnostic->notes[i]->message);
         put_excerpt(to, diagnostic->notes[i]);
@@ -164,21 +219,69 @@ static void put_diagnostic(const printer *to, const ptx_diagnostic *diagnostic) 
     }
     if (diagnostic->help) {
         put_label(to, GREEN, "help");
-        put_harmless(to, diagnostic->help);
+        put_message(to, diagnostic->help);
         ptxi_put_char(to->out, '\n');
     }
 }
 
-void ptxi_print_text(ptxi_output *out, const ptx_diagnostics *list, bool colored) {
-    printer to = {out, colored};
-    for (size_t i = 0; i < ptx_diagnostics_count(list) && !out->failed; i++)
-        put_diagnostic(&to, ptx_diagnostics_at(list, i));
+/* The count of the diagnostics that say the same of the same source, or NULL if that is unknown.
+ * With no line to go by, it is the same text in an asm. */
+static size_t *repeats_of(ptxi_tally *tally, const ptx_diagnostic *diagnostic) {
+    const ptx_location *source = &diagnostic->source;
+    if (!source->file && !diagnostic->is_in_inline_asm)
+        return NULL;
+    uint64_t key = ptxi_hash_gist((uint64_t)source->line << 32 | source->column, diagnostic->code);
+    key = ptxi_hash_gist(key, diagnostic->message);
+    return ptxi_tally_of(tally,
+                         ptxi_hash_gist(key, source->file ? source->file : diagnostic->excerpt));
+}
+
+static void put_list(printer *to, const ptx_diagnostics *list) {
+    size_t count = ptx_diagnostics_count(list);
+    ptxi_tally tally;
+    ptxi_tally_init(&tally, list);
+    bool merges = to->options.merges_repeats;
+    for (size_t i = 0; merges && i < count; i++) {
+        size_t *repeats = repeats_of(&tally, ptx_diagnostics_at(list, i));
+        if (repeats)
+            ++*repeats;
+    }
+    for (size_t i = 0; i < count && !to->out->failed; i++) {
+        size_t *repeats = merges ? repeats_of(&tally, ptx_diagnostics_at(list, i)) : NULL;
+        if (!repeats || *repeats != SIZE_MAX)
+            put_diagnostic(to, ptx_diagnostics_at(list, i), repeats ? *repeats : 1);
+        if (repeats)
+            *repeats = SIZE_MAX;
+    }
+    ptxi_arena_free(&tally.arena);
+}
+
+ptx_status ptx_print_list(const ptx_diagnostics *list, const ptx_print_options *options,
+                          ptx_writer writer) {
+    ptxi_output out;
+    printer to = {.out = &out};
+    if (!writer.write || !ptxi_copy_sized(&to.options, sizeof to.options, options))
+        return PTX_ERROR_ARGUMENT;
+    ptxi_output_init(&out, writer);
+    put_list(&to, list);
     size_t omitted = ptxi_omitted_count(list);
     if (omitted) {
         put_label(&to, CYAN, "note");
-        ptxi_put_format(out, "%zu more %s over the limit\n", omitted,
+        ptxi_put_format(&out, "%zu more %s over the limit\n", omitted,
                         omitted == 1 ? "diagnostic is" : "diagnostics are");
     }
+    return ptxi_output_finish(&out);
+}
+
+ptx_status ptx_print_diagnostic(const ptx_diagnostic *diagnostic, const ptx_print_options *options,
+                                ptx_writer writer) {
+    ptxi_output out;
+    printer to = {.out = &out};
+    if (!diagnostic || !writer.write || !ptxi_copy_sized(&to.options, sizeof to.options, options))
+        return PTX_ERROR_ARGUMENT;
+    ptxi_output_init(&out, writer);
+    put_diagnostic(&to, diagnostic, 1);
+    return ptxi_output_finish(&out);
 }
 
 ptx_status ptx_print_escaped(const char *text, ptx_writer writer) {
@@ -186,6 +289,6 @@ ptx_status ptx_print_escaped(const char *text, ptx_writer writer) {
         return PTX_ERROR_ARGUMENT;
     ptxi_output out;
     ptxi_output_init(&out, writer);
-    put_harmless(&(printer){&out, false}, text);
+    put_harmless(&(printer){.out = &out}, text);
     return ptxi_output_finish(&out);
 }

@@ -1,4 +1,5 @@
 /* Explaining why an operand does not fit. */
+#include "isa/wording.h"
 #include "validate/instruction/instruction.h"
 #include "validate/rules.h"
 
@@ -16,42 +17,6 @@ static const char *type_name(unsigned type) {
     return ptx_modifier_name((ptx_modifier)type);
 }
 
-static ptxi_phrase list_types(uint32_t holders) {
-    ptxi_phrase list = {0};
-    holders &= ~PTXI_HOLDS_LITERAL;
-    size_t count = (size_t)__builtin_popcount(holders);
-    for (size_t i = 0; holders; holders &= holders - 1)
-        ptxi_say(&list, "%s.%s", ptxi_separator(i++, count),
-                 type_name((unsigned)__builtin_ctz(holders)));
-    return list;
-}
-
-static ptxi_phrase describe(const ptxi_expectation *expected) {
-    ptxi_phrase text = {0};
-    ptxi_shape shape = (ptxi_shape)expected->spec->shape;
-    if (shape == PTXI_SHAPE_ADDRESS) {
-        ptxi_say(&text, "an address in brackets");
-    } else if (shape == PTXI_SHAPE_TUPLE) {
-        for (size_t i = 0; i < expected->length; i++)
-            ptxi_say(&text, "%s%s", i ? ", " : "[", ptxi_text(expected->items[i].spec->name));
-        ptxi_say(&text, "]");
-    } else if (shape == PTXI_SHAPE_LABEL || shape == PTXI_SHAPE_LIST || shape == PTXI_SHAPE_ANY) {
-        ptxi_say(&text, shape == PTXI_SHAPE_LIST ? "a list in parentheses" : "a label or a name");
-    } else if (shape == PTXI_SHAPE_VECTOR &&
-               (expected->length > 1 || !(expected->spec->attributes & PTXI_BARE))) {
-        ptxi_say(&text, "%u .%s value%s in braces", expected->length, type_name(expected->type),
-                 expected->length == 1 ? "" : "s");
-    } else if (!(expected->holders & ~PTXI_HOLDS_LITERAL)) {
-        ptxi_say(&text, "a constant");
-    } else if (expected->holders & PTXI_HOLDS_OPAQUE) {
-        ptxi_say(&text, "of type %s", list_types(expected->holders).text);
-    } else {
-        ptxi_say(&text, "a .%s register%s", type_name(expected->type),
-                 expected->holders & PTXI_HOLDS_LITERAL ? " or constant" : "");
-    }
-    return text;
-}
-
 #define COMPLAIN(c, code, format, ...)                                                             \
     ptxi_error((c)->report, (c)->span, PTXI_CODE_##code, "%s " format, (c)->subject.text,          \
                __VA_ARGS__)
@@ -62,7 +27,7 @@ static void note_declaration(const complaint *c) {
 }
 
 static void wrong_shape(const complaint *c) {
-    COMPLAIN(c, OPERAND_KIND, "must be %s", describe(c->expected).text);
+    COMPLAIN(c, OPERAND_KIND, "must be %s", ptxi_describe_operand(c->expected).text);
     if (c->expected->spec->shape == PTXI_SHAPE_ADDRESS &&
         c->match->operand->kind == PTX_OPERAND_NAME)
         ptxi_help(c->report, "write [%s]", c->name.text);
@@ -82,11 +47,32 @@ static bool is_number_type(ptx_modifier type) {
     return ptxi_is_register_type(type) && type != PTX_PRED;
 }
 
+/* A compiler declares its registers as ranges, and the author of an asm cannot change them. */
+static bool is_asm_operand(const complaint *c) {
+    return c->report->latest && c->report->latest->is_in_inline_asm && c->symbol &&
+           ptxi_is_range(c->symbol) && *ptxi_name_of(c->symbol) == '%';
+}
+
+static void help_with_constraint(const complaint *c, ptx_modifier wanted, ptx_modifier found) {
+    char constraint = ptxi_constraint_for(wanted);
+    if (!constraint)
+        ptxi_help(c->report,
+                  "no constraint gives a .%s register: declare one inside the asm, in braces, "
+                  "and convert with %s",
+                  type_name(wanted), wanted == PTX_PRED ? "setp and selp" : "cvt");
+    else if (ptxi_constraint_for(found))
+        ptxi_help(c->report,
+                  "in the asm statement, use the constraint \"%c\" for \"%c\", with a %u-bit value",
+                  constraint, ptxi_constraint_for(found), ptx_type_bits(wanted));
+}
+
 static void wrong_type(const complaint *c) {
     uint32_t holders = c->expected->holders & ~PTXI_HOLDS_LITERAL;
     ptx_modifier found = (ptx_modifier)c->match->found;
     if (!holders) {
         COMPLAIN(c, OPERAND_KIND, "must be a constant, not %s", c->name.text);
+        if (is_asm_operand(c))
+            ptxi_help(c->report, "in the asm statement, use the constraint \"n\", with a constant");
         return;
     }
     ptx_modifier narrowest = (ptx_modifier)__builtin_ctz(holders);
@@ -101,6 +87,11 @@ static void wrong_type(const complaint *c) {
     else
         COMPLAIN(c, OPERAND_TYPE, "must be .%s, but %s is %s.%s", type_name(c->expected->type),
                  c->name.text, what, type_name(found));
+    if (is_asm_operand(c)) {
+        bool is_held = holders & ptxi_type_bit(c->expected->type);
+        help_with_constraint(c, is_held ? c->expected->type : narrowest, found);
+        return;
+    }
     note_declaration(c);
     if (ptxi_space_of(c->symbol) != PTX_REG)
         ptxi_help(c->report, "move it to a .%s register first, and convert that", type_name(found));
@@ -114,7 +105,7 @@ static void wrong_type(const complaint *c) {
         ptxi_help(c->report, "declare it .%s, or convert it with cvt", type_name(narrowest));
     else
         ptxi_help(c->report, "it may be %s; cvt converts a value, and mov.b%u copies its bits",
-                  list_types(holders).text, ptx_type_bits(found));
+                  ptxi_list_types(holders).text, ptx_type_bits(found));
 }
 
 /* A float holds each integer up to 2^24, so a larger one is more likely meant as its bits. */
@@ -131,7 +122,8 @@ static void help_with_integer_for_float(const complaint *c) {
 static void wrong_literal(const complaint *c) {
     uint32_t literals = c->expected->holders & PTXI_HOLDS_LITERAL;
     if (!literals) {
-        COMPLAIN(c, OPERAND_KIND, "must be %s, not a constant", describe(c->expected).text);
+        COMPLAIN(c, OPERAND_KIND, "must be %s, not a constant",
+                 ptxi_describe_operand(c->expected).text);
         ptxi_help(c->report, "put the constant in a register with mov first");
     } else if (c->match->operand->kind == PTX_OPERAND_INTEGER) {
         COMPLAIN(c, OPERAND_TYPE, "must be .%s, but this constant is an integer",
@@ -149,17 +141,7 @@ static void wrong_literal(const complaint *c) {
 }
 
 static void wrong_value(const complaint *c) {
-    ptxi_phrase allowed = {0};
-    size_t listed = 0;
-    PTXI_EACH_ROW (ptxi_value_span, span, ptxi_value_spans, c->expected->spec->values) {
-        ptxi_say(&allowed, "%s", ptxi_separator(listed++, c->expected->spec->values.count));
-        if (span->step > 1)
-            ptxi_say(&allowed, "a multiple of %lld ", (long long)span->step);
-        ptxi_say(&allowed, "%s%lld", span->low < span->high ? "from " : "", (long long)span->low);
-        if (span->low < span->high)
-            ptxi_say(&allowed, " to %lld", (long long)span->high);
-    }
-    COMPLAIN(c, OPERAND_VALUE, "must be %s, not %lld", allowed.text,
+    COMPLAIN(c, OPERAND_VALUE, "must be %s, not %lld", ptxi_list_values(c->expected->spec).text,
              (long long)ptxi_bits_of(c->match->operand));
 }
 
@@ -194,10 +176,11 @@ static void wrong_symbol(const complaint *c) {
     ptx_modifier space = ptxi_space_of(c->symbol);
     if (space)
         COMPLAIN(c, OPERAND_KIND, "must be %s, but %s is a .%s variable",
-                 describe(c->expected).text, c->name.text, ptx_modifier_name(space));
+                 ptxi_describe_operand(c->expected).text, c->name.text, ptx_modifier_name(space));
     else
-        COMPLAIN(c, OPERAND_KIND, "must be %s, but %s is a %s", describe(c->expected).text,
-                 c->name.text, c->symbol->kind == PTX_SYMBOL_FUNCTION ? "function" : "label");
+        COMPLAIN(c, OPERAND_KIND, "must be %s, but %s is a %s",
+                 ptxi_describe_operand(c->expected).text, c->name.text,
+                 c->symbol->kind == PTX_SYMBOL_FUNCTION ? "function" : "label");
     note_declaration(c);
     if (space && space != PTX_REG && !(c->expected->holders & PTXI_HOLDS_OPAQUE))
         ptxi_help(c->report, "load its value with ld.%s, or take its address with mov",
@@ -227,16 +210,17 @@ static void wrong_base(const complaint *c) {
                  c->name.text);
     note_declaration(c);
     ptxi_help(c->report, "a base register may be %s",
-              c->expected->holders == PTXI_HOLDS_ADDRESS ? "of any integer or untyped type"
-                                                         : list_types(c->expected->holders).text);
+              c->expected->holders == PTXI_HOLDS_ADDRESS
+                  ? "of any integer or untyped type"
+                  : ptxi_list_types(c->expected->holders).text);
 }
 
 static void wrong_length(const complaint *c) {
     if (c->match->found)
         COMPLAIN(c, OPERAND_LENGTH, "must be %s, but this is a vector of %u",
-                 describe(c->expected).text, c->match->found);
+                 ptxi_describe_operand(c->expected).text, c->match->found);
     else
-        COMPLAIN(c, OPERAND_LENGTH, "must be %s", describe(c->expected).text);
+        COMPLAIN(c, OPERAND_LENGTH, "must be %s", ptxi_describe_operand(c->expected).text);
     note_declaration(c);
     if (c->symbol && c->match->found && c->expected->length <= 1)
         ptxi_help(c->report, "pick one element, as in %s.x", c->name.text);
@@ -346,19 +330,13 @@ void ptxi_warn_of_undocumented_operand(ptxi_validator *v, const ptx_operand *ope
                               : "use an untyped register that is exactly as wide as the operand");
 }
 
-static size_t distance(size_t a, size_t b) {
-    return a < b ? b - a : a - b;
-}
-
 void ptxi_report_operand_count(ptxi_validator *v) {
     const ptx_statement *instruction = v->report.statement;
     size_t given = instruction->operand_count;
-    const ptxi_signature *nearest = instruction->mnemonic->signatures;
-    uint32_t counts = 1U << nearest->count;
-    for (const ptxi_signature *s = nearest->next; s; s = s->next) {
+    const ptxi_signature *nearest = ptxi_likeliest_signature(instruction);
+    uint32_t counts = 0;
+    for (const ptxi_signature *s = instruction->mnemonic->signatures; s; s = s->next)
         counts |= 1U << s->count;
-        nearest = distance(s->count, given) < distance(nearest->count, given) ? s : nearest;
-    }
     ptxi_phrase allowed = {0};
     size_t listed = 0;
     for (uint32_t rest = counts; rest; rest &= rest - 1)
@@ -375,7 +353,7 @@ void ptxi_report_operand_count(ptxi_validator *v) {
     ptxi_phrase operands = {0};
     for (size_t i = 0; i < nearest->count; i++)
         ptxi_say(&operands, "%s%s (%s)", i ? ", " : "", ptxi_text(nearest->operands[i].spec->name),
-                 describe(&nearest->operands[i]).text);
+                 ptxi_describe_operand(&nearest->operands[i]).text);
     if (nearest->count)
         ptxi_help(&v->report, "it takes %s", operands.text);
 }

@@ -233,9 +233,57 @@ void ptxi_warn_of_ignored_modifier(ptxi_validator *v) {
     ptxi_help(&v->report, "remove it");
 }
 
+static bool has_the_operands(const ptxi_candidate *candidate, void *statement) {
+    const ptx_statement *instruction = statement;
+    size_t count = 0;
+    PTXI_EACH_ROW (ptxi_operand_spec, spec, ptxi_operand_specs, candidate->form->operands) {
+        if (!ptxi_is_present(spec, candidate->binding.present))
+            continue;
+        const ptx_operand *operand = ptx_statement_operand(instruction, count++);
+        if (spec->shape == PTXI_SHAPE_VECTOR &&
+            ptx_operand_kind_of(operand) == PTX_OPERAND_VECTOR &&
+            operand->count != ptxi_evaluate(spec->argument, &candidate->binding))
+            return false;
+    }
+    return count == instruction->operand_count;
+}
+
+/* mma.m16n8k32 of .bf16 lacks only .sp, but its operands may show that the shape is what is wrong.
+ */
+static bool report_wrong_shape(ptxi_validator *v) {
+    const ptx_statement *instruction = v->report.statement;
+    ptx_mnemonic words = instruction->mnemonic->words;
+    ptx_modifier changed[PTXI_MAX_MODIFIERS];
+    size_t index = 0;
+    while (index < words.modifier_count &&
+           ptx_modifier_class_of(words.modifiers[index]) != PTX_CLASS_SHAPE)
+        index++;
+    if (index == words.modifier_count || additions(words, instruction->operand_count).count)
+        return false;
+    memcpy(changed, words.modifiers, words.modifier_count * sizeof changed[0]);
+    for (ptx_modifier shape = 1; shape < PTXI_MODIFIER_LIMIT; shape++) {
+        changed[index] = shape;
+        if (ptx_modifier_class_of(shape) != PTX_CLASS_SHAPE ||
+            !ptxi_find_candidate((ptx_mnemonic){words.opcode, changed, words.modifier_count},
+                                 has_the_operands, (void *)instruction))
+            continue;
+        ptxi_error(&v->report, modifier_span(v, index), PTXI_CODE_MODIFIER,
+                   ".%s does not go with the other modifiers of %s",
+                   ptx_modifier_name(words.modifiers[index]), instruction->mnemonic->text);
+        ptxi_help(&v->report, "these types and operands are those of .%s",
+                  ptx_modifier_name(shape));
+        if (ptxi_mnemonic_span(v).length == instruction->mnemonic->length)
+            ptxi_fix(&v->report, modifier_span(v, index), ".%s", ptx_modifier_name(shape));
+        return true;
+    }
+    return false;
+}
+
 void ptxi_report_modifiers(ptxi_validator *v) {
     ptx_mnemonic words = v->report.statement->mnemonic->words;
     attempt closest = closest_form(words);
+    if ((closest.fit.strays || closest.fit.missing) && v->report.list && report_wrong_shape(v))
+        return;
     if (closest.fit.strays) {
         report_stray(v, &closest, (size_t)__builtin_ctz(closest.fit.strays));
     } else if (closest.fit.missing) {

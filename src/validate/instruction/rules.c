@@ -1,23 +1,7 @@
 /* The description's `require`, `needs`, `removed` and `undocumented`, applied to one instruction.
  */
-#include "support/phrase.h"
+#include "isa/wording.h"
 #include "validate/instruction/instruction.h"
-
-/* In a message, byte 1 and a letter stand for the modifier in a slot. */
-static ptxi_phrase message_of(const ptxi_rule *rule, const uint16_t *slots) {
-    ptxi_phrase message = {0};
-    for (const char *at = ptxi_text(rule->message); *at;) {
-        int length = (int)strcspn(at, "\1");
-        ptxi_say(&message, "%.*s", length, at);
-        at += length;
-        if (*at) {
-            const char *name = ptx_modifier_name((ptx_modifier)slots[at[1] - 'A']);
-            ptxi_say(&message, "%s", name ? name : "");
-            at += 2;
-        }
-    }
-    return message;
-}
 
 /* Cuts a message at its semicolon, and returns the advice after that, or NULL. */
 static const char *split_advice(ptxi_phrase *message) {
@@ -28,7 +12,7 @@ static const char *split_advice(ptxi_phrase *message) {
 }
 
 void ptxi_report_rule(ptxi_validator *v, const ptxi_rule *rule, const uint16_t *slots) {
-    ptxi_phrase message = message_of(rule, slots);
+    ptxi_phrase message = ptxi_rule_message(rule, slots);
     const char *advice = split_advice(&message);
     ptxi_error(&v->report, ptxi_mnemonic_span(v), PTXI_CODE_INSTRUCTION_RULE, "%s: %s",
                v->report.statement->mnemonic->text, message.text);
@@ -72,7 +56,7 @@ static void warn_if_undocumented(ptxi_validator *v, ptxi_rows rules, const ptxi_
     PTXI_EACH_ROW (ptxi_rule, rule, ptxi_rules, rules) {
         if (rule->kind != PTXI_RULE_UNDOCUMENTED || !ptxi_holds(rule->condition, binding))
             continue;
-        ptxi_phrase message = message_of(rule, binding->slots);
+        ptxi_phrase message = ptxi_rule_message(rule, binding->slots);
         const char *advice = split_advice(&message);
         ptxi_warning(&v->report, ptxi_mnemonic_span(v), PTXI_CODE_UNDOCUMENTED_FORM,
                      "%s is not in the PTX reference, and %s", subject_of(v, rule, binding).text,
@@ -88,7 +72,7 @@ static bool check_gate_rule(ptxi_validator *v, const ptxi_rule *rule, const ptxi
     if (rule->kind == PTXI_RULE_NEEDS)
         return ptxi_check_needs(v, ptxi_mnemonic_span(v), needs, "%s", subject.text);
     return ptxi_check_removed(v, ptxi_mnemonic_span(v), needs.gates[0],
-                              message_of(rule, binding->slots).text, "%s", subject.text);
+                              ptxi_rule_message(rule, binding->slots).text, "%s", subject.text);
 }
 
 /* How far the header is from meeting a rule: 0 if it does, and the most for a wrong target. */

@@ -2,6 +2,8 @@
 #include "support/diagnostics.h"
 #include "support/output.h"
 
+#include <stdlib.h>
+
 static ptx_diagnostics *list;
 static ptx_diagnostic *first;
 
@@ -23,11 +25,11 @@ static void tear_down(void) {
 }
 
 static const char *printed(ptx_print_format format) {
-    static char text[2048];
-    FILE *stream = fmemopen(text, sizeof text, "w");
+    static char *text;
+    FILE *stream = open_text();
     ck_assert_int_eq(ptx_diagnostics_print(list, format, ptx_file_writer(stream)), PTX_OK);
-    ck_assert_int_eq(fclose(stream), 0);
-    return text;
+    free(text);
+    return text = close_text(stream);
 }
 
 static void add_everything(void) {
@@ -44,8 +46,8 @@ START_TEST(text_has_the_caret_the_notes_the_source_and_the_help) {
     ck_assert_str_eq(printed(PTX_PRINT_TEXT), "k.ptx:15:5: error: wrong [syntax]\n"
                                               "   15 | mov bad;\n"
                                               "      |     ^~~\n"
-                                              "k.ptx:10:2: note: declared here\n"
                                               "k.cu:7: note: compiled from this line\n"
+                                              "k.ptx:10:2: note: declared here\n"
                                               "help: mend it\n");
 }
 END_TEST

@@ -1,6 +1,8 @@
 #include "run.h"
 
+#include "../../common/names.h"
 #include "../cpu_options.h"
+#include "../functions.h"
 #include "../output.h"
 #include "../report.h"
 
@@ -40,7 +42,7 @@ static bool show_progress(void *context, const ptx_progress *progress) {
     session *s = context;
     time_t now = time(NULL);
     if (now > s->shown + !s->shows_progress && isatty(STDERR_FILENO)) {
-        fprintf(stderr, "\r%.40s: %" PRIu64 " of %" PRIu64 " blocks", progress->kernel,
+        fprintf(stderr, "\r%.40s: %" PRIu64 " of %" PRIu64 " blocks", source_name(progress->kernel),
                 progress->finished_blocks, progress->blocks);
         s->shown = now;
         s->shows_progress = true;
@@ -66,25 +68,37 @@ static ptx_status open_device(session *s, input *file, const request *asked) {
     return ptx_device_open_cpu(&cpu_options, file->diagnostics, &s->device);
 }
 
-static const ptx_signature *choose_kernel(const ptx_program *program, const char *file) {
+static const ptx_signature *find_named_kernel(const ptx_program *program, const input *file) {
+    name_list list = {0};
+    const ptx_kernel *kernel = NULL;
+    if (!add_functions_named(&list, file->module, PTX_FUNCTION_ENTRY, kernel_name))
+        exit_status_of(PTX_ERROR_MEMORY, file->name);
+    else if (list.count > 1)
+        complain("%s has %zu kernels named %s:", file->name, list.count, kernel_name);
+    else if (!list.count || !(kernel = ptx_program_find_kernel(program, *list.names)))
+        complain("%s has no kernel named %s: 'ptxtool ls' lists them", file->name, kernel_name);
+    for (size_t i = 0; list.count > 1 && i < list.count; i++)
+        fprintf(stderr, "  %s\n", source_name(list.names[i]));
+    free((void *)list.names);
+    return kernel ? kernel->signature : NULL;
+}
+
+static const ptx_signature *choose_kernel(const ptx_program *program, const input *file) {
     size_t count = ptx_program_kernel_count(program);
-    const ptx_kernel *kernel = kernel_name  ? ptx_program_find_kernel(program, kernel_name)
-                               : count == 1 ? ptx_program_kernel_at(program, 0)
-                                            : NULL;
-    if (kernel)
-        return kernel->signature;
     if (kernel_name)
-        complain("%s has no kernel named %s: 'ptxtool ls' lists them", file, kernel_name);
-    else
-        complain("%s has %zu kernels%s", file, count, count ? ": choose one with --kernel" : "");
+        return find_named_kernel(program, file);
+    if (count == 1)
+        return ptx_program_kernel_at(program, 0)->signature;
+    complain("%s has %zu kernels%s", file->name, count, count ? ": choose one with --kernel" : "");
     return NULL;
 }
 
 static bool has_every_argument(const session *s, const ptx_signature *kernel) {
     if (s->count == kernel->parameter_count)
         return true;
-    complain("%s takes %zu argument%s, but %zu %s given", kernel->name, kernel->parameter_count,
-             kernel->parameter_count == 1 ? "" : "s", s->count, s->count == 1 ? "is" : "are");
+    complain("%s takes %zu argument%s, but %zu %s given", source_name(kernel->name),
+             kernel->parameter_count, kernel->parameter_count == 1 ? "" : "s", s->count,
+             s->count == 1 ? "is" : "are");
     for (size_t i = 0; i < kernel->parameter_count; i++)
         fprintf(stderr, "  .%s%s %s\n", ptx_modifier_name(kernel->parameters[i]->type),
                 kernel->parameters[i]->is_array ? "[]" : "", kernel->parameters[i]->name);
@@ -101,7 +115,7 @@ static bool prepare_launch(session *s, const ptx_signature *kernel) {
     if (!has_every_argument(s, kernel))
         return false;
     if (!config.block.x)
-        return !complain("%s has no .reqntid, so --block is needed", kernel->name);
+        return !complain("%s has no .reqntid, so --block is needed", source_name(kernel->name));
     if (traces &&
         !(is_within(cpu_options.traced_thread, config.block) &&
           (kernel->blocks_are_clusters || is_within(cpu_options.traced_block, config.grid))))
@@ -149,7 +163,7 @@ static int examine(input *file, const request *asked, void *context) {
         status = ptx_load(s->device, file->module, file->diagnostics, &s->program);
     if (status != PTX_OK)
         return exit_status_of(status, file->name);
-    const ptx_signature *kernel = choose_kernel(s->program, file->name);
+    const ptx_signature *kernel = choose_kernel(s->program, file);
     return kernel && prepare_launch(s, kernel) ? launch_and_judge(s, kernel, file) : EXIT_TROUBLE;
 }
 

@@ -1,8 +1,7 @@
 /* ptx_explain: the pages generated from the description, and the diagnostic codes. */
-#include "isa/tables.h"
-#include "support/output.h"
+#include "inspect/explain/explain.h"
 
-#include <ptx/diagnostic.h>
+#include <ptx/read.h>
 
 enum {
     LINE_WIDTH = 100
@@ -25,7 +24,7 @@ static void put_page(ptxi_output *out, const char *name, uint32_t page) {
     }
 }
 
-static void put_paragraph(ptxi_output *out, const char *text) {
+void ptxi_put_paragraph(ptxi_output *out, const char *text) {
     for (size_t column = 0; *text; text += strspn(text, " ")) {
         size_t length = strcspn(text, " ");
         if (column && column + 1 + length > LINE_WIDTH) {
@@ -44,7 +43,7 @@ static bool put_code(ptxi_output *out, const char *name) {
     const char *explanation = ptx_code_explanation(name);
     if (explanation) {
         ptxi_put_format(out, "%s (diagnostic)\n", name);
-        put_paragraph(out, explanation);
+        ptxi_put_paragraph(out, explanation);
     }
     return explanation != NULL;
 }
@@ -69,14 +68,45 @@ static bool put_opcodes(ptxi_output *out, const char *name) {
         ptxi_put(out, count++ ? "\n" : "");
         put_page(out, ptx_opcode_name(opcode), ptxi_opcode_pages[opcode]);
     }
+    ptxi_put(out, count ? legend : "");
+    return count;
+}
+
+static bool put_leading_opcode(ptxi_output *out, const char *name) {
     size_t taken = 0;
-    ptx_opcode leading = ptxi_find_leading_opcode(name, strlen(name), &taken);
-    if (!count && !leading)
-        return false;
-    if (!count)
+    ptx_opcode leading = ptxi_find_leading_opcode(name, strcspn(name, " \t;"), &taken);
+    if (leading) {
         put_page(out, ptx_opcode_name(leading), ptxi_opcode_pages[leading]);
-    ptxi_put(out, legend);
-    return true;
+        ptxi_put(out, legend);
+    }
+    return leading;
+}
+
+/* Reads the text as the body of a function, in which its operands are undeclared. */
+static ptx_status read_instruction(const char *text, ptx_module **module) {
+    ptxi_collector collector;
+    ptxi_output out;
+    char *whole = NULL;
+    ptxi_output_init(&out, ptxi_collector_start(&collector, NULL));
+    ptxi_put(&out, ".func f {");
+    ptxi_put(&out, text);
+    ptxi_put(&out, "\n;}");
+    ptx_status status = ptxi_collector_finish(&collector, ptxi_output_finish(&out), NULL, &whole);
+    if (status == PTX_OK)
+        status = ptx_read(whole, strlen(whole), NULL, NULL, module);
+    ptx_string_free(whole);
+    return status;
+}
+
+static ptx_status explain_text(const char *text, ptx_writer writer) {
+    ptx_module *module = NULL;
+    ptx_status status = read_instruction(text, &module);
+    const ptx_statement *first = ptx_function_body(ptx_module_functions(module));
+    if (module)
+        status = ptx_instruction_opcode(first) ? ptx_explain_instruction(first, writer)
+                                               : PTX_ERROR_NOT_FOUND;
+    ptx_module_free(module);
+    return status;
 }
 
 ptx_status ptx_explain(const char *name, ptx_writer writer) {
@@ -84,7 +114,9 @@ ptx_status ptx_explain(const char *name, ptx_writer writer) {
         return PTX_ERROR_ARGUMENT;
     ptxi_output out;
     ptxi_output_init(&out, writer);
-    if (!put_code(&out, name) && !put_register(&out, name) && !put_opcodes(&out, name))
-        return PTX_ERROR_NOT_FOUND;
-    return ptxi_output_finish(&out);
+    if (put_code(&out, name) || put_register(&out, name) || put_opcodes(&out, name))
+        return ptxi_output_finish(&out);
+    ptx_status status = explain_text(name, writer);
+    bool is_partial = status == PTX_ERROR_NOT_FOUND && put_leading_opcode(&out, name);
+    return is_partial ? ptxi_output_finish(&out) : status;
 }

@@ -1,0 +1,57 @@
+#define _DARWIN_C_SOURCE /* NOLINT: macOS hides the count of processors without it. */
+
+#include "support/platform.h"
+
+#include <string.h>
+
+#ifdef _WIN32
+#include <windows.h>
+
+void *ptxi_library_open(const char *path, char *why, size_t size) {
+    HMODULE library = LoadLibraryA(path);
+    if (!library)
+        (void)snprintf(why, size, "%s: system error %lu", path, GetLastError());
+    return library;
+}
+
+void *ptxi_library_symbol(void *library, const char *name) {
+    FARPROC function = GetProcAddress(library, name);
+    void *address = NULL;
+    memcpy(&address, &function, sizeof address);
+    return address;
+}
+
+void ptxi_library_close(void *library) {
+    (void)library; /* FreeLibrary would unmap it. */
+}
+
+unsigned ptxi_processor_count(void) {
+    SYSTEM_INFO system;
+    GetSystemInfo(&system);
+    return system.dwNumberOfProcessors;
+}
+
+#else
+#include <dlfcn.h>
+#include <unistd.h>
+
+void *ptxi_library_open(const char *path, char *why, size_t size) {
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    if (!library)
+        (void)snprintf(why, size, "%s", dlerror());
+    return library;
+}
+
+void *ptxi_library_symbol(void *library, const char *name) {
+    return dlsym(library, name);
+}
+
+void ptxi_library_close(void *library) {
+    dlclose(library);
+}
+
+unsigned ptxi_processor_count(void) {
+    long count = sysconf(_SC_NPROCESSORS_ONLN);
+    return count > 0 ? (unsigned)count : 1;
+}
+#endif

@@ -1,0 +1,25 @@
+/* All that the library needs of the system and that differs between systems. */
+#ifndef PTXI_PLATFORM_H
+#define PTXI_PLATFORM_H
+
+#include <stdio.h>
+
+#ifdef _WIN32
+#define PTXI_DRIVER_NAME "nvcuda.dll"
+#define PTXI_FORMAT __MINGW_PRINTF_FORMAT
+#define PTXI_READ_MODE "rbN" /* No child process inherits the file. */
+#else
+#define PTXI_DRIVER_NAME "libcuda.so.1"
+#define PTXI_FORMAT printf
+#define PTXI_READ_MODE "rbe"
+#endif
+
+/* Opens a shared library whose code then stays mapped for good. Gives NULL, and writes why. */
+void *ptxi_library_open(const char *path, char *why, size_t size);
+void *ptxi_library_symbol(void *library, const char *name);
+void ptxi_library_close(void *library);
+
+/* At least 1. */
+unsigned ptxi_processor_count(void);
+
+#endif
