@@ -2,7 +2,7 @@
 BUILD ?= build
 PTXTOOL = $(BUILD)/tools/ptxtool/ptxtool
 
-.PHONY: all demo test test-packaging test-cross reference install clean
+.PHONY: all demo test test-python test-packaging test-cross reference install clean
 
 all: $(BUILD)/build.ninja
 	ninja -C $(BUILD)
@@ -22,6 +22,10 @@ demo: $(BUILD)/build.ninja
 
 test: all
 	meson test -C $(BUILD) --print-errorlogs --timeout-multiplier 10 $(TEST_OPTIONS)
+
+# Installs the package and its test tools in build-python/.
+test-python:
+	tests/python/run
 
 # Needs git, cmake and clang too.
 test-packaging:

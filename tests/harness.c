@@ -34,6 +34,11 @@ char *close_text(FILE *stream) {
     return text;
 }
 
+char *append_text(char *to, const char *text) {
+    size_t length = strlen(text);
+    return (char *)memcpy(to, text, length + 1) + length;
+}
+
 const ptx_diagnostic *find_diagnostic(const ptx_diagnostics *list, const char *code) {
     for (size_t i = 0; i < ptx_diagnostics_count(list); i++)
         if (strcmp(ptx_diagnostics_at(list, i)->code, code) == 0)

@@ -23,6 +23,9 @@ ptx_module *read_text(const char *text);
 FILE *open_text(void);
 char *close_text(FILE *stream);
 
+/* POSIX's stpcpy, which Windows lacks: gives the end of what it copied. */
+char *append_text(char *to, const char *text);
+
 /* The first diagnostic with this code, or NULL. */
 const ptx_diagnostic *find_diagnostic(const ptx_diagnostics *list, const char *code);
 

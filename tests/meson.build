@@ -31,10 +31,6 @@ script_env = environment({
   'PTX_CC': ' '.join(cc.cmd_array()),
   'PTX_LINK': ' '.join(['"@0@"'.format(libptx_linked.full_path()), '-ldl', '-lm', '-pthread'] + sanitizers),
 })
-# Python cannot load a library that needs a sanitizer's runtime.
-if get_option('default_library') == 'both' and sanitizers.length() == 0
-  script_env.set('LIBPTX', libptx.get_shared_lib().full_path())
-endif
 
 foreach part : ['support', 'support/print', 'isa', 'model', 'read', 'render', 'validate', 'builder', 'link', 'analyze', 'execute', 'inspect', 'ptxtool', 'cases', 'embedding']
   subdir(part)

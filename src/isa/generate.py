@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Generates C from the ISA description. The name of each output says what goes into it."""
+"""Generates code from the ISA description. The name of each output says what goes into it."""
 
 import argparse
 import functools
@@ -12,6 +12,7 @@ from generator.ids import LIST, Ids
 from generator.lines import DescriptionError
 from generator.manual import manual_source, unsupported_page
 from generator.parse import FOLDER, description_files, load
+from generator.python import python_enums
 from generator.tables import Tables
 from generator.typed import typed_header
 
@@ -49,6 +50,7 @@ def run(arguments: argparse.Namespace) -> None:
         "tables.c": lambda: tables().source(),
         "expressions.inc": lambda: tables().cases(),
         "manual.c": lambda: manual_source(description, ids),
+        "enums.py": lambda: python_enums(ids),
         "unsupported.md": lambda: unsupported_page(description),
     }
     for output in arguments.outputs:

@@ -8,10 +8,13 @@ static bool has_failed(const ptxi_linker *l) {
 static ptx_status validate_inputs(const ptx_module *const *modules, size_t count,
                                   ptx_validate_options options, ptx_diagnostics *diagnostics) {
     ptx_status worst = PTX_OK;
+    ptx_validate_options whole = options;
     options.relocatable = true;
     for (size_t i = 0; i < count && (worst == PTX_OK || worst == PTX_ERROR_INVALID); i++) {
         /* Warnings are left to the result's validation, so that they come once. */
         ptx_status status = ptx_validate(modules[i], &options, NULL);
+        if (status == PTX_ERROR_INVALID) /* A builder's lowest header is too old for ptxas -c. */
+            status = ptx_validate(modules[i], &whole, NULL);
         if (status == PTX_ERROR_INVALID)
             status = ptx_validate(modules[i], &options, diagnostics);
         worst = status == PTX_OK ? worst : status;

@@ -115,7 +115,8 @@ START_TEST(a_rule_reports_a_function_only_so_often) {
     char *text = repeated(40, (const char *[]){"@p bar.sync 0;\n", NULL});
     ck_assert_int_eq(divergent_barriers(text), 20);
     ck_assert_uint_eq(summary.divergent_barriers, 40);
-    ck_assert_int_eq(count_of("excessive-barriers", text, NULL, 0), 1);
+    ck_assert_int_eq(count_of("excessive-barriers", text, NULL, 0), 0);
+    ck_assert_int_eq(count_of("excessive-barriers", text, &(ptx_lint_switch){"all", true}, 1), 1);
     free(text);
 }
 END_TEST

@@ -1,12 +1,11 @@
-"""The programs in the manual compile and run, and so does the example in Python."""
+"""The C programs in the manual compile and run."""
 
 import os
 import re
 import shutil
-import sys
 from pathlib import Path
 
-from scripts import EXAMPLE, FAULTY, ROOT, ToolTest, main
+from scripts import EXAMPLE, ROOT, ToolTest, main
 
 
 def programs():
@@ -29,13 +28,6 @@ class Manual(ToolTest):
             with self.subTest(f"{page}:{line}"):
                 source = self.write("block.c", f'#line {line} "{page}"\n{code}')
                 self.command(self.compile(source, "-std=c11"), "kernel.ptx", env=driver)
-
-    def test_the_ctypes_example(self):
-        if "LIBPTX" not in os.environ:
-            self.skipTest("this build has no shared library that Python can load")
-        example = [sys.executable, ROOT / "examples/python/check_ptx.py"]
-        self.assertEqual(self.command(*example, EXAMPLE).stdout, "")
-        self.assertRegex(self.command(*example, FAULTY, status=1).stdout, "^line 15: error: ")
 
 
 main()

@@ -36,7 +36,7 @@ typedef struct session {
     ptx_diagnostics *found;
     ptx_device *device;
     ptx_program *program;
-    uint32_t data[8];
+    _Alignas(16) uint32_t data[8];
     char printed[1024];
     uint64_t threads_profiled;
 } session;

@@ -70,13 +70,13 @@ char *nested_text(const char *start, const char *open, const char *middle, const
     char *text = malloc(strlen(start) + strlen(middle) + strlen(end) +
                         count * (strlen(open) + strlen(close)) + 1);
     ck_assert_ptr_nonnull(text);
-    char *at = stpcpy(text, start);
+    char *at = append_text(text, start);
     for (size_t i = 0; i < count; i++)
-        at = stpcpy(at, open);
-    at = stpcpy(at, middle);
+        at = append_text(at, open);
+    at = append_text(at, middle);
     for (size_t i = 0; i < count; i++)
-        at = stpcpy(at, close);
-    stpcpy(at, end);
+        at = append_text(at, close);
+    append_text(at, end);
     return text;
 }
 

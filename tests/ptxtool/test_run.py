@@ -4,7 +4,7 @@ import signal
 import struct
 import subprocess
 
-from scripts import EXAMPLE, HEADER, PTXTOOL, ROOT, ToolTest, main
+from scripts import EXAMPLE, HEADER, PTXTOOL, ROOT, RUNNER, ToolTest, main
 
 SCALE = ["run", EXAMPLE, "--block", "4"]
 STRIDED = (
@@ -85,8 +85,17 @@ class Run(ToolTest):
         self.assertRegex(done.stdout, r"mul.*7\.5")
 
     def test_ctrl_c_says_where_it_was(self):
+        if PTXTOOL.suffix == ".exe":
+            self.skipTest("Wine gives Ctrl-C only to a program that has a console")
         endless = HEADER + ".entry k { .reg .b32 i; mov.u32 i, 0;\nl: add.u32 i, i, 1; bra l; }"
-        command = [PTXTOOL, "run", "--block=32", f"--max-instructions={2**60}", "--trace=0"]
+        command = [
+            *RUNNER,
+            PTXTOOL,
+            "run",
+            "--block=32",
+            f"--max-instructions={2**60}",
+            "--trace=0",
+        ]
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
         with subprocess.Popen([*command, self.write("k.ptx", endless)], **pipes) as child:
             child.stdout.readline()  # The launch has begun.

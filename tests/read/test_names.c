@@ -93,7 +93,7 @@ START_TEST(a_register_is_found_among_many_ranges_that_hide_each_other) {
     };
     static char text[DEPTH * 64];
     int sizes[DEPTH];
-    char *at = stpcpy(text, KERNEL_START);
+    char *at = append_text(text, KERNEL_START);
     for (int i = 0; i < DEPTH; i++) {
         sizes[i] = DEPTH - i + i * 7 % 5;
         at += snprintf(at, 32, "{ .reg .b32 t<%d>;\n", sizes[i]);

@@ -96,7 +96,7 @@ START_TEST(a_comment_may_stand_between_any_two_tokens) {
         is_verbatim =
             *from == '#' || strncmp(from, ".version", 8) == 0 || (is_verbatim && *from != '\n');
         if (!is_verbatim && strchr(" ,;()[]{}<>=|", *from))
-            at = stpcpy(at, _i ? "//\n" : "/**/");
+            at = append_text(at, _i ? "//\n" : "/**/");
         *at++ = *from;
     }
     *at = '\0';

@@ -57,9 +57,9 @@ START_TEST(an_enormous_name_leaves_the_message_short_and_whole) {
         LENGTH = 100000
     };
     char *text = calloc(LENGTH + 200, 1);
-    char *name = stpcpy(text, HEADER ".entry k() { bra ");
+    char *name = append_text(text, HEADER ".entry k() { bra ");
     memset(name, 'x', LENGTH);
-    stpcpy(name + LENGTH, "; }\n");
+    append_text(name + LENGTH, "; }\n");
     ptx_diagnostics *list = new_diagnostics();
     ck_assert_int_eq(check_into(text, NULL, list), PTX_ERROR_INVALID);
     const ptx_diagnostic *error = ptx_diagnostics_at(list, 0);

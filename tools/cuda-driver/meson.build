@@ -2,6 +2,11 @@
 # the loader's path. libptx is inside it and hidden, so that it can serve a program that has its own.
 stand_in = []
 stand_in_folder = get_option('libdir') / 'libptx/cuda'
+stand_in_install_folder = stand_in_folder
+if get_option('python') # A wheel's data goes to the prefix, whose bin/ gets ptxtool.
+  stand_in_folder = 'lib/libptx/cuda'
+  stand_in_install_folder = get_option('datadir') / stand_in_folder
+endif
 if host_machine.system() != 'linux'
   subdir_done()
 endif
@@ -32,5 +37,6 @@ stand_in = shared_library(
   gnu_symbol_visibility: 'hidden',
   soversion: '1',
   install: true,
-  install_dir: stand_in_folder,
+  install_dir: stand_in_install_folder,
+  install_tag: 'runtime',
 )

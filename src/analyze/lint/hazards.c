@@ -137,6 +137,18 @@ static bool has_no_other_source(search *s, const hazard_kind *kind, const findin
     return true;
 }
 
+/* What a later iteration has waited for does not help an access that the first one makes. */
+static ptxi_progress first_progress(search *s, const hazard_kind *kind, const finding *f) {
+    if (!(f->progress & PTXI_DONE) || !f->is_certain || sample_of(s, f->later)->loop == PTXI_NONE)
+        return f->progress;
+    s->follower.skips_back_edges = true;
+    s->follower.space = ptxi_space_reached(s->linter->flow, f->earlier);
+    ptxi_follow(&s->follower, f->earlier->instruction, kind->earlier_writes);
+    s->follower.skips_back_edges = false;
+    ptxi_progress first = ptxi_progress_at(&s->follower, f->later->instruction);
+    return first & PTXI_PENDING ? first : f->progress;
+}
+
 static void find_hazards(search *s, const hazard_kind *kind) {
     ptxi_linter *l = s->linter;
     s->count = 0;
@@ -159,7 +171,7 @@ static void find_hazards(search *s, const hazard_kind *kind) {
     }
     for (const finding *f = s->findings; f < s->findings + s->count; f++)
         if (f->earlier && (f->is_certain || has_no_other_source(s, kind, f)))
-            kind->report(l, f->earlier, f->later, f->progress);
+            kind->report(l, f->earlier, f->later, first_progress(s, kind, f));
 }
 
 static bool is_async_write(const ptxi_access *access) {

@@ -94,7 +94,9 @@ static void leave_block(ptxi_follower *f, uint32_t block) {
     ptxi_progress progress = run_block(f, block, PTXI_NONE);
     ptxi_spend(&f->budget, ptxi_length(f->flow->graph.successors, block));
     PTXI_EACH_ITEM (next, f->flow->graph.successors, block)
-        if (progress & ~f->states[*next] && PTXI_ADD(&f->flow->work, &f->changed, *next))
+        if (progress & ~f->states[*next] &&
+            !(f->skips_back_edges && ptxi_goes_back(f->flow, block, *next)) &&
+            PTXI_ADD(&f->flow->work, &f->changed, *next))
             f->states[*next] |= progress;
 }
 

@@ -27,6 +27,7 @@ typedef struct ptxi_follower {
         space;     /* Of an ordinary store, if the caller sets it: a fence may be for another. */
     bool is_write; /* It is its writes that matter, not only its reads. */
     bool has_mbarrier_commit;
+    bool skips_back_edges; /* If the caller sets it: only the first iteration of each loop. */
     int64_t budget;
 } ptxi_follower;
 

@@ -24,7 +24,7 @@ PTXI_INLINE uint32_t flushed_result(float value) {
 PTXI_INLINE float picked(float a, float b, bool is_max) {
     uint32_t tied =
         is_max ? ptxi_float_bits(a) & ptxi_float_bits(b) : ptxi_float_bits(a) | ptxi_float_bits(b);
-    float winner = (is_max ? a > b : a < b) | (b != b) ? a : b;
+    float winner = ((is_max ? a > b : a < b) | (b != b)) ? a : b;
     return a == b ? ptxi_as_float(tied) : winner;
 }
 
