@@ -257,6 +257,19 @@ static bool slice_reads_thread(const ptxi_trials *t) {
     return false;
 }
 
+static bool slice_reads_block(const ptxi_trials *t) {
+    const ptx_flow *flow = t->slice.flow;
+    for (uint32_t i = 0; i < t->slice.count; i++) {
+        uint32_t instruction = flow->values.items[t->slice.values[i]].instruction;
+        const ptx_operand *source =
+            instruction == PTXI_NONE ? NULL
+                                     : ptx_statement_operand(flow->instructions[instruction].statement, 1);
+        if (ptx_symbol_special_register(ptx_operand_symbol(source)) == PTX_SREG_CTAID)
+            return true;
+    }
+    return false;
+}
+
 /* A mistake in a limit shows in the threads on either side of a constant. */
 static uint32_t list_candidates(const ptxi_trials *t, uint32_t candidates[MOST_CANDIDATES]) {
     const ptx_flow *flow = t->slice.flow;
@@ -345,6 +358,7 @@ ptxi_split ptxi_find_split(ptxi_trials *t, uint32_t instruction, const ptx_opera
     if (t->budget < 0 || !ptxi_cut_slice(&t->slice, instruction, operand, &t->budget))
         return (ptxi_split){0};
     t->question = &question;
+    s.split.reads_block = slice_reads_block(t);
     memcpy(positions, usual, sizeof usual);
     size_t count = PTXI_COUNT(usual) + list_candidates(t, positions + PTXI_COUNT(usual));
     for (size_t i = 0; i < count; i++) {

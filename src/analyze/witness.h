@@ -43,6 +43,7 @@ typedef struct ptxi_split {
     bool is_known;    /* It could be worked out for each of them that gets there. */
     bool splits;      /* Two of them differ. */
     bool splits_warp; /* Two of one warp do. */
+    bool reads_block; /* It depends on %ctaid too. */
 } ptxi_split;
 
 ptxi_split ptxi_find_split(ptxi_trials *trials, uint32_t instruction, const ptx_operand *operand);

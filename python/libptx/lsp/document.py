@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import bisect
 import itertools
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from typing import TypeVar
 
 from lsprotocol import types
 
 from .. import Diagnostic, Location, Module
 
+T = TypeVar("T")
 MOST_DIAGNOSTICS = 100  # Of each severity. One missing declaration can make thousands.
 _CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 
@@ -18,8 +21,14 @@ def _encode(text: str, codec: str = "utf-8") -> bytes:
     return text.encode(codec, "surrogatepass")
 
 
+class OutdatedError(Exception):
+    """The file has been edited since the work began."""
+
+
 class Document:
-    """It never changes, so threads can share it."""
+    """Its text never changes, so threads can share it."""
+
+    is_outdated = False
 
     def __init__(self, uri: str, version: int, text: str | bytes, encoding: str) -> None:
         self.uri, self.version, self.encoding = uri, version, encoding
@@ -31,6 +40,13 @@ class Document:
             start, end = self.offset(change.range.start), self.offset(change.range.end)
             text = self.text[:start] + text + self.text[max(start, end) :]
         return Document(self.uri, version, text, self.encoding)
+
+    def while_current(self, items: Iterable[T]) -> Iterator[T]:
+        """Ends a long walk whose answer nobody wants any more."""
+        for item in items:
+            if self.is_outdated:
+                raise OutdatedError
+            yield item
 
     @cached_property
     def module(self) -> Module:

@@ -13,7 +13,7 @@ from pygls.protocol import LanguageServerProtocol, lsp_method
 
 from .. import Diagnostic, Error, __version__
 from . import completion, navigation, problems, structure
-from .document import Document
+from .document import Document, OutdatedError
 
 LINT_DELAY = 0.15  # Seconds with no edit. The lints take ten times as long as the check.
 SMALL_FILE = 100_000  # Bytes.
@@ -43,7 +43,8 @@ class Server(LanguageServer):
         self._checks[document.uri] = asyncio.create_task(self._check(document))
 
     def forget(self, uri: str) -> None:
-        self.documents.pop(uri, None)
+        if document := self.documents.pop(uri, None):
+            document.is_outdated = True
         if check := self._checks.pop(uri, None):
             check.cancel()
 
@@ -170,6 +171,13 @@ def format(params: types.DocumentFormattingParams) -> list[types.TextEdit]:
 # These walk the whole file, so they run in a thread and let edits pass.
 
 
+async def _tokens(document: Document, start: int, end: int) -> types.SemanticTokens:
+    try:
+        return await asyncio.to_thread(structure.semantic_tokens, document, start, end)
+    except OutdatedError:
+        raise JsonRpcException("the file changed", types.LSPErrorCodes.ContentModified) from None
+
+
 @server.feature(types.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
 async def outline(params: types.DocumentSymbolParams) -> list[types.DocumentSymbol]:
     document = server.document(params.text_document)
@@ -184,11 +192,11 @@ async def folds(params: types.FoldingRangeParams) -> list[types.FoldingRange]:
 @server.feature(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, LEGEND)
 async def all_tokens(params: types.SemanticTokensParams) -> types.SemanticTokens:
     document = server.document(params.text_document)
-    return await asyncio.to_thread(structure.semantic_tokens, document, 0, len(document.text))
+    return await _tokens(document, 0, len(document.text))
 
 
 @server.feature(types.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE, LEGEND)
 async def some_tokens(params: types.SemanticTokensRangeParams) -> types.SemanticTokens:
     document, start = server.cursor(params.text_document, params.range.start)
     end = document.offset(params.range.end)
-    return await asyncio.to_thread(structure.semantic_tokens, document, start, end)
+    return await _tokens(document, start, end)

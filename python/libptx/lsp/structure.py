@@ -80,14 +80,14 @@ def _names_between(document: Document, start: int, end: int) -> dict[int, str]:
     return {
         name.start: tokens.get(name.symbol)
         or tokens.setdefault(name.symbol, _symbol_token(name.symbol))
-        for name in names_in(document, statements)
+        for name in names_in(document, document.while_current(statements))
     }
 
 
 def _tokens(document: Document, start: int, end: int) -> Iterator[tuple[int, int, str]]:
     """The text gives the tokens, and the model what each name is, so a broken line has some too."""
     names, mnemonic_end = _names_between(document, start, end), -1
-    for token in _TOKEN.finditer(document.text, 0, end):
+    for token in document.while_current(_TOKEN.finditer(document.text, 0, end)):
         kind, at = token.lastgroup or "", token.start()
         if token.end() <= start or kind == "brace":
             continue

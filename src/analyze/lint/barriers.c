@@ -103,6 +103,10 @@ static split split_at(const finder *f, uint32_t fork) {
     split s = {.has_several = blocks > 1, .has_one_on_each_side = sides == PTXI_BOTH_SIDES};
     if (blocks && flow->decisions[fork] & PTXI_TAINT_THREAD)
         s.shown = ptxi_show_divergence(f->linter, last, decider_of(flow, last));
+    /* A grid-stride loop splits a block only for a size that is no multiple of the block's. */
+    if (!s.shown.is_known && s.shown.reads_block &&
+        (f->region.sides[fork] || flow->blocks[join].only_exits))
+        s.shown.splits = false;
     s.may_split_warps =
         s.shown.is_known ? s.shown.splits_warp : guard == PTXI_NONE || flow->numbers[guard].stride;
     s.warps_retire = !s.may_split_warps && f->region.sides[fork] && flow->blocks[join].only_exits;
