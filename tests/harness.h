@@ -23,6 +23,9 @@ ptx_module *read_text(const char *text);
 FILE *open_text(void);
 char *close_text(FILE *stream);
 
+/* The next of a sequence that is the same on every system. Any state is a seed. */
+uint64_t next_random(uint64_t *state);
+
 /* POSIX's stpcpy, which Windows lacks: gives the end of what it copied. */
 char *append_text(char *to, const char *text);
 

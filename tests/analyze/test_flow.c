@@ -150,12 +150,12 @@ static uint32_t reached_without(uint32_t avoided) {
 }
 
 START_TEST(dominators_of_random_graphs_match_their_definition) {
-    unsigned seed = (unsigned)_i;
+    uint64_t seed = (uint64_t)_i;
     for (int graph = 0; graph < 100; graph++) {
         char text[1000] = HEADER ".entry k() { .reg .pred p;\n";
         for (int node = 0; node < NODES; node++)
             (void)snprintf(text + strlen(text), 40, "L%d: %s bra L%d; %s", node,
-                           rand_r(&seed) % 4 ? "@p" : "", rand_r(&seed) % NODES,
+                           next_random(&seed) % 4 ? "@p" : "", (int)(next_random(&seed) % NODES),
                            node + 1 == NODES ? "}" : "");
         analyze(text);
         uint32_t reachable = reached_without(PTX_NO_INDEX);

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-static unsigned seed = 1;
+static uint64_t seed = 1;
 
 typedef struct member {
     ptxi_number number;
@@ -19,14 +19,14 @@ static int64_t as_type(uint64_t value, ptxi_integer_type type) {
 
 static uint64_t random_value(void) {
     static const uint64_t near[] = {0, 0, 0, 64, 0x8000, 1U << 31, 1ULL << 32, 1ULL << 63};
-    return near[rand_r(&seed) % COUNT(near)] + (uint64_t)(rand_r(&seed) % 48) - 8;
+    return near[next_random(&seed) % COUNT(near)] + next_random(&seed) % 48 - 8;
 }
 
 /* A value, and what is known of it together with perhaps one other. */
 static member random_member(ptxi_integer_type type) {
     uint64_t value = random_value();
     ptxi_number number = ptxi_constant((int64_t)value);
-    if (rand_r(&seed) % 2)
+    if (next_random(&seed) % 2)
         number = ptxi_either(number, ptxi_constant((int64_t)random_value()));
     return (member){ptxi_as_type(number, type), as_type(value, type)};
 }

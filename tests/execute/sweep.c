@@ -1,4 +1,5 @@
 #include "sweep.h"
+#include "harness.h"
 
 #include <string.h>
 
@@ -40,11 +41,6 @@ ptx_status sweep(const ptx_device *device, const char *instruction, sweep_row ro
     ptx_program_free(program);
     ptx_module_free(module);
     return status;
-}
-
-static uint64_t next_random(uint64_t *state) {
-    *state = *state * 6364136223846793005U + 1442695040888963407U;
-    return (*state ^ *state >> 29) * 0xBF58476D1CE4E5B9U ^ *state >> 32;
 }
 
 static uint64_t pick(uint64_t *state, unsigned bits, unsigned fraction_bits, uint64_t neighbour) {
