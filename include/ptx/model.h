@@ -199,7 +199,9 @@ typedef enum ptx_directive {
     PTX_DIRECTIVE_LANGUAGE = 34, /* strings and integers */
     PTX_DIRECTIVE_LOC_INTERMEDIATE = 35,
     /* .nv_intermediate_source_section. Of each code block: its IR's name, its file, its text. */
-    PTX_DIRECTIVE_INTERMEDIATE_SOURCE = 36
+    PTX_DIRECTIVE_INTERMEDIATE_SOURCE = 36,
+    /* The keywords, integers and strings between its braces, in order. Only text can fill it. */
+    PTX_DIRECTIVE_METADATA_SECTION = 37
 } ptx_directive;
 
 /* The spelling of a directive, such as ".maxntid". Static. */

@@ -70,7 +70,16 @@ typedef enum ptx_keyword {
     PTX_KEYWORD_MIRROR = 23,
     PTX_KEYWORD_CLAMP_OGL = 24,
     PTX_KEYWORD_CLAMP_TO_EDGE = 25,
-    PTX_KEYWORD_CLAMP_TO_BORDER = 26
+    PTX_KEYWORD_CLAMP_TO_BORDER = 26,
+    /* The parts of a .metadata_section. */
+    PTX_KEYWORD_METADATA_DOMAIN = 27,
+    PTX_KEYWORD_METADATA = 28,
+    PTX_KEYWORD_METADATA_INDEX = 29,
+    PTX_KEYWORD_METADATA_LABEL = 30,
+    PTX_KEYWORD_B8 = 31,
+    PTX_KEYWORD_B16 = 32,
+    PTX_KEYWORD_B32 = 33,
+    PTX_KEYWORD_B64 = 34
 } ptx_keyword;
 
 /* The part of a register that a suffix picks. 0 is the whole. */

@@ -256,6 +256,7 @@ static void wait_for_helpers(ptxi_worker *first) {
 void ptxi_run_workers(ptxi_worker *first, unsigned helper_count) {
     crew helpers = {.wanted = helper_count, .next_report = STEPS_BETWEEN_REPORTS};
     fenv_t callers;
+    int raised = fetestexcept(FE_ALL_EXCEPT);
     fegetenv(&callers);
     fesetenv(FE_DFL_ENV);
     cancel_vote(first->launch, 1);
@@ -264,4 +265,5 @@ void ptxi_run_workers(ptxi_worker *first, unsigned helper_count) {
     for (unsigned i = 1; i <= helpers.started; i++)
         pthread_join(first[i].thread, NULL);
     fesetenv(&callers);
+    feclearexcept(FE_ALL_EXCEPT & ~raised); /* mingw-w64's fesetenv leaves them. */
 }

@@ -190,6 +190,8 @@ ptx_status ptx_device_open_cpu(const ptx_cpu_options *options, ptx_diagnostics *
         *device = NULL;
     if (!device || !PTXI_TAKE_OPTIONS(diagnostics, ptx_cpu_options, &chosen, options))
         return PTX_ERROR_ARGUMENT;
+    if (!PTXI_HAS_FMA)
+        return ptxi_misuse(diagnostics, "on Windows, the CPU device needs a processor with FMA");
     ptx_allocator allocator = ptxi_allocator_or_default(chosen.allocator);
     cpu_device *cpu = ptxi_allocate(&allocator, 1, sizeof *cpu);
     ptx_status status =

@@ -29,6 +29,14 @@ static const char *const keyword_names[] = {
     [PTX_KEYWORD_CLAMP_OGL] = "clamp_ogl",
     [PTX_KEYWORD_CLAMP_TO_EDGE] = "clamp_to_edge",
     [PTX_KEYWORD_CLAMP_TO_BORDER] = "clamp_to_border",
+    [PTX_KEYWORD_METADATA_DOMAIN] = ".metadata_domain",
+    [PTX_KEYWORD_METADATA] = ".metadata",
+    [PTX_KEYWORD_METADATA_INDEX] = ".metadata_index",
+    [PTX_KEYWORD_METADATA_LABEL] = ".metadata_label",
+    [PTX_KEYWORD_B8] = ".b8",
+    [PTX_KEYWORD_B16] = ".b16",
+    [PTX_KEYWORD_B32] = ".b32",
+    [PTX_KEYWORD_B64] = ".b64",
 };
 
 const char *ptx_keyword_name(ptx_keyword keyword) {

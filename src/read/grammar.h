@@ -70,6 +70,7 @@ bool ptxi_read_file(ptxi_reader *reader);
 bool ptxi_read_loc(ptxi_reader *reader);
 bool ptxi_read_loc_intermediate(ptxi_reader *reader);
 bool ptxi_read_intermediate_source(ptxi_reader *reader);
+bool ptxi_read_metadata(ptxi_reader *reader);
 bool ptxi_read_section(ptxi_reader *reader);
 bool ptxi_read_dwarf(ptxi_reader *reader);
 

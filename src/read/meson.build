@@ -10,6 +10,7 @@ sources += files(
   'initializer.c',
   'instruction.c',
   'intermediate.c',
+  'metadata.c',
   'mnemonic.c',
   'names.c',
   'number.c',

@@ -123,7 +123,8 @@ static directive_reader *reader_for(ptx_directive directive, bool is_in_body) {
         [PTX_DIRECTIVE_LOC] = ptxi_read_loc,
         [PTX_DIRECTIVE_SECTION] = ptxi_read_section,
         [PTX_DIRECTIVE_LOC_INTERMEDIATE] = ptxi_read_loc_intermediate,
-        [PTX_DIRECTIVE_INTERMEDIATE_SOURCE] = ptxi_read_intermediate_source};
+        [PTX_DIRECTIVE_INTERMEDIATE_SOURCE] = ptxi_read_intermediate_source,
+        [PTX_DIRECTIVE_METADATA_SECTION] = ptxi_read_metadata};
     unsigned here = is_in_body ? PTXI_IN_BODY : PTXI_IN_MODULE;
     return ptxi_directive_info_of(directive)->contexts & here ? readers[directive] : NULL;
 }

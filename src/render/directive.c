@@ -71,6 +71,39 @@ static void print_code_blocks(ptxi_printer *printer, const ptx_statement *sectio
     print_line(printer, 0, "}");
 }
 
+/* Prints the element that begins at operand `first`, and gives the start of the next. */
+static size_t print_metadata_element(ptxi_printer *printer, const ptx_statement *section,
+                                     size_t first) {
+    const ptx_operand *operands = ptxi_operands(section);
+    print_line(printer, 1, ".metadata");
+    print_spaced(printer, section, first + 1, first + 2);
+    ptxi_put(&printer->out, " {");
+    size_t i = first + 2;
+    for (; i < section->operand_count && ptx_operand_keyword(&operands[i]) != PTX_KEYWORD_METADATA;
+         i++) {
+        if (operands[i - 1].kind == PTX_OPERAND_KEYWORD)
+            ptxi_put_char(&printer->out, ' ');
+        else if (i > first + 2)
+            ptxi_print_comma(printer);
+        ptxi_print_operand(printer, &operands[i]);
+    }
+    ptxi_put_char(&printer->out, '}');
+    return i;
+}
+
+static void print_metadata(ptxi_printer *printer, const ptx_statement *section) {
+    size_t i = 0;
+    ptxi_put(&printer->out, " {");
+    if (ptx_operand_keyword(ptx_statement_operand(section, 0)) == PTX_KEYWORD_METADATA_DOMAIN) {
+        print_line(printer, 1, ".metadata_domain");
+        print_spaced(printer, section, 1, 2);
+        i = 2;
+    }
+    while (i < section->operand_count)
+        i = print_metadata_element(printer, section, i);
+    print_line(printer, 0, "}");
+}
+
 void ptxi_print_directive(ptxi_printer *printer, const ptx_statement *directive) {
     ptx_directive kind = directive->directive;
     bool is_table = kind == PTX_DIRECTIVE_BRANCHTARGETS || kind == PTX_DIRECTIVE_CALLTARGETS;
@@ -85,6 +118,9 @@ void ptxi_print_directive(ptxi_printer *printer, const ptx_statement *directive)
         break;
     case PTX_DIRECTIVE_INTERMEDIATE_SOURCE:
         print_code_blocks(printer, directive);
+        break;
+    case PTX_DIRECTIVE_METADATA_SECTION:
+        print_metadata(printer, directive);
         break;
     case PTX_DIRECTIVE_LOC:
     case PTX_DIRECTIVE_LOC_INTERMEDIATE:

@@ -163,6 +163,10 @@ static const ptxi_directive_info directives[PTXI_DIRECTIVE_LIMIT] = {
          "a string, a number and a text for each block",
          {{.count = 0}, {{STRING, U32, SOURCE_TEXT}, .count = 3, .repeated = 3}},
          .version = PTX_ISA(9, 4)},
+    [PTX_DIRECTIVE_METADATA_SECTION] = {.name = ".metadata_section",
+                                        MODULE,
+                                        "no operands here: give its contents to ptx_emit_text",
+                                        {{.count = 0}}},
 };
 
 const ptxi_directive_info *ptxi_directive_info_of(ptx_directive directive) {

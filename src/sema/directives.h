@@ -36,7 +36,7 @@ typedef enum ptxi_term {
 enum {
     PTXI_MOST_TERMS = 7,
     PTXI_MOST_SYNTAXES = 3,
-    PTXI_DIRECTIVE_LIMIT = PTX_DIRECTIVE_INTERMEDIATE_SOURCE + 1
+    PTXI_DIRECTIVE_LIMIT = PTX_DIRECTIVE_METADATA_SECTION + 1
 };
 
 /* One list of operands that a directive takes. */

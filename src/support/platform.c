@@ -25,6 +25,16 @@ void ptxi_library_close(void *library) {
     (void)library; /* FreeLibrary would unmap it. */
 }
 
+#ifndef __FMA__
+__attribute__((target("fma"))) double ptxi_fma(double a, double b, double c) {
+    return __builtin_fma(a, b, c);
+}
+
+__attribute__((target("fma"))) float ptxi_fmaf(float a, float b, float c) {
+    return __builtin_fmaf(a, b, c);
+}
+#endif
+
 unsigned ptxi_processor_count(void) {
     SYSTEM_INFO system;
     GetSystemInfo(&system);

@@ -19,6 +19,17 @@ void *ptxi_library_open(const char *path, char *why, size_t size);
 void *ptxi_library_symbol(void *library, const char *name);
 void ptxi_library_close(void *library);
 
+/* fma and fmaf, rounded once. mingw-w64's round twice, so there the processor must have them. */
+#if defined _WIN32 && !defined __FMA__
+#define PTXI_HAS_FMA __builtin_cpu_supports("fma")
+double ptxi_fma(double a, double b, double c);
+float ptxi_fmaf(float a, float b, float c);
+#else
+#define PTXI_HAS_FMA 1
+#define ptxi_fma fma
+#define ptxi_fmaf fmaf
+#endif
+
 /* At least 1. */
 unsigned ptxi_processor_count(void);
 

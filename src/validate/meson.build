@@ -13,6 +13,7 @@ sources += files(
   'kernels.c',
   'linking.c',
   'memory_limits.c',
+  'metadata.c',
   'parameters.c',
   'pragmas.c',
   'redeclarations.c',

@@ -76,6 +76,7 @@ typedef struct ptxi_module_rules {
 
     bool has_section;
     bool has_dwarf_line;
+    const ptx_statement *metadata; /* The .metadata_section, or a trace.mark that implied one. */
     struct ptxi_number_set *files;
     struct ptxi_number_set *locations;
     ptxi_sites unindexed_locations;
@@ -178,6 +179,7 @@ void ptxi_report_narrow_address(ptxi_validator *v, ptxi_span span, const char *c
  * before the graph has the declaration. */
 void ptxi_validate_name(ptxi_validator *v, const ptx_symbol *symbol);
 void ptxi_validate_alias(ptxi_validator *v);
+void ptxi_validate_metadata(ptxi_validator *v);
 
 /* The first way in which two functions' signatures differ. `what` is NULL if there is none. */
 typedef struct ptxi_difference {

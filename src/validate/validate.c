@@ -46,6 +46,9 @@ static void visit_directive(ptxi_validator *v, const ptx_statement *directive) {
     case PTX_DIRECTIVE_PRAGMA:
         ptxi_validate_pragma(v, v->report.function != NULL);
         break;
+    case PTX_DIRECTIVE_METADATA_SECTION:
+        ptxi_validate_metadata(v);
+        break;
     case PTX_DIRECTIVE_ALIAS:
         ptxi_validate_alias(v);
         break;

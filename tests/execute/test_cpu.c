@@ -103,7 +103,10 @@ START_TEST(the_hosts_memory_is_out_of_reach_and_the_device_survives) {
     ck_assert_int_eq(start(&s), PTX_OK);
     ck_assert_int_eq(launch_on(&s, "wild", 1, 1, private), PTX_ERROR_DRIVER);
     ck_assert_int_ne(launch_on(&s, "wild", 1, 1, s.printed), PTX_OK);
-    ck_assert(!*private && !*s.printed && find_diagnostic(s.found, "out-of-bounds"));
+    ck_assert(!*private && !*s.printed);
+    /* A heap as low as that of Windows has addresses that pass for shared or local ones. */
+    ck_assert(
+        find_diagnostic(s.found, (uintptr_t) private >> 32 ? "out-of-bounds" : "address-space"));
     ck_assert_int_eq(launch_on(&s, "wild", 1, 1, s.data), PTX_OK);
     ck_assert_uint_eq(s.data[0], 1);
     ck_assert_int_eq(ptx_cpu_map(s.device, s.data + 1, 4, NULL), PTX_ERROR_ARGUMENT);

@@ -2,8 +2,9 @@
 
 import os
 import pty
+from unittest import skipIf
 
-from scripts import EXAMPLE, FAULTY, HEADER, ToolTest, main
+from scripts import EXAMPLE, FAULTY, HEADER, RUNNER, ToolTest, main
 
 
 def kernel(*lines):
@@ -30,6 +31,7 @@ class Check(ToolTest):
         self.assertEqual(first["notes"][0]["line"], 10)
         self.assertEqual((missing["ok"], missing["error"]), (False, "No such file or directory"))
 
+    @skipIf("wine" in RUNNER, "Windows has no such names")
     def test_json_survives_any_file_name(self):
         self.write('a"\\\n\udcff.ptx', "?")
         (report,) = self.json("check", 'a"\\\n\udcff.ptx', status=1)
@@ -67,6 +69,7 @@ class Check(ToolTest):
         self.tool("check", "--arch", "sm_80", "-", input=unresolved, status=1)
         self.tool("check", "--arch", "sm_80", "-c", "-", input=unresolved)
 
+    @skipIf("wine" in RUNNER, "Wine draws its console with escapes of its own")
     def test_colour_is_for_terminals(self):
         self.assertNotIn("\033", self.tool("check", FAULTY, status=1).stderr)
         self.assertIn("\033", self.tool("check", "--color", "always", FAULTY, status=1).stderr)

@@ -127,10 +127,10 @@ START_TEST(a_file_gives_its_name_and_is_refused_unread_if_too_large) {
     char path[] = "reading-XXXXXX";
     int file = mkstemp(path);
     ck_assert_int_gt(write(file, BYTES(HEADER "bogus")), 0);
-    reading small = read_path(path);
-    ck_assert_int_eq(ftruncate(file, (off_t)PTX_MAX_INPUT_BYTES + 1), 0);
-    reading large = read_path(path);
     close(file);
+    reading small = read_path(path);
+    ck_assert_int_eq(truncate(path, (off_t)PTX_MAX_INPUT_BYTES + 1), 0);
+    reading large = read_path(path);
     unlink(path);
     ck_assert_str_eq(only_error(&small)->location.file, path);
     ck_assert_str_eq(only_error(&large)->code, "input-limit");

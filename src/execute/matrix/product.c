@@ -156,8 +156,8 @@ static void multiply_doubles(const ptxi_product *p) {
     for (size_t cell = 0; cell < (size_t)p->m * p->n; cell++) {
         double sum = double_at(p->c, cell);
         for (size_t k = 0; k < p->k; k++)
-            sum = fma(double_at(p->a.elements, cell / p->n * p->k + k),
-                      double_at(p->b.elements, k * p->n + cell % p->n), sum);
+            sum = ptxi_fma(double_at(p->a.elements, cell / p->n * p->k + k),
+                           double_at(p->b.elements, k * p->n + cell % p->n), sum);
         memcpy(p->c + 2 * cell, &sum, sizeof sum);
     }
     fesetround(FE_TONEAREST);

@@ -69,7 +69,7 @@ PTXI_SCALAR(float_arithmetic) {
  * which keeps it off any tie. A directed rounding may simply be done twice. */
 static double fused(const ptxi_scalar *s, const double *x, ptxi_format format) {
     if (format.fraction_bits == 52)
-        return fma(x[0], x[1], x[2]);
+        return ptxi_fma(x[0], x[1], x[2]);
     double product = x[0] * x[1];
     double sum = product + x[2];
     if ((s->modes->rounding && s->modes->rounding != PTX_RN) || !isfinite(sum) ||
@@ -89,15 +89,20 @@ PTXI_SCALAR(fused_multiply_add) {
     return result;
 }
 
+static double radians(const ptxi_scalar *s, double angle) {
+    const double turn = 6.283185307179586;
+    return ptxi_has(s->modes, PTX_2PI) ? turn * remainder(angle, 1) : angle;
+}
+
 static double function(const ptxi_scalar *s, const double *x, ptxi_format format) {
     (void)format;
     switch (s->modes->opcode) {
     case PTX_OP_RSQRT:
         return 1 / sqrt(x[0]);
     case PTX_OP_SIN:
-        return sin(x[0]);
+        return sin(radians(s, x[0]));
     case PTX_OP_COS:
-        return cos(x[0]);
+        return cos(radians(s, x[0]));
     case PTX_OP_LG2:
         return log2(x[0]);
     case PTX_OP_EX2:
