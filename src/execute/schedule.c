@@ -240,7 +240,7 @@ static void work(ptxi_worker *worker, crew *helpers) {
 }
 
 static void *run_helper(void *worker) {
-    fesetenv(FE_DFL_ENV);
+    ptxi_reset_float_environment();
     work(worker, NULL);
     return NULL;
 }
@@ -258,7 +258,7 @@ void ptxi_run_workers(ptxi_worker *first, unsigned helper_count) {
     fenv_t callers;
     int raised = fetestexcept(FE_ALL_EXCEPT);
     fegetenv(&callers);
-    fesetenv(FE_DFL_ENV);
+    ptxi_reset_float_environment();
     cancel_vote(first->launch, 1);
     work(first, &helpers);
     wait_for_helpers(first);

@@ -2,10 +2,12 @@
 
 #include "support/platform.h"
 
+#include <fenv.h>
 #include <string.h>
 
 #ifdef _WIN32
 #include <windows.h>
+#include <xmmintrin.h>
 
 void *ptxi_library_open(const char *path, char *why, size_t size) {
     HMODULE library = LoadLibraryA(path);
@@ -23,6 +25,11 @@ void *ptxi_library_symbol(void *library, const char *name) {
 
 void ptxi_library_close(void *library) {
     (void)library; /* FreeLibrary would unmap it. */
+}
+
+void ptxi_reset_float_environment(void) {
+    fesetenv(FE_DFL_ENV); /* In mingw-w64 this resets only the x87. */
+    _mm_setcsr(_MM_MASK_MASK);
 }
 
 #ifndef __FMA__
@@ -58,6 +65,10 @@ void *ptxi_library_symbol(void *library, const char *name) {
 
 void ptxi_library_close(void *library) {
     dlclose(library);
+}
+
+void ptxi_reset_float_environment(void) {
+    fesetenv(FE_DFL_ENV);
 }
 
 unsigned ptxi_processor_count(void) {

@@ -30,6 +30,9 @@ float ptxi_fmaf(float a, float b, float c);
 #define ptxi_fmaf fmaf
 #endif
 
+/* Rounds to nearest, and keeps subnormals. */
+void ptxi_reset_float_environment(void);
+
 /* At least 1. */
 unsigned ptxi_processor_count(void);
 

@@ -68,6 +68,9 @@ def parse_arguments() -> argparse.Namespace:
     add("--jobs", type=int, default=os.cpu_count())
     add = parser.add_argument_group("forms").add_argument
     add("--files", nargs="+", metavar="NAME", help="only these description files, such as mma")
+    add(
+        "--since", type=parse_version, default=0, metavar="X.Y", help="only this ISA and later ones"
+    )
     add("--opcodes", default="", metavar="REGEX", help="only the opcodes that begin with a match")
     add("--assemble", action="store_true", help="slow: assemble every case, not only the misses")
     add = parser.add_argument_group("modules").add_argument
@@ -92,7 +95,8 @@ def from_forms(asked: argparse.Namespace, description: Description, ptxas: Ptxas
         for source in sources_of(description)
         if re.match(asked.opcodes, source.name) and (not families or source.family in families)
     ]
-    sampler = Sampler(description, Headers(description, ptxas.newest, ptxas.gpus), asked.seed)
+    headers = Headers(description, ptxas.newest, ptxas.gpus, asked.since)
+    sampler = Sampler(description, headers, asked.seed)
     # A few opcodes have fewer distinct cases than were asked for.
     cases = islice(distinct(islice(sampler.cases(sources), 3 * asked.count)), asked.count)
     return [

@@ -14,14 +14,16 @@ Choices = dict[str, list[Header]]
 
 
 class Headers:
-    def __init__(self, description: Description, newest: int, gpus: Collection[int]) -> None:
-        """Keeps to the versions up to `newest`, and to targets that run on one of `gpus`."""
+    def __init__(
+        self, description: Description, newest: int, gpus: Collection[int], oldest: int = 0
+    ) -> None:
+        """Keeps to the versions from `oldest` to `newest`, and to targets that run on one of `gpus`."""
         self._description = description
         self._all = [
             Header(version, target)
             for version in description.versions
             for target in description.targets.values()
-            if target.version <= version <= newest
+            if max(target.version, oldest) <= version <= newest
             and (target.gpu in gpus or target.gpu < min(gpus))
         ]
         self._allowed: dict[tuple[Rule, ...], list[Header]] = {}

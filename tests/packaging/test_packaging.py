@@ -74,6 +74,23 @@ class Packaging(ToolTest):
                 self.command("cmake", "--build", c)
                 self.assert_works(f"{c}/from_c", f"{c}/from_cpp")
 
+    def test_cmake_versions_and_components(self):
+        wishes = {
+            "1.0...<2": 0,
+            "0.5...1.99": 0,
+            "0.1...<1.0": 1,
+            "2": 1,
+            "COMPONENTS static": 0,
+            "COMPONENTS gpu": 1,
+        }
+        for number, (wish, status) in enumerate(wishes.items()):
+            lines = ["cmake_minimum_required(VERSION 3.19)", "project(p NONE)"]
+            self.write(
+                "CMakeLists.txt", "\n".join([*lines, f"find_package(libptx {wish} REQUIRED)"])
+            )
+            found_in = next(PREFIX.rglob("libptx*onfig.cmake")).parent
+            self.command("cmake", "-B", number, f"-Dlibptx_DIR={found_in}", status=status)
+
     def build_as_subproject(self, c, cpp):
         options = ["--force-fallback-for=libptx", *QUICK]
         self.command("meson", "setup", "build", *options, env={"CC": c, "CXX": cpp})

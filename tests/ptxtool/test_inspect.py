@@ -94,6 +94,12 @@ class Bindings(ToolTest):
                 compact = self.tool("fmt", "--compact", HERE / "bound.ptx").stdout
                 self.assertEqual(done.stdout, compact)
 
+    def test_a_long_embedded_module_is_pedantically_clean(self):
+        text = HEADER + ".entry k() { .reg .b32 r;" + "mov.b32 r, 1;" * 9000 + "}"
+        self.write("long.h", self.tool("bindgen", "--embed", "-", input=text).stdout)
+        source = self.write("use.c", '#include "long.h"\nint main(void) { return 0; }\n')
+        self.command(self.compile(source, "-std=c11", "-Wpedantic"))
+
     def test_a_module_with_no_kernels_still_compiles(self):
         self.write("empty.h", self.tool("bindgen", "-", input=HEADER).stdout)
         source = self.write("use.c", '#include "empty.h"\nint main(void) { return 0; }\n')

@@ -228,13 +228,9 @@ class _Parser:
         ((low, high, _),) = parse_values(text.strip("()"))
         self.description.registers[-1].values = low, high
 
-    def _gate_version(self, word: str) -> int:
-        """ptxas-13.4 stands for the newest version of that release, which no older one takes."""
-        return self.description.releases.get(word.partition("ptxas-")[2]) or parse_version(word)
-
     def _gate(self, text: str) -> Gate:
         targets = [word for word in text.split() if word.startswith("sm_")]
-        versions = [self._gate_version(word) for word in text.split() if word not in targets]
+        versions = [parse_version(word) for word in text.split() if word not in targets]
         for name in (end for word in targets for end in word.split("..")):
             if name not in self.description.targets:
                 raise ValueError(f"{name} is not a target")
