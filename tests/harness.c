@@ -34,11 +34,6 @@ char *close_text(FILE *stream) {
     return text;
 }
 
-uint64_t next_random(uint64_t *state) {
-    *state = *state * 6364136223846793005U + 1442695040888963407U;
-    return (*state ^ *state >> 29) * 0xBF58476D1CE4E5B9U ^ *state >> 32;
-}
-
 char *append_text(char *to, const char *text) {
     size_t length = strlen(text);
     return (char *)memcpy(to, text, length + 1) + length;

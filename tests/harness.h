@@ -2,6 +2,8 @@
 #ifndef TESTS_HARNESS_H
 #define TESTS_HARNESS_H
 
+#include "random.h"
+
 #include <check.h>
 #include <ptx/ptx.h>
 
@@ -22,9 +24,6 @@ ptx_module *read_text(const char *text);
 /* A stream to write text to, and then all that was written, which the caller frees. */
 FILE *open_text(void);
 char *close_text(FILE *stream);
-
-/* The next of a sequence that is the same on every system. Any state is a seed. */
-uint64_t next_random(uint64_t *state);
 
 /* POSIX's stpcpy, which Windows lacks: gives the end of what it copied. */
 char *append_text(char *to, const char *text);

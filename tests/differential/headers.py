@@ -17,7 +17,7 @@ class Headers:
     def __init__(
         self, description: Description, newest: int, gpus: Collection[int], oldest: int = 0
     ) -> None:
-        """Keeps to the versions from `oldest` to `newest`, and to targets that run on one of `gpus`."""
+        """Keeps to versions from `oldest` to `newest`, and to targets that run on one of `gpus`."""
         self._description = description
         self._all = [
             Header(version, target)

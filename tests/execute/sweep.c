@@ -1,5 +1,5 @@
 #include "sweep.h"
-#include "harness.h"
+#include "../random.h"
 
 #include <string.h>
 

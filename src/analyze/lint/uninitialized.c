@@ -44,7 +44,8 @@ static bool passes_on(const ptx_flow *flow, const ptxi_use *use) {
     case PTX_OP_MOV:
         return use->operand == &operands[1];
     case PTX_OP_PRMT:
-    case PTX_OP_SHF:
+    case PTX_OP_SHF_L:
+    case PTX_OP_SHF_R:
     case PTX_OP_BFI:
     case PTX_OP_LOP3:
         return false;
