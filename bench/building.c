@@ -87,9 +87,9 @@ static bool compare(int instructions) {
     char *text = calloc((size_t)steps + 2, STEP_BYTES);
     kernel given = {steps, true, text, 0};
     kernel found = {steps, false, text, 0};
-    contender runners[] = {{print_with_snprintf, &given, 0},
-                           {build_with_libptx, &given, 0},
-                           {build_with_libptx, &found, 0}};
+    contender runners[] = {{.work = print_with_snprintf, &given},
+                           {.work = build_with_libptx, &given},
+                           {.work = build_with_libptx, &found}};
     bool is_timed = text && race(runners, 3);
     free(text);
     if (is_timed)

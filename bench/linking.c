@@ -34,8 +34,9 @@ int main(void) {
         (void)ptx_read(text, strlen(text), NULL, NULL, &modules[i]);
     }
     size_t counts[] = {MOST / 100, MOST / 10, MOST};
-    contender links[] = {
-        {link_chain, &counts[0], 0}, {link_chain, &counts[1], 0}, {link_chain, &counts[2], 0}};
+    contender links[] = {{.work = link_chain, &counts[0]},
+                         {.work = link_chain, &counts[1]},
+                         {.work = link_chain, &counts[2]}};
     bool is_right = race(links, 3);
     for (int i = 0; is_right && i < 3; i++)
         printf("%6zu modules: %8.2f ms, %.1f us each\n", counts[i], links[i].seconds * 1e3,

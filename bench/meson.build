@@ -16,6 +16,7 @@ endforeach
 benchmark('latency', executable('latency', 'latency.c', dependencies: [timing, baseline]))
 benchmark('building', executable('building', 'building.c', dependencies: timing))
 benchmark('linking', executable('linking', 'linking.c', dependencies: timing))
+benchmark('running', executable('running', 'running.c', dependencies: timing), args: files('kernels.ptx'), timeout: 300)
 executable('throughput', 'throughput.c', dependencies: timing)
 
 # Made only on request, since it needs a static C library.

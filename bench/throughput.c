@@ -72,10 +72,10 @@ static bool load(const char *path, sample *input) {
 
 static bool time_file(const char *path) {
     sample input = {0};
-    contender runners[] = {{read_and_free, &input, 0},
-                           {validate, &input, 0},
-                           {render, &input, 0},
-                           {split_and_hash, &input, 0}};
+    contender runners[] = {{.work = read_and_free, &input},
+                           {.work = validate, &input},
+                           {.work = render, &input},
+                           {.work = split_and_hash, &input}};
     bool is_timed = load(path, &input) && race(runners, 4);
     double megabytes = (double)input.length / 1e6;
     if (is_timed)

@@ -4,26 +4,26 @@
 #include <time.h>
 
 enum {
-    ROUNDS = 15
+    ROUNDS = 9
 };
 
 static const double round_seconds = 0.02;
 
-static double cpu_seconds(void) {
+static double seconds_of(const contender *runner) {
     struct timespec now;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    clock_gettime(runner->is_elapsed ? CLOCK_MONOTONIC : CLOCK_PROCESS_CPUTIME_ID, &now);
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
 /* Batches double, so that reading the clock costs nothing. Negative if the work went wrong. */
 static double time_round(const contender *runner) {
-    double start = cpu_seconds();
+    double start = seconds_of(runner);
     long calls = 0;
     for (long batch = 1;; batch *= 2) {
         for (long i = 0; i < batch; i++, calls++)
             if (!runner->work(runner->context))
                 return -1;
-        double elapsed = cpu_seconds() - start;
+        double elapsed = seconds_of(runner) - start;
         if (elapsed >= round_seconds)
             return elapsed / (double)calls;
     }

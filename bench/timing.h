@@ -8,7 +8,8 @@
 typedef struct contender {
     bool (*work)(void *context);
     void *context;
-    double seconds; /* Of CPU time for one call: the best of several rounds. Set by `race`. */
+    double seconds;  /* Of CPU time for one call: the best of several rounds. Set by `race`. */
+    bool is_elapsed; /* Asks for the time on the wall instead, as work on several threads needs. */
 } contender;
 
 /* Times each of `count` contenders, in turns, so that all meet the same load on the machine. False,

@@ -48,6 +48,7 @@ static void set_up_warp(ptxi_warp *w, ptxi_worker *worker, ptxi_cta *block, uint
     w->local = (ptxi_window){.address = PTXI_LOCAL_START, .space = PTXI_LOCAL};
     for (uint32_t lane = 0; lane < PTXI_LANES; lane++) {
         uint32_t thread = index * PTXI_LANES + lane;
+        w->stack[lane] = PTXI_LOCAL_START;
         w->thread[0][lane] = thread % launch->block[0];
         w->thread[1][lane] = thread / launch->block[0] % launch->block[1];
         w->thread[2][lane] = thread / launch->block[0] / launch->block[1];
@@ -94,18 +95,20 @@ static void reset_block(const ptxi_launch *launch, ptxi_cta *block) {
     block->live_warps = launch->warps;
     block->steps = 0;
     block->tensor_allocated = 0;
-    memset(block->barriers, 0, sizeof block->barriers);
+    PTXI_EACH_LANE (id, block->open_barriers)
+        block->barriers[id] = (ptxi_barrier){0};
+    block->open_barriers = 0;
     memset(block->shared.bytes, 0, block->shared.size);
 }
 
 static bool start_warp(ptxi_warp *w) {
     const ptxi_routine *kernel = w->worker->launch->kernel;
+    for (unsigned lane = 0; w->local.size && lane < PTXI_LANES; lane++)
+        w->stack[lane] = PTXI_LOCAL_START;
     w->steps = w->next_yield = w->nanoseconds_slept = w->poll = w->last_poll = w->local.size = 0;
     w->cluster_phase = 0;
     w->awaited.op = NULL;
     w->is_watched = w->worker->profile || ptxi_traced_lane(w);
-    for (unsigned lane = 0; lane < PTXI_LANES; lane++)
-        w->stack[lane] = PTXI_LOCAL_START;
     if (!ptxi_push_frame(w, kernel, NULL, w->present, 0))
         return false;
     w->alive = w->present;

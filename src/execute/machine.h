@@ -162,6 +162,7 @@ typedef struct ptxi_cta {
     uint32_t position[3];
     uint64_t number; /* Its place in the order of the launch: by cluster, then by rank. */
     uint64_t steps;
+    uint32_t open_barriers; /* A bit for each at which some warp has arrived. */
     ptxi_barrier barriers[PTXI_BARRIER_COUNT];
     ptxi_window tensor;        /* Its bytes are made when it is first allocated. */
     uint32_t tensor_allocated; /* A bit for each 32 columns. */
@@ -211,6 +212,13 @@ typedef struct ptxi_worker {
     uint64_t steps;
     uint64_t spins;      /* Since it last started a cluster. */
     uint64_t stall_vote; /* The latest generation of the launch's vote that it has voted in. */
+
+    uint64_t next_cluster, end_cluster; /* Those that it has claimed and not started. */
+    uint64_t batch;                     /* How many it last claimed. */
+    uint64_t steps_at_claim;
+    uint64_t unpublished_finishes;
+    bool has_waited; /* One of its clusters has had to wait for another. */
+    char apart[64];  /* Keeps the next worker out of its cache lines. */
 } ptxi_worker;
 
 typedef struct ptxi_launch {

@@ -21,18 +21,20 @@ if host_machine.cpu_family() == 'x86_64'
   avx2 = ['-mavx2', '-mfma', '-mbmi', '-mbmi2', '-mpopcnt']
   vector_sets += {
     'avx2': ['-DPTXI_AVX2', avx2],
-    'avx512': ['-DPTXI_AVX512', avx2, '-mavx512f', '-mavx512dq', '-mavx512bw', '-mavx512vl', '-mprefer-vector-width=512'],
+    'avx512': ['-DPTXI_AVX512', avx2, '-mavx512f', '-mavx512dq', '-mavx512bw', '-mavx512vl', '-mprefer-vector-width=256'],
   }
 endif
+# gcc would turn a loop that copies a register into a memcpy of narrower pieces.
+no_memcpy = cc.get_supported_arguments('-fno-tree-loop-distribute-patterns')
 foreach name, flags : vector_sets
   library_objects += static_library(
     name,
-    files('vector/access.c', 'vector/dot.c', 'vector/float.c', 'vector/integer.c', 'vector/move.c'),
+    files('vector/dot.c', 'vector/float.c', 'vector/integer.c', 'vector/load.c', 'vector/locate.c', 'vector/move.c', 'vector/store.c'),
     generated_headers,
     private_headers,
     include_directories: [public_includes, private_includes],
     implicit_include_directories: false,
-    c_args: [flags, library_arguments, '-fno-math-errno', '-fno-trapping-math'],
+    c_args: [flags, library_arguments, no_memcpy, '-fno-math-errno', '-fno-trapping-math'],
     gnu_symbol_visibility: 'hidden',
     pic: true,
   ).extract_all_objects(recursive: false)

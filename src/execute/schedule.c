@@ -10,6 +10,8 @@
 enum {
     STEPS_BEFORE_HELPERS = 1 << 14, /* A small launch is over before a thread could start. */
     STEPS_BETWEEN_REPORTS = 1 << 18,
+    STEPS_IN_A_BATCH = 1 << 16,
+    BATCHES_FOR_EACH_WORKER = 32, /* At least, since later clusters may be much longer. */
     /* A wait with a bounded count looks like a spin, so one is given this many turns to end. */
     TURNS_OF_PATIENCE = 1 << 20,
     ROUNDS_BEFORE_ADMITTING = 4,
@@ -71,14 +73,38 @@ static outcome run_round(ptxi_worker *worker, ptxi_cluster *cluster, uint64_t *t
     return result;
 }
 
+static void publish_finishes(ptxi_worker *worker) {
+    worker->launch->finished_clusters += worker->unpublished_finishes;
+    worker->unpublished_finishes = 0;
+}
+
+/* Short clusters are claimed several at a time, so that workers seldom share a counter or a page.
+ * Those that wait for each other are claimed one at a time. */
+static void claim_batch(ptxi_worker *worker) {
+    ptxi_launch *launch = worker->launch;
+    bool was_short = worker->steps - worker->steps_at_claim < STEPS_IN_A_BATCH;
+    uint64_t most = launch->cluster_count / BATCHES_FOR_EACH_WORKER / launch->machine->options.jobs;
+    uint64_t wanted = worker->has_waited ? 1 : was_short ? 2 * worker->batch : worker->batch / 2;
+    worker->batch = wanted < most ? wanted : most;
+    worker->batch += !worker->batch;
+    worker->steps_at_claim = worker->steps;
+    worker->next_cluster = atomic_fetch_add(&launch->next_cluster, worker->batch);
+    worker->end_cluster = worker->next_cluster + worker->batch;
+}
+
 static bool admit(ptxi_worker *worker) {
     ptxi_launch *launch = worker->launch;
-    uint64_t number = launch->next_cluster;
-    do
-        if (number >= launch->cluster_count || number > launch->stop_after ||
-            (worker->resident && number - launch->finished_clusters >= launch->resident_limit))
-            return false;
-    while (!atomic_compare_exchange_weak(&launch->next_cluster, &number, number + 1));
+    bool needs_batch = worker->next_cluster == worker->end_cluster;
+    worker->has_waited |= worker->resident != NULL;
+    if (needs_batch || worker->has_waited)
+        publish_finishes(worker);
+    if (needs_batch)
+        claim_batch(worker);
+    uint64_t number = worker->next_cluster;
+    if (number >= launch->cluster_count || number > launch->stop_after ||
+        (worker->resident && number >= launch->finished_clusters + launch->resident_limit))
+        return false;
+    worker->next_cluster++;
     worker->spins = 0;
     ptxi_cluster *cluster = ptxi_start_cluster(worker, number);
     worker->has_faulted = false;
@@ -112,7 +138,7 @@ static bool run_residents(ptxi_worker *worker, uint64_t *turns) {
         *link = cluster->next;
         ptxi_retire_cluster(worker, cluster);
         worker->has_faulted = false;
-        launch->finished_clusters++;
+        worker->unpublished_finishes++;
     }
     return has_progressed;
 }
@@ -234,6 +260,7 @@ static void work(ptxi_worker *worker, crew *helpers) {
         if (helpers)
             lead(worker, helpers);
     }
+    publish_finishes(worker);
     end_in_deadlock(worker);
     ptxi_free_spare_clusters(worker);
     cancel_vote(launch, -1);

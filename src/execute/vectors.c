@@ -55,9 +55,10 @@ static bool is_plain(const ptxi_arg *arg) {
 ptxi_handler *ptxi_choose_vector(const ptxi_vector_set *set, const ptxi_vector_row *row,
                                  const ptxi_decoded *decoded) {
     const ptxi_semantics *semantics = decoded->semantics;
-    if (semantics == &ptxi_runs_load || semantics == &ptxi_runs_store ||
-        semantics == &ptxi_runs_atomic)
-        return set->choose_access(decoded);
+    if (semantics == &ptxi_runs_load)
+        return set->choose_load(decoded);
+    if (semantics == &ptxi_runs_store || semantics == &ptxi_runs_atomic)
+        return set->choose_store(decoded);
     if (!semantics->scalar)
         return set->choose_move(decoded);
     for (size_t i = 0; row && i < decoded->arg_count; i++)

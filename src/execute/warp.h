@@ -211,7 +211,7 @@ typedef struct ptxi_warp_access {
     uint64_t origin; /* Where `bytes` is in the window. */
     ptxi_mask lanes;
     uint32_t size;
-    uint32_t lowest, highest; /* Of the offsets, in a checked launch. */
+    uint32_t lowest, highest; /* Of the offsets, in a checked launch or if contiguous. */
     bool is_contiguous;       /* All the lanes take part, each just after the one before. */
     ptxi_window room;
 } ptxi_warp_access;

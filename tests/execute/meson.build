@@ -1,3 +1,4 @@
+test('accesses', executable('test_accesses', 'test_accesses.c', dependencies: harness), suite: 'execute', timeout: 120)
 test('cpu', executable('test_cpu', 'test_cpu.c', dependencies: harness), suite: 'execute', timeout: 120)
 test('vectors', executable('test_vectors', 'test_vectors.c', 'sweep.c', dependencies: harness), suite: 'execute', timeout: 120)
 

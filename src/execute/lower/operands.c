@@ -2,6 +2,7 @@
  * constant, such as %tid.x or the address of a local variable, is first computed into a temporary.
  */
 #include "execute/lower/lower.h"
+#include "execute/vector/vector.h"
 #include "isa/tables.h"
 #include "sema/call.h"
 #include "sema/types.h"
@@ -80,8 +81,12 @@ static ptxi_ref compute(ptxi_emitter *e, const ptxi_semantics *semantics, unsign
     decoded->args = args;
     decoded->arg_count = count + 1;
     ptxi_op *op = ptxi_emit_op(e, decoded);
-    if (op)
-        op->offset = offset;
+    if (!op)
+        return result;
+    const ptxi_machine *machine = e->lowering->image->machine;
+    op->offset = offset;
+    ptxi_handler *vector = machine->options.portable ? NULL : machine->vectors->choose_step(op);
+    op->body = vector ? vector : op->body;
     return result;
 }
 

@@ -42,6 +42,7 @@ static void release_if_complete(ptxi_cta *block, uint32_t id) {
         }
     }
     *barrier = (ptxi_barrier){0};
+    block->open_barriers &= ~(1U << id);
 }
 
 static void arrive_at_block(ptxi_warp *w, uint32_t id) {
@@ -66,6 +67,7 @@ static void arrive_at_block(ptxi_warp *w, uint32_t id) {
         else
             ptxi_wake(group);
     }
+    w->block->open_barriers |= 1U << id;
     barrier->warps |= 1U << w->index;
     barrier->arrived += PTXI_LANES;
     release_if_complete(w->block, id);
@@ -130,7 +132,7 @@ void ptxi_leave_barriers(ptxi_warp *w) {
     ptxi_cluster *cluster = block->cluster;
     block->live_warps--;
     cluster->live_warps--;
-    for (uint32_t id = 0; id < PTXI_BARRIER_COUNT && block->live_warps; id++)
+    PTXI_EACH_LANE (id, block->live_warps ? block->open_barriers : 0)
         release_if_complete(block, id);
     cluster->arrived_warps -= w->cluster_phase == cluster->phase + 1;
     release_cluster_if_complete(w->worker, cluster);

@@ -72,15 +72,33 @@ PTXI_INLINE uint32_t to_brain(uint32_t bits) {
         PTX_OP_SETP, {type}, {PTX_GEU, other}, name##_geu                                          \
     }
 
-PTXI_LANEWISE(add_f32, 32, ptxi_float_result(F32(1) + F32(2)))
-PTXI_LANEWISE(subtract_f32, 32, ptxi_float_result(F32(1) - F32(2)))
-PTXI_LANEWISE(multiply_f32, 32, ptxi_float_result(F32(1) * F32(2)))
-PTXI_LANEWISE(fma_f32, 32, ptxi_float_result(ptxi_fmaf(F32(1), F32(2), F32(3))))
-PTXI_LANEWISE(divide_f32, 32, ptxi_float_result(F32(1) / F32(2)))
+/* Defines a handler with an .f32 result. NaNs are made canonical on a path of their own, so that
+ * the next instruction need not wait for the test. */
+#define FLOATWISE(name, expression)                                                                \
+    PTXI_APART PTXI_LANEWISE(name##_with_nans, 32, ptxi_float_result(expression))                  \
+        PTXI_VECTOR_HANDLER(name) {                                                                \
+        uint32_t result[PTXI_LANES];                                                               \
+        uint32_t nans[PTXI_LANES];                                                                 \
+        PTXI_ALL_OF (lane) {                                                                       \
+            float value = (expression);                                                            \
+            result[lane] = ptxi_float_bits(value);                                                 \
+            nans[lane] = -(uint32_t)(value != value);                                              \
+        }                                                                                          \
+        if (PTXI_UNLIKELY(ptxi_has_flag(nans)))                                                    \
+            return name##_with_nans(w, op, mask);                                                  \
+        ptxi_put32(w, op->at[0], result, mask);                                                    \
+        return op + 1;                                                                             \
+    }
+
+FLOATWISE(add_f32, F32(1) + F32(2))
+FLOATWISE(subtract_f32, F32(1) - F32(2))
+FLOATWISE(multiply_f32, F32(1) * F32(2))
+FLOATWISE(fma_f32, ptxi_fmaf(F32(1), F32(2), F32(3)))
+FLOATWISE(divide_f32, F32(1) / F32(2))
 PTXI_LANEWISE(root_f32, 32, ptxi_float_result(sqrtf(F32(1))))
 PTXI_LANEWISE(reciprocal_f32, 32, ptxi_float_result(1 / F32(1)))
-PTXI_LANEWISE(min_f32, 32, ptxi_float_result(picked(F32(1), F32(2), false)))
-PTXI_LANEWISE(max_f32, 32, ptxi_float_result(picked(F32(1), F32(2), true)))
+FLOATWISE(min_f32, picked(F32(1), F32(2), false))
+FLOATWISE(max_f32, picked(F32(1), F32(2), true))
 PTXI_LANEWISE(inverse_root_f32, 32, ptxi_float_result((float)(1 / sqrt((double)F32(1)))))
 PTXI_LANEWISE(power_f32, 32, ptxi_float_result((float)ptxi_power_of_two(F32(1))))
 PTXI_LANEWISE(negate_f32, 32, ptxi_float_bits(F32(1)) ^ SIGN)
@@ -132,13 +150,24 @@ PTXI_LANEWISE(to_bf16, 32, to_brain(PTXI_IN32(1)))
 PTXI_LANEWISE(to_f16x2, 32, to_half(F32(1)) << 16 | to_half(F32(2)))
 PTXI_LANEWISE(to_bf16x2, 32, to_brain(PTXI_IN32(1)) << 16 | to_brain(PTXI_IN32(2)))
 
+/* fesetround also sets the x87's mode, which takes as long again. */
+PTXI_INLINE void set_rounding(int mode) {
+#ifdef __AVX2__
+    _MM_SET_ROUNDING_MODE(mode == FE_DOWNWARD     ? _MM_ROUND_DOWN
+                          : mode == FE_TOWARDZERO ? _MM_ROUND_TOWARD_ZERO
+                                                  : _MM_ROUND_NEAREST);
+#else
+    fesetround(mode);
+#endif
+}
+
 /* The call goes through a volatile, so that no arithmetic moves out of the rounding mode. */
 #define ROUNDED(name, suffix, mode)                                                                \
     PTXI_VECTOR_HANDLER(name##_##suffix) {                                                         \
         ptxi_handler *volatile handler = name;                                                     \
-        fesetround(mode);                                                                          \
+        set_rounding(mode);                                                                        \
         handler(w, op, mask);                                                                      \
-        fesetround(FE_TONEAREST);                                                                  \
+        set_rounding(FE_TONEAREST);                                                                \
         return op + 1;                                                                             \
     }
 

@@ -31,6 +31,34 @@ PTXI_INLINE uint32_t permuted(uint32_t low, uint32_t high, uint32_t selectors) {
            picked_byte(low, high, selectors >> 12) << 24;
 }
 
+/* A literal amount is the same in every lane, so it need not be widened for each. */
+#define SHIFT64(name, operator)                                                                    \
+    PTXI_LANEWISE(name##_by_lane, 64, (U64(1) operator U32(2) % 64) & -(uint64_t)(U32(2) < 64))    \
+    PTXI_VECTOR_HANDLER(name) {                                                                    \
+        uint32_t amount = *(const uint32_t *)ptxi_lanes_at(w, op->at[2]);                          \
+        uint64_t result[PTXI_LANES];                                                               \
+        if (!(op->at[2] & PTXI_IN_CONSTANTS) || amount >= 64)                                      \
+            return name##_by_lane(w, op, mask);                                                    \
+        PTXI_ALL_OF (lane)                                                                         \
+            result[lane] = U64(1) operator amount;                                                 \
+        ptxi_put64(w, op->at[0], result, mask);                                                    \
+        return op + 1;                                                                             \
+    }
+
+/* Most wide products scale an index by a literal power of two. */
+#define WIDE(name, index, scale)                                                                   \
+    PTXI_APART PTXI_LANEWISE(name##_by_lane, 64, (index) * (scale)) PTXI_VECTOR_HANDLER(name) {    \
+        int32_t literal = *(const int32_t *)ptxi_lanes_at(w, op->at[2]);                           \
+        uint64_t result[PTXI_LANES];                                                               \
+        if (!(op->at[2] & PTXI_IN_CONSTANTS) || literal <= 0 || literal & (literal - 1))           \
+            return name##_by_lane(w, op, mask);                                                    \
+        uint64_t amount = (uint64_t)__builtin_ctz((uint32_t)literal);                              \
+        PTXI_ALL_OF (lane)                                                                         \
+            result[lane] = (uint64_t)(index) << amount;                                            \
+        ptxi_put64(w, op->at[0], result, mask);                                                    \
+        return op + 1;                                                                             \
+    }
+
 PTXI_LANEWISE(add32, 32, U32(1) + U32(2))
 PTXI_LANEWISE(subtract32, 32, U32(1) - U32(2))
 PTXI_LANEWISE(multiply32, 32, U32(1) * U32(2))
@@ -61,9 +89,9 @@ PTXI_LANEWISE(and64, 64, U64(1) & U64(2))
 PTXI_LANEWISE(or64, 64, U64(1) | U64(2))
 PTXI_LANEWISE(xor64, 64, U64(1) ^ U64(2))
 PTXI_LANEWISE(not64, 64, ~U64(1))
-PTXI_LANEWISE(shift_left64, 64, (U64(1) << U32(2) % 64) & -(uint64_t)(U32(2) < 64))
+SHIFT64(shift_left64, <<)
 PTXI_LANEWISE(shift_signed64, 64, S64(1) >> LESSER(U32(2), 63))
-PTXI_LANEWISE(shift_right64, 64, (U64(1) >> U32(2) % 64) & -(uint64_t)(U32(2) < 64))
+SHIFT64(shift_right64, >>)
 PTXI_LANEWISE(min_s64, 64, LESSER(S64(1), S64(2)))
 PTXI_LANEWISE(max_s64, 64, GREATER(S64(1), S64(2)))
 PTXI_LANEWISE(min_u64, 64, LESSER(U64(1), U64(2)))
@@ -87,10 +115,10 @@ PTXI_LANEWISE(shift_signed16, 32, (uint16_t)(S16(1) >> LESSER(U32(2), 15)))
 PTXI_LANEWISE(shift_right16, 32, (U32(1) >> U32(2) % 16) & -(uint32_t)(U32(2) < 16))
 PTXI_ORDERINGS(s16, S16(1), S16(2))
 
-PTXI_LANEWISE(wide_s32, 64, (int64_t)S32(1) * S32(2))
+WIDE(wide_s32, (int64_t)S32(1), S32(2))
 PTXI_LANEWISE(wide_add_s32, 64, (uint64_t)((int64_t)S32(1) * S32(2)) + U64(3))
 PTXI_LANEWISE(high_s32, 32, ((int64_t)S32(1) * S32(2)) >> 32)
-PTXI_LANEWISE(wide_u32, 64, (uint64_t)U32(1) * U32(2))
+WIDE(wide_u32, (uint64_t)U32(1), U32(2))
 PTXI_LANEWISE(wide_add_u32, 64, (uint64_t)((uint64_t)U32(1) * U32(2)) + U64(3))
 PTXI_LANEWISE(high_u32, 32, ((uint64_t)U32(1) * U32(2)) >> 32)
 PTXI_LANEWISE(wide_u16, 32, U32(1) * U32(2))

@@ -20,11 +20,13 @@
 #endif
 
 extern const ptxi_vector_row PTXI_IN_SET(integers)[], PTXI_IN_SET(floats)[];
-ptxi_handler *PTXI_IN_SET(choose_access)(const ptxi_decoded *decoded);
-ptxi_handler *PTXI_IN_SET(choose_move)(const ptxi_decoded *decoded);
+ptxi_handler *PTXI_IN_SET(choose_load)(const ptxi_decoded *decoded);
+ptxi_handler *PTXI_IN_SET(choose_store)(const ptxi_decoded *decoded);
 void PTXI_IN_SET(multiply_floats)(const struct ptxi_product *product);
 
 #define PTXI_INLINE static inline __attribute__((always_inline))
+/* Keeps a general case's stack frame out of the quick one that calls it. */
+#define PTXI_APART __attribute__((noinline))
 // NOLINTNEXTLINE(bugprone-macro-parentheses): it is the name of a variable.
 #define PTXI_ALL_OF(lane) for (unsigned lane = 0; (lane) < PTXI_LANES; (lane)++)
 #define PTXI_VECTOR_HANDLER(name)                                                                  \
@@ -35,74 +37,76 @@ PTXI_INLINE void *ptxi_result_at(const ptxi_warp *w, uint32_t at) {
     return w->bases[0] + at;
 }
 
-#ifdef __AVX512F__
+/* A register moves in chunks of the host's width. Left to itself a compiler copies in narrower
+ * pieces, and the next handler's wide load then waits for them to reach the cache. */
+#ifdef __AVX2__
+#define PTXI_CHUNK_BYTES 32
+#else
+#define PTXI_CHUNK_BYTES 16
+#endif
+#define PTXI_CHUNK __attribute__((vector_size(PTXI_CHUNK_BYTES), may_alias, aligned(1)))
+typedef uint32_t ptxi_chunk32 PTXI_CHUNK;
+typedef uint64_t ptxi_chunk64 PTXI_CHUNK;
 
-PTXI_INLINE void ptxi_blend32(uint32_t *to, const uint32_t *from, ptxi_mask mask) {
-    for (unsigned at = 0; at < PTXI_LANES; at += 16)
-        _mm512_storeu_si512(to + at, _mm512_mask_mov_epi32(_mm512_loadu_si512(to + at),
-                                                           (__mmask16)(mask >> at),
-                                                           _mm512_loadu_si512(from + at)));
-}
+enum {
+    PTXI_CHUNK_LANES = PTXI_CHUNK_BYTES / sizeof(uint32_t)
+};
 
-PTXI_INLINE void ptxi_blend64(uint64_t *to, const uint64_t *from, ptxi_mask mask) {
-    for (unsigned at = 0; at < PTXI_LANES; at += 8)
-        _mm512_storeu_si512(to + at, _mm512_mask_mov_epi64(_mm512_loadu_si512(to + at),
-                                                           (__mmask8)(mask >> at),
-                                                           _mm512_loadu_si512(from + at)));
-}
+#define PTXI_FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
+#define PTXI_LANE_BITS                                                                             \
+    {                                                                                              \
+        PTXI_FOUR_BITS(0), PTXI_FOUR_BITS(4), PTXI_FOUR_BITS(8), PTXI_FOUR_BITS(12),               \
+            PTXI_FOUR_BITS(16), PTXI_FOUR_BITS(20), PTXI_FOUR_BITS(24), PTXI_FOUR_BITS(28)         \
+    }
+static const uint32_t ptxi_lane_bits32[PTXI_LANES] = PTXI_LANE_BITS;
+static const uint64_t ptxi_lane_bits64[PTXI_LANES] = PTXI_LANE_BITS;
+
+/* ptxi_blend32 and ptxi_blend64 copy the lanes of a mask. ptxi_put32 and ptxi_put64 give those
+ * lanes of a register their values. */
+#define PTXI_MOVES(bits)                                                                           \
+    PTXI_INLINE void ptxi_blend##bits(void *to, const void *from, ptxi_mask mask) {                \
+        ptxi_chunk##bits *olds = to;                                                               \
+        const ptxi_chunk##bits *news = from;                                                       \
+        const ptxi_chunk##bits *lanes = (const void *)ptxi_lane_bits##bits;                        \
+        for (unsigned i = 0; i < PTXI_LANES * (bits) / 8 / PTXI_CHUNK_BYTES; i++) {                \
+            ptxi_chunk##bits kept = (ptxi_chunk##bits)((lanes[i] & mask) == 0);                    \
+            if (PTXI_LIKELY(mask == PTXI_ALL_LANES))                                               \
+                olds[i] = news[i];                                                                 \
+            else                                                                                   \
+                olds[i] = (olds[i] & kept) | (news[i] & ~kept);                                    \
+        }                                                                                          \
+    }                                                                                              \
+    PTXI_INLINE void ptxi_put##bits(const ptxi_warp *w, uint32_t at, const void *values,           \
+                                    ptxi_mask mask) {                                              \
+        if (PTXI_LIKELY(mask == PTXI_ALL_LANES))                                                   \
+            ptxi_blend##bits(ptxi_result_at(w, at), values, PTXI_ALL_LANES);                       \
+        else                                                                                       \
+            ptxi_blend##bits(ptxi_result_at(w, at), values, mask);                                 \
+    }
+
+PTXI_MOVES(32)
+PTXI_MOVES(64)
 
 /* The lanes whose flag is all ones and not 0. */
 PTXI_INLINE ptxi_mask ptxi_mask_of(const uint32_t *flags) {
-    return _mm512_movepi32_mask(_mm512_loadu_si512(flags)) |
-           (ptxi_mask)_mm512_movepi32_mask(_mm512_loadu_si512(flags + 16)) << 16;
-}
-
-#else
-
-#define PTXI_FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
-static const uint32_t ptxi_bit_of_lane[PTXI_LANES] = {
-    PTXI_FOUR_BITS(0),  PTXI_FOUR_BITS(4),  PTXI_FOUR_BITS(8),  PTXI_FOUR_BITS(12),
-    PTXI_FOUR_BITS(16), PTXI_FOUR_BITS(20), PTXI_FOUR_BITS(24), PTXI_FOUR_BITS(28)};
-
-PTXI_INLINE void ptxi_blend32(uint32_t *restrict to, const uint32_t *restrict from,
-                              ptxi_mask mask) {
-    PTXI_ALL_OF (lane)
-        to[lane] ^= (to[lane] ^ from[lane]) & -(uint32_t)((mask & ptxi_bit_of_lane[lane]) != 0);
-}
-
-PTXI_INLINE void ptxi_blend64(uint64_t *restrict to, const uint64_t *restrict from,
-                              ptxi_mask mask) {
-    PTXI_ALL_OF (lane)
-        to[lane] ^= (to[lane] ^ from[lane]) & -(uint64_t)((mask & ptxi_bit_of_lane[lane]) != 0);
-}
-
-PTXI_INLINE ptxi_mask ptxi_mask_of(const uint32_t *flags) {
     ptxi_mask mask = 0;
+#ifdef __AVX2__
+    for (unsigned at = 0; at < PTXI_LANES; at += PTXI_CHUNK_LANES)
+        mask |= (ptxi_mask)_mm256_movemask_ps((__m256) * (const ptxi_chunk32 *)(flags + at)) << at;
+#else
     PTXI_ALL_OF (lane)
-        mask |= flags[lane] & ptxi_bit_of_lane[lane];
+        mask |= flags[lane] & ptxi_lane_bits32[lane];
+#endif
     return mask;
 }
 
+PTXI_INLINE bool ptxi_has_flag(const uint32_t *flags) {
+#ifdef __AVX2__
+    const ptxi_chunk32 *chunks = (const ptxi_chunk32 *)flags;
+    return _mm256_movemask_ps((__m256)(chunks[0] | chunks[1] | chunks[2] | chunks[3]));
+#else
+    return ptxi_mask_of(flags);
 #endif
-
-PTXI_INLINE void ptxi_put32(const ptxi_warp *w, uint32_t at, const uint32_t *values,
-                            ptxi_mask mask) {
-    uint32_t *to = ptxi_result_at(w, at);
-    if (PTXI_LIKELY(mask == PTXI_ALL_LANES))
-        PTXI_ALL_OF (lane)
-            to[lane] = values[lane];
-    else
-        ptxi_blend32(to, values, mask);
-}
-
-PTXI_INLINE void ptxi_put64(const ptxi_warp *w, uint32_t at, const uint64_t *values,
-                            ptxi_mask mask) {
-    uint64_t *to = ptxi_result_at(w, at);
-    if (PTXI_LIKELY(mask == PTXI_ALL_LANES))
-        PTXI_ALL_OF (lane)
-            to[lane] = values[lane];
-    else
-        ptxi_blend64(to, values, mask);
 }
 
 /* In the expression of a lanewise handler: source n's value in this lane, at each width. */

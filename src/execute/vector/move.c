@@ -82,7 +82,43 @@ SHUFFLE(shuffle_down, PTX_DOWN)
 SHUFFLE(shuffle_across, PTX_BFLY)
 SHUFFLE(shuffle_indexed, PTX_IDX)
 
-ptxi_handler *PTXI_IN_SET(choose_move)(const ptxi_decoded *decoded) {
+/* The offset of these operations names the register or the variable: see ops/move.c. */
+PTXI_LANEWISE(thread_index, 32, w->thread[op->offset & 3][lane])
+PTXI_LANEWISE(block_size, 32, w->worker->launch->block[op->offset & 3])
+PTXI_LANEWISE(block_index, 32, w->block->position[op->offset & 3])
+PTXI_LANEWISE(grid_size, 32, w->worker->launch->grid[op->offset & 3])
+PTXI_LANEWISE(shared_address, 32,
+              ptxi_shared_origin(w->block) + w->worker->launch->shared_offsets[op->offset])
+PTXI_LANEWISE(add_offset, 32, PTXI_IN32(1) + (uint32_t)op->offset)
+
+static ptxi_handler *choose_special(int64_t offset) {
+    switch (offset % 4 < 3 ? offset / 4 : 0) {
+    case PTX_SREG_TID:
+        return thread_index;
+    case PTX_SREG_NTID:
+        return block_size;
+    case PTX_SREG_CTAID:
+        return block_index;
+    case PTX_SREG_NCTAID:
+        return grid_size;
+    default:
+        return NULL;
+    }
+}
+
+static ptxi_handler *choose_step(const ptxi_op *op) {
+    const ptxi_decoded *decoded = op->decoded;
+    const ptxi_arg *args = decoded->args;
+    if (args->refs->bits != 32)
+        return NULL;
+    if (decoded->semantics == &ptxi_runs_sum)
+        return decoded->arg_count == 2 && args[1].refs->bits == 32 ? add_offset : NULL;
+    if (decoded->semantics == &ptxi_runs_special)
+        return choose_special(op->offset);
+    return decoded->semantics == &ptxi_runs_shared_address ? shared_address : NULL;
+}
+
+static ptxi_handler *choose_move(const ptxi_decoded *decoded) {
     const ptxi_modes *modes = decoded->modes;
     if (decoded->semantics == &ptxi_runs_move)
         return choose_mov(&decoded->args[0], &decoded->args[1], modes->bits);
@@ -95,6 +131,7 @@ ptxi_handler *PTXI_IN_SET(choose_move)(const ptxi_decoded *decoded) {
 }
 
 extern const ptxi_vector_set PTXI_IN_SET(set);
-const ptxi_vector_set PTXI_IN_SET(set) = {PTXI_IN_SET(integers), PTXI_IN_SET(floats),
-                                          PTXI_IN_SET(choose_access), PTXI_IN_SET(choose_move),
-                                          PTXI_IN_SET(multiply_floats)};
+const ptxi_vector_set PTXI_IN_SET(set) = {
+    PTXI_IN_SET(integers),       PTXI_IN_SET(floats), PTXI_IN_SET(choose_load),
+    PTXI_IN_SET(choose_store),   choose_move,         choose_step,
+    PTXI_IN_SET(multiply_floats)};

@@ -20,8 +20,10 @@ typedef struct ptxi_vector_set {
     const ptxi_vector_row *integers;
     const ptxi_vector_row *floats;
     /* For an operation whose operands matter more than its mnemonic. NULL if there is none. */
-    ptxi_handler *(*choose_access)(const ptxi_decoded *decoded);
+    ptxi_handler *(*choose_load)(const ptxi_decoded *decoded);
+    ptxi_handler *(*choose_store)(const ptxi_decoded *decoded); /* Or an atomic operation. */
     ptxi_handler *(*choose_move)(const ptxi_decoded *decoded);
+    ptxi_handler *(*choose_step)(const ptxi_op *op); /* For one that lowering adds. */
     void (*multiply_floats)(const struct ptxi_product *product);
 } ptxi_vector_set;
 

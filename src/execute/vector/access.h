@@ -1,0 +1,73 @@
+/* What the vector loads and stores share. A warp's addresses are checked together. Where they are
+ * not all good and in one window, the handler of ops/ runs instead and finds the fault. */
+#ifndef PTXI_EXECUTE_VECTOR_ACCESS_H
+#define PTXI_EXECUTE_VECTOR_ACCESS_H
+
+#include "execute/check/hooks.h"
+#include "execute/vector/locate.h"
+
+enum {
+    WORD = sizeof(uint32_t),
+    LINE = PTXI_NARROW_BYTES,
+    CHUNKS = PTXI_LANES / PTXI_CHUNK_LANES
+};
+
+/* The commonest addresses are known when the handler is chosen: shared ones with a base of 32 bits,
+ * and global ones with a base of 64. */
+PTXI_INLINE bool locate_words(ptxi_warp *w, const ptxi_op *op, ptxi_space space, uint32_t base_at,
+                              ptxi_mask mask, ptxi_warp_access *access) {
+    ptxi_addresses addresses = {ptxi_lanes_at(w, base_at), op->offset, space, space == PTXI_GLOBAL};
+    return ptxi_locate_access(w, addresses, mask, WORD, access);
+}
+
+/* The bytes of an unchecked warp's successive global words, or NULL for any other access. */
+PTXI_INLINE uint8_t *global_line(ptxi_warp *w, const ptxi_op *op, uint32_t base_at,
+                                 ptxi_mask mask) {
+    ptxi_addresses addresses = {ptxi_lanes_at(w, base_at), op->offset, PTXI_GLOBAL, true};
+    uint64_t first = ptxi_address_in(addresses, 0);
+    const ptxi_window *window = ptxi_recent_window(w->worker, first);
+    uint64_t at = first - window->address;
+    if (mask != PTXI_ALL_LANES || w->checks || first % WORD || at >= window->size ||
+        window->size - at < LINE || !ptxi_are_contiguous(addresses, WORD))
+        return NULL;
+    /* A later warp or block usually goes on from here, after too long for the host to notice. */
+    if (window->size - at >= 3 * LINE) {
+        __builtin_prefetch(window->bytes + at + 2 * LINE);
+        __builtin_prefetch(window->bytes + at + 2 * LINE + LINE / 2);
+    }
+    return window->bytes + at;
+}
+
+/* Copies `size` bytes for every lane, from `from_pitch` apart to `to_pitch` apart. */
+PTXI_INLINE void restride(void *restrict to, size_t to_pitch, const void *restrict from,
+                          size_t from_pitch, size_t size) {
+    PTXI_ALL_OF (lane)
+        memcpy((uint8_t *)to + lane * to_pitch, (const uint8_t *)from + lane * from_pitch, size);
+}
+
+PTXI_INLINE bool are_words(const ptxi_modes *modes, const ptxi_arg *value) {
+    bool are_all = modes->bits == 32;
+    for (size_t i = 0; i < value->count; i++)
+        are_all &= value->refs[i].bits == 32;
+    return are_all;
+}
+
+PTXI_INLINE bool has_ordinary_lanes(const ptxi_arg *value) {
+    for (size_t i = 0; i < value->count; i++)
+        if (value->refs[i].bits > 64 ||
+            (!(value->access & PTX_ACCESS_WRITE) && ptxi_is_gap(value, i)))
+            return false;
+    return true;
+}
+
+/* The space of an access to single words that has a handler of its own, or else PTXI_GENERIC. */
+PTXI_INLINE ptxi_space word_space(const ptxi_modes *modes, const ptxi_arg *value,
+                                  const ptxi_arg *address) {
+    unsigned base_bits = address->space == PTXI_SHARED   ? 32
+                         : address->space == PTXI_GLOBAL ? 64
+                                                         : 0;
+    bool is_word = value->count == 1 && are_words(modes, value);
+    return is_word && address->refs->bits == base_bits ? (ptxi_space)address->space : PTXI_GENERIC;
+}
+
+#endif
