@@ -54,6 +54,18 @@ static void analyze(const ptx_module *module, ptx_diagnostics *diagnostics) {
     (void)ptx_lint(module, NULL, diagnostics);
 }
 
+/* `read` holds what reading the text reported. */
+static void check_skim(const char *text, size_t size, const ptx_module *module,
+                       ptx_diagnostics *read) {
+    ptx_diagnostics *found = NULL;
+    (void)ptx_diagnostics_new(NULL, &found);
+    ptx_status verdict = ptx_validate(module, NULL, read);
+    insist(ptx_check(text, size, NULL, NULL, found) == verdict &&
+               ptx_diagnostics_count(found) == ptx_diagnostics_count(read),
+           "ptx_check differs", "");
+    ptx_diagnostics_free(found);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     ptx_diagnostics *diagnostics = NULL;
     ptx_module *module = NULL;
@@ -61,8 +73,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     options.borrow_text = true; /* So that ASan sees any read past the end. */
     (void)ptx_diagnostics_new(NULL, &diagnostics);
     ptx_status status = ptx_read((const char *)data, size, &options, diagnostics, &module);
-    if (module)
+    if (module) {
+        check_skim((const char *)data, size, module, diagnostics);
         analyze(module, diagnostics);
+    }
     if (status == PTX_OK) {
         ptx_status verdict = ptx_validate(module, NULL, NULL);
         check_round_trip(module, PTX_STYLE_READABLE, verdict);

@@ -2,7 +2,7 @@
 #ifndef PTX_VALIDATE_H
 #define PTX_VALIDATE_H
 
-#include <ptx/model.h>
+#include <ptx/read.h>
 
 PTX_BEGIN_DECLS
 
@@ -21,6 +21,12 @@ typedef struct ptx_validate_options {
  * was read with syntax errors is invalid, and those errors are not repeated. */
 PTX_API ptx_status ptx_validate(const ptx_module *module, const ptx_validate_options *options,
                                 ptx_diagnostics *diagnostics);
+
+/* The status and the diagnostics of ptx_read and then ptx_validate, for a caller that wants no
+ * module. On a large text with nothing to report, it takes less time and memory. Either
+ * set of options may be NULL. */
+PTX_API ptx_status ptx_check(const char *text, size_t length, const ptx_read_options *read_options,
+                             const ptx_validate_options *options, ptx_diagnostics *diagnostics);
 
 /* The lowest header under which a module's contents are legal. */
 typedef struct ptx_requirements {

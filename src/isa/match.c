@@ -63,7 +63,7 @@ const ptxi_rule *ptxi_broken_rule(const ptxi_form *form, const ptxi_binding *bin
 
 /* Marks the operands that are there. Each optional one consumes a bit of *choices. */
 static void choose_operands(ptxi_rows operands, ptxi_binding *binding, uint32_t *choices) {
-    PTXI_EACH_ROW (ptxi_operand_spec, spec, ptxi_operand_specs, operands) {
+    PTXI_EACH_SPEC (spec, operands) {
         if (!ptxi_holds(spec->condition, binding))
             continue;
         if (spec->attributes & PTXI_OPTIONAL) {
@@ -85,7 +85,7 @@ bool ptxi_choose_operands(const ptxi_form *form, uint32_t choice, ptxi_binding *
 
 static unsigned count_optional(ptxi_rows operands) {
     unsigned count = 0;
-    PTXI_EACH_ROW (ptxi_operand_spec, spec, ptxi_operand_specs, operands)
+    PTXI_EACH_SPEC (spec, operands)
         count += (spec->attributes & PTXI_OPTIONAL) +
                  (spec->items.count ? count_optional(spec->items) : 0);
     return count;
@@ -131,7 +131,7 @@ uint32_t ptxi_effects_of(const ptxi_candidate *candidate) {
     PTXI_EACH_ROW (ptxi_rule, rule, ptxi_rules, candidate->form->effect_rules)
         if (ptxi_holds(rule->condition, &candidate->binding))
             effects |= rule->effects;
-    PTXI_EACH_ROW (ptxi_operand_spec, spec, ptxi_operand_specs, candidate->form->operands)
+    PTXI_EACH_SPEC (spec, candidate->form->operands)
         if (ptxi_is_present(spec, candidate->binding.present))
             effects |= (spec->access & PTX_ACCESS_LOAD ? PTX_EFFECT_LOAD : 0) |
                        (spec->access & PTX_ACCESS_STORE ? PTX_EFFECT_STORE : 0);

@@ -76,7 +76,7 @@ static inline bool ptxi_is_present(const ptxi_operand_spec *spec, uint32_t prese
 
 static inline size_t ptxi_count_present(ptxi_rows operands, uint32_t present) {
     size_t count = 0;
-    PTXI_EACH_ROW (ptxi_operand_spec, spec, ptxi_operand_specs, operands)
+    PTXI_EACH_SPEC (spec, operands)
         count += ptxi_is_present(spec, present);
     return count;
 }

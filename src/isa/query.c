@@ -114,7 +114,7 @@ typedef struct access_query {
 static bool find_access(const ptxi_candidate *candidate, void *context) {
     access_query *query = context;
     size_t count = 0;
-    PTXI_EACH_ROW (ptxi_operand_spec, spec, ptxi_operand_specs, candidate->form->operands)
+    PTXI_EACH_SPEC (spec, candidate->form->operands)
         if (ptxi_is_present(spec, candidate->binding.present) && count++ == query->index)
             query->access = spec->access;
     return count == query->operand_count;

@@ -39,7 +39,7 @@ static uint32_t plain_holders(const ptxi_expectation *expected) {
 
 static bool expect_all(ptxi_arena *arena, ptxi_rows operands, const ptxi_binding *binding,
                        ptxi_expectation *expected) {
-    PTXI_EACH_ROW (ptxi_operand_spec, spec, ptxi_operand_specs, operands) {
+    PTXI_EACH_SPEC (spec, operands) {
         if (!ptxi_is_present(spec, binding->present))
             continue;
         *expected = (ptxi_expectation){.spec = spec};

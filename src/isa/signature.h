@@ -89,7 +89,7 @@ typedef struct ptxi_operand_spec {
     ptxi_rows values;    /* Of ptxi_value_spans. */
     ptxi_rows selectors; /* Of ptxi_selector_patterns. */
     ptxi_rows spaces;    /* Of ptxi_words: modifiers. */
-    ptxi_rows items;     /* Of ptxi_operand_specs. */
+    ptxi_rows items;     /* For PTXI_EACH_SPEC. */
     ptxi_expression condition;
     ptxi_expression argument; /* A vector's length, or an address's space. */
     uint8_t shape;

@@ -16,6 +16,14 @@ _Static_assert(PTX_SURFREF < 29, "and so are holders");
     for (const type *(row) = (table) + (rows).first, *row##_end = (row) + (rows).count;            \
          (row) < row##_end; (row)++)
 
+/* Likewise for operands. Forms share so many that their rows are of ptxi_words, and index them. */
+#define PTXI_EACH_SPEC(spec, rows)                                                                 \
+    for (size_t spec##_at = (rows).first, spec##_once = 1; spec##_once; spec##_once = 0)           \
+        for (const ptxi_operand_spec *(spec);                                                      \
+             spec##_at < (size_t)(rows).first + (rows).count &&                                    \
+             ((spec) = &ptxi_operand_specs[ptxi_words[spec##_at]], true);                          \
+             spec##_at++)
+
 typedef struct ptxi_spelling {
     uint16_t text;
     uint16_t length;
@@ -54,7 +62,7 @@ typedef struct ptxi_target_info {
     char suffix;
 } ptxi_target_info;
 
-typedef struct ptxi_slot {
+typedef struct __attribute__((packed, aligned(4))) ptxi_slot {
     uint64_t filter; /* Bit (modifier % 64) for each member. */
     ptxi_rows members;
 } ptxi_slot;

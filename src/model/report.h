@@ -19,8 +19,9 @@ typedef struct ptxi_report {
     bool out_of_memory; /* A pass sets this too, when an allocation of its own fails. */
 } ptxi_report;
 
+/* It is cold, so that the code which words a message is compiled for size. */
 void ptxi_diagnose(ptxi_report *report, ptx_severity severity, ptxi_span span, ptxi_code code,
-                   const char *format, ...) PTXI_PRINTF(5);
+                   const char *format, ...) PTXI_PRINTF(5) __attribute__((cold));
 #define ptxi_error(report, ...) ptxi_diagnose((report), PTX_SEVERITY_ERROR, __VA_ARGS__)
 #define ptxi_warning(report, ...) ptxi_diagnose((report), PTX_SEVERITY_WARNING, __VA_ARGS__)
 

@@ -38,12 +38,13 @@ static struct ptxi_checkpoint advance(struct ptxi_checkpoint state, const char *
     return (struct ptxi_checkpoint){state.newlines + newlines, (uint32_t)to};
 }
 
-bool ptxi_source_set_text(ptxi_source *source, ptxi_arena *arena, const char *text, size_t length) {
+bool ptxi_source_set_text(ptxi_source *source, ptxi_arena *arena, const char *text, size_t length,
+                          bool counts_lines) {
     size_t count = length / STRIDE + 1;
     struct ptxi_checkpoint *points = ptxi_arena_zeroed(arena, count, sizeof *points);
     if (!points)
         return false;
-    for (size_t i = 1; i < count; i++)
+    for (size_t i = 1; counts_lines && i < count; i++)
         points[i] = advance(points[i - 1], text, (i - 1) * STRIDE, i * STRIDE);
     source->text = text;
     source->length = length;

@@ -48,8 +48,10 @@ static inline bool ptxi_is_in_text(ptxi_place place) {
     return place && place < PTXI_PLACE_ORIGIN;
 }
 
-/* Sets the text, which must outlive the source, and indexes its lines. False without memory. */
-bool ptxi_source_set_text(ptxi_source *source, ptxi_arena *arena, const char *text, size_t length);
+/* Sets the text, which must outlive the source. Its lines are wrong unless they are counted. False
+ * without memory. */
+bool ptxi_source_set_text(ptxi_source *source, ptxi_arena *arena, const char *text, size_t length,
+                          bool counts_lines);
 
 ptx_location ptxi_locate(const ptxi_source *source, ptxi_span span);
 

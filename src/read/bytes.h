@@ -105,6 +105,51 @@ static inline uint32_t ptxi_decimal_word(uint64_t word, unsigned count) {
     return (uint32_t)(word * (1 + (UINT64_C(10000) << 32)) >> 32);
 }
 
+/* Likewise for eight hexadecimal digits. */
+static inline uint32_t ptxi_hex_word(uint64_t word) {
+    word = __builtin_bswap64((word & 0x0F0F0F0F0F0F0F0F) + (word >> 6 & 0x0101010101010101) * 9);
+    word = (word | word >> 4) & 0x00FF00FF00FF00FF;
+    word = (word | word >> 8) & 0x0000FFFF0000FFFF;
+    return (uint32_t)(word | word >> 16);
+}
+
+/* The commas and semicolons ahead. A scan that goes on from one of these, and not from the end that
+ * it found, does not wait for the previous item: the host then works on several at once. */
+typedef struct ptxi_separators {
+    const char *base;
+    uint64_t bits;
+} ptxi_separators;
+
+enum {
+    PTXI_SEPARATOR_REACH = 3 * PTXI_BYTE_LANES /* So many bytes must be readable. */
+};
+
+static inline ptxi_separators ptxi_separators_from(const char *at) {
+    uint64_t bits = UINT64_C(1) << 63;
+    for (unsigned part = 0; part < PTXI_SEPARATOR_REACH; part += PTXI_BYTE_LANES) {
+        ptxi_lanes lanes = ptxi_load_lanes(at + part);
+        bits |= (uint64_t)ptxi_lane_bits((lanes == ',') | (lanes == ';')) << part;
+    }
+    return (ptxi_separators){at, bits};
+}
+
+/* Gives `end`, the end of an item, in the quick way if that is the next separator. */
+static inline const char *ptxi_take_separator(ptxi_separators *ahead, const char *end) {
+    const char *next = ahead->base + __builtin_ctzll(ahead->bits);
+    const char *same = next;
+    __asm__("" : "+r"(same)); /* Or the compiler would use `end` for it. */
+    ahead->bits &= ahead->bits - 1;
+    if (PTXI_LIKELY(next == end && ahead->bits))
+        return same;
+    *ahead = ptxi_separators_from(end + 1);
+    return end;
+}
+
+/* Whether two bytes are these. It is one test, which the compiler leaves a branch. */
+static inline bool ptxi_sees_pair(const char *at, const char pair[2]) {
+    return memcmp(at, pair, 2) == 0;
+}
+
 /* The end of a run of the bytes that a name may continue with. */
 static inline const char *ptxi_skip_name_bytes(const char *at, const char *end) {
     for (; end - at >= PTXI_BYTE_LANES; at += PTXI_BYTE_LANES) {

@@ -1,6 +1,7 @@
 /* Directives, other than those for debugging. */
 #include "isa/isa.h"
 #include "read/grammar.h"
+#include "read/skim.h"
 #include "support/spelling.h"
 
 enum {
@@ -100,6 +101,7 @@ static bool push_each(ptxi_reader *reader, bool (*read_item)(ptxi_reader *, ptx_
 }
 
 bool ptxi_read_target(ptxi_reader *reader) {
+    ptxi_forget_shapes(reader);
     return push_each(reader, read_target_item) && ptxi_add_directive(reader, PTX_DIRECTIVE_TARGET);
 }
 

@@ -66,11 +66,35 @@ static const char *scan_item(const ptxi_reader *reader, const char *at, packing 
     return after;
 }
 
+/* Compilers write most tables as bytes. Packs as many as follow the comma at `at` in the usual
+ * style, while there is room, and gives the comma after the last. */
+static const char *pack_bytes(const ptxi_reader *reader, packing *list, const char *at) {
+    const ptrdiff_t lookahead = 20 + PTXI_SEPARATOR_REACH;
+    if (list->kind != PTX_OPERAND_INTEGER || list->width != 1 || reader->end - at <= lookahead)
+        return at;
+    ptxi_separators ahead = ptxi_separators_from(at + 1);
+    unsigned char *bytes = reader->bytes.items;
+    size_t count = list->count;
+    size_t capacity = reader->bytes.capacity;
+    for (const char *last = reader->end - lookahead;
+         at < last && count < capacity && at[1] == ' ';) {
+        uint64_t value = 0;
+        const char *end = ptxi_scan_short_integer(at + 2, &value);
+        if (!end || *end != ',' || value > UINT8_MAX)
+            break;
+        bytes[count++] = (unsigned char)value;
+        at = ptxi_take_separator(&ahead, end);
+    }
+    list->count = count;
+    return at;
+}
+
 /* The closing brace, if the list at the cursor holds only literals of one kind. */
 static const char *scan_packed(ptxi_reader *reader, packing *list) {
     const char *at = reader->at;
     do {
         ptxi_numeral number;
+        at = pack_bytes(reader, list, at);
         at = scan_item(reader, skip_space(reader, at + 1), list, &number);
         if (!at || (list->count && number.kind != list->kind) || !pack(reader, list, number))
             return NULL;

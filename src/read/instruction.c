@@ -3,13 +3,16 @@
 #include "read/grammar.h"
 #include "read/mnemonic.h"
 #include "read/number.h"
+#include "read/skim.h"
 
 enum {
     ROOM = sizeof(ptx_statement) + (PTXI_MAX_INSTRUCTION_OPERANDS + 1) * sizeof(ptx_operand),
     MOST_SHORT_ITEMS = 8,
     LARGEST_SLAB = 64 * 1024,
     BYTES_PER_CHARACTER = 3,
-    LOOKAHEAD = 40 /* What the short way may read of one operand. */
+    LONGEST_LITERAL = 38,
+    LOOKAHEAD = LONGEST_LITERAL + 4 +
+                PTXI_SEPARATOR_REACH /* What the short way may read for one operand. */
 };
 
 static bool new_slab(ptxi_reader *reader) {
@@ -82,7 +85,7 @@ static inline const char *scan_short_literal(const char *at, ptx_operand *litera
     if (after && !ptxi_is_letter(*after))
         return after;
     ptxi_numeral number = {0};
-    after = ptxi_scan_plain_number(at, at + LOOKAHEAD - 2, &number);
+    after = ptxi_scan_plain_number(at, at + LONGEST_LITERAL, &number);
     ptxi_store_operand(literal, ptxi_literal_of(number));
     return after;
 }
@@ -106,20 +109,26 @@ static inline bool read_short_operands(ptxi_reader *reader, ptx_operand *operand
     const char *at = reader->at;
     const char *comma = NULL;
     size_t taken = *count;
+    if (reader->end - at <= LOOKAHEAD)
+        return false;
+    ptxi_separators ahead = ptxi_separators_from(at);
     while (reader->end - at > LOOKAHEAD && taken < PTXI_MAX_INSTRUCTION_OPERANDS) {
         const char *after = scan_short_operand(reader, at, &operands[taken]);
         if (!after || (*after != ',' && *after != ';'))
             break;
         ptxi_set_extent(&operands[taken++], (size_t)(at - reader->anchor), (size_t)(after - at));
+        after = ptxi_take_separator(&ahead, after);
         if (*after == ';') {
             *count = taken;
             ptxi_advance(reader, after + 1);
             return true;
         }
         comma = after;
-        at = after + 1;
-        if (PTXI_LIKELY(*at == ' '))
-            at++;
+        at = after + 2;
+        if (PTXI_UNLIKELY(after[1] != ' ')) {
+            at = after + 1;
+            ahead = ptxi_separators_from(at);
+        }
     }
     *count = taken;
     if (comma)
@@ -204,7 +213,8 @@ static inline bool read_instruction(ptxi_reader *reader) {
     bool is_guarded = *reader->at == '@';
     if (is_guarded && !read_guard(reader, &guard))
         return false;
-    const ptxi_mnemonic *mnemonic = ptxi_read_known_mnemonic(reader);
+    const ptxi_mnemonic *mnemonic =
+        ptxi_peek(reader) == '$' ? NULL : ptxi_read_known_mnemonic(reader);
     if (!mnemonic && !is_guarded) {
         ptxi_word name = ptxi_peek_name(reader);
         if (!name.length)
@@ -217,12 +227,25 @@ static inline bool read_instruction(ptxi_reader *reader) {
     return mnemonic && read_rest(reader, mnemonic, is_guarded ? &guard : NULL);
 }
 
+static inline bool goes_on(ptxi_reader *reader) {
+    char next = ptxi_peek(reader);
+    return (ptxi_is_letter(next) || next == '@' || next == '$') && !reader->stopped;
+}
+
 bool ptxi_read_instructions(ptxi_reader *reader) {
-    while (read_instruction(reader)) {
-        char next = ptxi_peek(reader);
-        if (!(ptxi_is_letter(next) || next == '@' || next == '$') || reader->stopped)
-            return true;
+    do {
+        ptxi_known_shape shape = {0};
+        if (reader->shapes) {
+            const char *from = reader->at;
+            shape = ptxi_pass_repeats(reader);
+            if (reader->at != from && !goes_on(reader))
+                return true;
+        }
         ptxi_begin_statement(reader);
-    }
-    return false;
+        if (!read_instruction(reader))
+            return false;
+        if (shape.mnemonic)
+            ptxi_learn_shape(reader, shape);
+    } while (goes_on(reader));
+    return true;
 }

@@ -20,6 +20,7 @@ sources += files(
   'reader.c',
   'recover.c',
   'scan.c',
+  'skim.c',
   'statement.c',
   'trivia.c',
   'variable.c',

@@ -52,16 +52,15 @@ static inline ptxi_cached_mnemonic *ptxi_mnemonic_slot(const ptxi_reader *reader
     return &reader->mnemonics[((key->hash >> 53) + probe) & (reader->mnemonic_slots - 1)];
 }
 
-static inline const ptxi_mnemonic *ptxi_find_mnemonic(const ptxi_reader *reader,
+static inline const ptxi_mnemonic *ptxi_find_mnemonic(const ptxi_reader *reader, const char *at,
                                                       const ptxi_mnemonic_key *key) {
     for (size_t probe = 0; probe < PTXI_MNEMONIC_PROBES; probe++) {
         const ptxi_cached_mnemonic *slot = ptxi_mnemonic_slot(reader, key, probe);
         if (!slot->mnemonic)
             break;
         if (slot->head[0] == key->head[0] && slot->head[1] == key->head[1] &&
-            (key->length < PTXI_BYTE_LANES ||
-             (slot->mnemonic->length == key->length &&
-              memcmp(slot->mnemonic->text, reader->at, key->length) == 0)))
+            (key->length < PTXI_BYTE_LANES || (slot->mnemonic->length == key->length &&
+                                               memcmp(slot->mnemonic->text, at, key->length) == 0)))
             return slot->mnemonic;
     }
     return NULL;
@@ -73,7 +72,7 @@ static inline const ptxi_mnemonic *ptxi_read_known_mnemonic(ptxi_reader *reader)
     ptxi_mnemonic_key key;
     if (!reader->mnemonics || !ptxi_scan_mnemonic_key(from, reader->end, &key))
         return NULL;
-    const ptxi_mnemonic *mnemonic = ptxi_find_mnemonic(reader, &key);
+    const ptxi_mnemonic *mnemonic = ptxi_find_mnemonic(reader, from, &key);
     if (!mnemonic)
         return NULL;
     ptxi_advance(reader, from + key.length);

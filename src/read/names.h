@@ -9,25 +9,39 @@
 struct ptxi_reader;
 struct ptxi_word;
 
-/* Reads a name such as %rd12 with no loop and no table, if its stem was met lately. Returns the end
- * of its digits, which the caller checks is the end of the name, or NULL. Sixteen bytes must be
- * readable. */
-static inline const char *ptxi_scan_known_register(const ptxi_scopes *scopes, const char *at,
-                                                   ptx_operand *name) {
+/* A name such as %rd12, whose stem was met lately. */
+typedef struct ptxi_numbered_name {
+    const ptxi_cached_stem *stem; /* NULL for any other. */
+    unsigned length;              /* Of the stem. */
+    unsigned digit_count;
+} ptxi_numbered_name;
+
+/* It has no loop and no table. Sixteen bytes must be readable. */
+static inline ptxi_numbered_name ptxi_scan_numbered_name(const ptxi_scopes *scopes,
+                                                         const char *at) {
     unsigned digits = ptxi_lane_bits(ptxi_are_digits(ptxi_load_lanes(at)));
     unsigned length = ptxi_run_of(~digits & 0x7F);
     unsigned count = ptxi_run_of(digits >> length);
     uint64_t text = ptxi_first_bytes(ptxi_load_word(at), length);
     const ptxi_cached_stem *stem = &scopes->stems[ptxi_stem_slot(text)];
-    if (stem->text != text || count - 1 >= 8)
+    return (ptxi_numbered_name){stem->text == text && count - 1 < 8 ? stem : NULL, length, count};
+}
+
+/* Reads such a name. Returns the end of its digits, which the caller checks is the end of the name,
+ * or NULL. */
+static inline const char *ptxi_scan_known_register(const ptxi_scopes *scopes, const char *at,
+                                                   ptx_operand *name) {
+    ptxi_numbered_name known = ptxi_scan_numbered_name(scopes, at);
+    if (!known.stem)
         return NULL;
-    at += length;
-    uint32_t index = ptxi_decimal_word(ptxi_load_word(at), count);
-    if (index >= stem->count)
+    at += known.length;
+    uint32_t index = ptxi_decimal_word(ptxi_load_word(at), known.digit_count);
+    if (index >= known.stem->count)
         return NULL;
     ptxi_store_operand(
-        name, (ptx_operand){.symbol = stem->symbol, .index = index, .kind = PTX_OPERAND_NAME});
-    return at + count;
+        name,
+        (ptx_operand){.symbol = known.stem->symbol, .index = index, .kind = PTX_OPERAND_NAME});
+    return at + known.digit_count;
 }
 
 bool ptxi_enter_block(struct ptxi_reader *reader);

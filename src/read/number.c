@@ -41,7 +41,17 @@ static const char *scan_hex_float(const char *at, const char *end, ptxi_numeral 
     if ((prefix != 'f' && prefix != 'd') || end - at < length)
         return NULL;
     *number = (ptxi_numeral){.kind = prefix == 'f' ? PTX_OPERAND_FLOAT32 : PTX_OPERAND_FLOAT64};
-    return scan_digits(at + 2, at + length, 16, number) == at + length ? at + length : NULL;
+    if (end - at < 2 + PTXI_BYTE_LANES)
+        return scan_digits(at + 2, at + length, 16, number) == at + length ? at + length : NULL;
+    ptxi_lanes lanes = ptxi_load_lanes(at + 2);
+    ptxi_lanes lower = lanes | 0x20;
+    if (ptxi_run_of(ptxi_lane_bits(ptxi_are_digits(lanes) | ((lower >= 'a') & (lower <= 'f')))) <
+        length - 2)
+        return NULL;
+    number->bits = ptxi_hex_word(ptxi_load_word(at + 2));
+    if (prefix == 'd')
+        number->bits = number->bits << 32 | ptxi_hex_word(ptxi_load_word(at + 10));
+    return at + length;
 }
 
 static const char *scan_exponent(const char *at, const char *end, int64_t *exponent) {

@@ -1,6 +1,7 @@
 /* The ways in: text in memory, a file, a snippet for the builder, and a lone mnemonic. */
 #include "read/grammar.h"
 #include "read/mnemonic.h"
+#include "read/skim.h"
 #include "support/diagnostics.h"
 #include "support/misuse.h"
 #include "support/platform.h"
@@ -27,16 +28,17 @@ static void read_statements(ptxi_reader *reader) {
 }
 
 /* `text` lives as long as the module, unless it is over the limit. */
-static ptx_status read_module(ptx_module *module, const char *text, size_t length,
+static ptx_status read_module(ptx_module *module, const char *text, size_t length, bool skims,
                               ptx_diagnostics *diagnostics) {
     bool fits = length <= PTX_MAX_INPUT_BYTES;
-    if (fits && !ptxi_source_set_text(&module->source, &module->arena, text, length))
+    if (fits && !ptxi_source_set_text(&module->source, &module->arena, text, length, !skims))
         return PTX_ERROR_MEMORY;
     ptxi_reader reader;
     ptxi_reader_start(&reader, module, text, fits ? length : 0, diagnostics);
     if (fits) {
         size_t known = ptx_diagnostics_count(diagnostics);
-        read_statements(&reader);
+        if (!skims || ptxi_start_skimming(&reader))
+            read_statements(&reader);
         if (module->files_by_number && !reader.report.out_of_memory)
             ptxi_find_source_lines(&reader.report, known);
     } else {
@@ -69,8 +71,8 @@ static ptx_status hand_over(ptx_status status, ptx_module **module) {
     return status;
 }
 
-ptx_status ptx_read(const char *text, size_t length, const ptx_read_options *options,
-                    ptx_diagnostics *diagnostics, ptx_module **module) {
+static ptx_status read_text(const char *text, size_t length, const ptx_read_options *options,
+                            bool skims, ptx_diagnostics *diagnostics, ptx_module **module) {
     ptx_read_options given;
     if (module)
         *module = NULL;
@@ -85,8 +87,18 @@ ptx_status ptx_read(const char *text, size_t length, const ptx_read_options *opt
     if (status == PTX_OK && fits && !given.borrow_text)
         text = ptxi_arena_copy(&(*module)->arena, text, length);
     if (status == PTX_OK)
-        status = text ? read_module(*module, text, length, diagnostics) : PTX_ERROR_MEMORY;
+        status = text ? read_module(*module, text, length, skims, diagnostics) : PTX_ERROR_MEMORY;
     return hand_over(status, module);
+}
+
+ptx_status ptx_read(const char *text, size_t length, const ptx_read_options *options,
+                    ptx_diagnostics *diagnostics, ptx_module **module) {
+    return read_text(text, length, options, false, diagnostics, module);
+}
+
+ptx_status ptxi_skim(const char *text, size_t length, const ptx_read_options *options,
+                     ptx_diagnostics *diagnostics, ptx_module **module) {
+    return read_text(text, length, options, true, diagnostics, module);
 }
 
 /* Reads into the module's arena, to the end or to just over the limit. A regular file takes one
@@ -122,7 +134,7 @@ static ptx_status read_path(ptx_module *module, const char *path, ptx_diagnostic
     int cause = errno;
     (void)fclose(file);
     errno = cause;
-    return status == PTX_OK ? read_module(module, text, length, diagnostics) : status;
+    return status == PTX_OK ? read_module(module, text, length, false, diagnostics) : status;
 }
 
 ptx_status ptx_read_file(const char *path, const ptx_read_options *options,
@@ -160,7 +172,7 @@ ptx_status ptxi_read_snippet(ptx_module *module, const ptxi_snippet *snippet,
 static ptx_status read_lone_mnemonic(ptx_module *module, const char *text,
                                      ptx_diagnostics *diagnostics, ptx_mnemonic *words) {
     size_t length = strnlen(text, PTX_MAX_INPUT_BYTES);
-    if (!ptxi_source_set_text(&module->source, &module->arena, text, length))
+    if (!ptxi_source_set_text(&module->source, &module->arena, text, length, true))
         return PTX_ERROR_MEMORY;
     ptxi_reader reader;
     ptxi_reader_start(&reader, module, text, length, diagnostics);

@@ -54,6 +54,9 @@ typedef struct ptxi_reader {
     char *slab_end;
     struct ptxi_cached_mnemonic *mnemonics;
     size_t mnemonic_slots;
+    struct ptxi_known_shape *shapes; /* NULL unless it skims: see skim.h. */
+    size_t shape_slots;
+    bool has_shapes;
     PTXI_ARRAY(ptx_operand) stack; /* The items of the lists that are open. */
     PTXI_ARRAY(struct ptxi_pending_operator) operators;
     PTXI_ARRAY(unsigned char) bytes;

@@ -185,14 +185,16 @@ void ptxi_read_module_statements(ptxi_reader *reader) {
 static void open_block(ptxi_reader *reader, size_t *depth) {
     if (*depth == PTX_MAX_NESTING) {
         ptxi_refuse_nesting(reader, "blocks", PTX_MAX_NESTING);
-    } else if (ptxi_add_statement(reader, PTX_STATEMENT_OPEN) && ptxi_enter_block(reader)) {
+    } else if ((reader->shapes || ptxi_add_statement(reader, PTX_STATEMENT_OPEN)) &&
+               ptxi_enter_block(reader)) {
         ++*depth;
         ptxi_accept(reader, '{');
     }
 }
 
 static void close_block(ptxi_reader *reader, size_t *depth) {
-    ptxi_add_statement(reader, PTX_STATEMENT_CLOSE);
+    if (!reader->shapes)
+        ptxi_add_statement(reader, PTX_STATEMENT_CLOSE);
     ptxi_close_scope(&reader->scopes);
     --*depth;
 }

@@ -4,27 +4,8 @@
 
 enum {
     WORD = sizeof(uint64_t),
-    SHORT_LIMIT = 100000000, /* What has at most eight digits. */
-    OPERAND_ROOM = 5 * WORD  /* For [name, index, +-offset], a separator, and a word of overrun. */
+    OPERAND_ROOM = 5 * WORD /* For [name, index, +-offset], a separator, and a word of overrun. */
 };
-
-/* Splits the number into halves, quarters and digits, in all lanes of one word at once. */
-static inline char *write_short(char *at, uint32_t value) {
-    uint64_t lanes = (uint64_t)value << 32;
-    if (PTXI_UNLIKELY(value >= 10000))
-        lanes = value / 10000 | (uint64_t)(value % 10000) << 32;
-    uint64_t high = (lanes * 10486 >> 20) & 0x0000007F0000007F;
-    lanes = (lanes << 16) - high * ((100 << 16) - 1);
-    high = (lanes * 103 >> 10) & 0x000F000F000F000F;
-    lanes = (lanes << 8) - high * ((10 << 8) - 1);
-    unsigned zeros = (unsigned)__builtin_ctzll(lanes | UINT64_C(1) << 56) / 8;
-    lanes = (lanes | 0x3030303030303030) >> 8 * zeros;
-#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
-    lanes = __builtin_bswap64(lanes);
-#endif
-    memcpy(at, &lanes, WORD);
-    return at + WORD - zeros;
-}
 
 /* Each of these returns the end of what it wrote, or NULL for what must go the long way. */
 
@@ -32,15 +13,16 @@ static inline char *write_signed(char *at, uint64_t bits) {
     bool is_negative = bits > INT64_MAX;
     uint64_t magnitude = is_negative ? 0 - bits : bits;
     *at = '-';
-    return magnitude < SHORT_LIMIT ? write_short(at + is_negative, (uint32_t)magnitude) : NULL;
+    return magnitude < PTXI_SHORT_LIMIT ? ptxi_write_short(at + is_negative, (uint32_t)magnitude)
+                                        : NULL;
 }
 
 static inline char *write_name(char *at, const ptx_symbol *symbol, uint32_t index) {
-    if (!symbol || symbol->name->length > WORD || index >= SHORT_LIMIT)
+    if (!symbol || symbol->name->length > WORD || index >= PTXI_SHORT_LIMIT)
         return NULL;
     memcpy(at, symbol->name->text, WORD);
     at += symbol->name->length;
-    return index || ptxi_is_range(symbol) ? write_short(at, index) : at;
+    return index || ptxi_is_range(symbol) ? ptxi_write_short(at, index) : at;
 }
 
 static inline char *write_address(char *at, const ptx_operand *address) {

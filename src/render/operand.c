@@ -2,11 +2,15 @@
 #include "render/printer.h"
 
 enum {
-
     LONGEST_INLINE_LIST = 16 /* Longer ones in an initializer are wrapped. */
 };
 
 void ptxi_print_unsigned(ptxi_printer *printer, uint64_t value) {
+    if (PTXI_LIKELY(value < PTXI_SHORT_LIMIT)) {
+        ptxi_fill_to(&printer->out,
+                     ptxi_write_short(ptxi_room(&printer->out, sizeof value), (uint32_t)value));
+        return;
+    }
     char digits[sizeof "18446744073709551615"];
     char *first = digits + sizeof digits;
     do {

@@ -25,6 +25,29 @@ static inline void ptxi_fill_to(ptxi_output *out, const char *end) {
     out->used = (size_t)(end - out->buffer);
 }
 
+enum {
+    PTXI_SHORT_LIMIT = 100000000 /* What has at most eight digits. */
+};
+
+/* Writes a word, and gives the end of the digits. It splits the number into halves, quarters and
+ * digits, in all lanes of one word at once. */
+static inline char *ptxi_write_short(char *at, uint32_t value) {
+    uint64_t lanes = (uint64_t)value << 32;
+    if (PTXI_UNLIKELY(value >= 10000))
+        lanes = value / 10000 | (uint64_t)(value % 10000) << 32;
+    uint64_t high = (lanes * 10486 >> 20) & 0x0000007F0000007F;
+    lanes = (lanes << 16) - high * ((100 << 16) - 1);
+    high = (lanes * 103 >> 10) & 0x000F000F000F000F;
+    lanes = (lanes << 8) - high * ((10 << 8) - 1);
+    unsigned zeros = (unsigned)__builtin_ctzll(lanes | UINT64_C(1) << 56) / 8;
+    lanes = (lanes | 0x3030303030303030) >> 8 * zeros;
+#if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
+    lanes = __builtin_bswap64(lanes);
+#endif
+    memcpy(at, &lanes, sizeof lanes);
+    return at + sizeof lanes - zeros;
+}
+
 /* A comma, and in the readable style a space. */
 static inline void ptxi_print_comma(ptxi_printer *printer) {
     ptxi_put_char(&printer->out, ',');

@@ -5,6 +5,7 @@
 
 enum {
     INDENT = 4,
+    PREFETCH_BYTES = 1024,
     /* Deeper blocks are not indented further, which keeps the output linear in the input. */
     WIDEST_INDENT = 16 * INDENT
 };
@@ -104,8 +105,12 @@ static const ptx_statement *print_statement(ptxi_printer *printer, const ptx_sta
 
 void ptxi_print_statements(ptxi_printer *printer, const ptxi_list *statements) {
     for (const ptx_statement *statement = statements->end.next;
-         statement->kind && !printer->out.failed; statement = statement->next)
+         statement->kind && !printer->out.failed; statement = statement->next) {
+        /* What was read lies in order, and by now is out of the cache. */
+        __builtin_prefetch(
+            (const void *)((uintptr_t)statement + PREFETCH_BYTES)); // NOLINT: any address will do.
         statement = print_statement(printer, statement, false);
+    }
 }
 
 /* The whole module, where `statement` is NULL. */

@@ -76,9 +76,9 @@ static bool clone_source(ptx_module *module, const ptxi_source *from) {
         from->text ? ptxi_arena_copy(&module->arena, from->text, from->length) : NULL;
     to->file_name = from->file_name;
     to->lines_before = from->lines_before;
-    bool is_whole =
-        (!from->text || (text && ptxi_source_set_text(to, &module->arena, text, from->length))) &&
-        adopt_string(module, &to->file_name);
+    bool is_whole = (!from->text || (text && ptxi_source_set_text(to, &module->arena, text,
+                                                                  from->length, true))) &&
+                    adopt_string(module, &to->file_name);
     for (size_t i = 0; is_whole && i < from->markers.count; i++) {
         ptxi_marker marker = from->markers.items[i];
         is_whole = adopt_string(module, &marker.file) && PTXI_PUSH(allocator, &to->markers, marker);

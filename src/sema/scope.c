@@ -69,7 +69,16 @@ static void forget_stem(ptxi_scopes *scopes, const ptxi_name *stem) {
     uint64_t key = stem_key(stem);
     ptxi_cached_stem *slot = &scopes->stems[ptxi_stem_slot(key)];
     if (slot->text == key)
-        slot->count = 0;
+        slot->count_digits = slot->count = 0;
+}
+
+static void cache_stem(ptxi_scopes *scopes, uint64_t key, const binding *range) {
+    uint32_t type_bit = range->symbol->register_bit;
+    ptxi_cached_stem cached = {key, range->symbol, range->number,
+                               type_bit ? (uint32_t)__builtin_ctz(type_bit) : 0, 0};
+    for (uint32_t rest = range->number, shift = 0; rest && shift < 64; rest /= 10, shift += 8)
+        cached.count_digits |= (uint64_t)('0' + rest % 10) << shift;
+    scopes->stems[ptxi_stem_slot(key)] = cached;
 }
 
 /* Most numbered names are labels and parameters, whose stems are not worth a look-up. */
@@ -299,7 +308,7 @@ ptxi_meaning ptxi_find_range_item(ptxi_scopes *scopes, const char *text, size_t 
         item.is_misspelt =
             text[stem_length] == '0' && is_usual_spelling_hidden(scopes, stem, number, index);
     } else if (key && index == stem->bindings[RANGE]) {
-        scopes->stems[ptxi_stem_slot(key)] = (ptxi_cached_stem){key, range->symbol, range->number};
+        cache_stem(scopes, key, range);
     }
     return item;
 }

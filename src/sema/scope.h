@@ -19,6 +19,8 @@ typedef struct ptxi_cached_stem {
     uint64_t text; /* Its first byte is the lowest. */
     ptx_symbol *symbol;
     uint32_t count;
+    uint32_t register_type; /* If its items are scalar registers, or else 0. */
+    uint64_t count_digits;  /* The text of `count`, with its last byte lowest. */
 } ptxi_cached_stem;
 
 /* A use of a name that means nothing so far, and so may be a label that comes later. */

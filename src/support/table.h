@@ -24,7 +24,13 @@ static inline unsigned ptxi_hash(const void *key, size_t length) {
             word = word << 8 | bytes[i];
         return (unsigned)ptxi_mix(ptxi_mix(hash, word), 0);
     }
-    for (size_t at = 0; at + sizeof word < length; at += sizeof word) {
+    size_t at = 0;
+    for (uint64_t words[4]; at + sizeof words < length; at += sizeof words) {
+        memcpy(words, bytes + at, sizeof words); /* Only one of these products waits for `hash`. */
+        hash = ptxi_mix(hash, ptxi_mix(ptxi_mix(1, words[0]), words[1]) +
+                                  ptxi_mix(ptxi_mix(2, words[2]), words[3]));
+    }
+    for (; at + sizeof word < length; at += sizeof word) {
         memcpy(&word, bytes + at, sizeof word);
         hash = ptxi_mix(hash, word);
     }

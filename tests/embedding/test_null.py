@@ -61,13 +61,14 @@ ANSWERS = {
     "ptx_writer": '!{}.write(NULL, "x", 1)',
 }
 EXCEPTIONS = {
+    "check": "{} != PTX_OK",  # No bytes are an empty text, which is invalid.
     r"status_message|library_version|isa_newest_version|code_at|lint_rule_at": "{} != 0",
     r"sink|u?int|float|double": "{}.opaque_handle != 0",
     r"flow_(instruction_block|block_first|(post_)?dominator|definition|use|reader"
     r"|value_(register|block|instruction|source))": "{} == PTX_NO_INDEX",
 }
 # Where NULL in any other place leaves a call that is right, or one that takes nothing from it.
-OPTIONAL = {"options", "diagnostics", "allocator", "length", "values"}
+OPTIONAL = {"options", "read_options", "diagnostics", "allocator", "length", "values"}
 ALSO_OPTIONAL = {
     ("ptx_diagnostics_print", "list"),
     ("ptx_print_json_string", "text"),

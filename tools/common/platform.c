@@ -93,8 +93,12 @@ void *cxx_runtime_symbol(const char *name) {
     return library ? dlsym(library, name) : NULL;
 }
 
+#ifndef MAP_POPULATE
+#define MAP_POPULATE 0
+#endif
+
 void *map_file(int descriptor, size_t length) {
-    void *bytes = mmap(NULL, length, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    void *bytes = mmap(NULL, length, PROT_READ, MAP_PRIVATE | MAP_POPULATE, descriptor, 0);
     return bytes == MAP_FAILED ? NULL : bytes;
 }
 

@@ -3,13 +3,15 @@
 
 static int validate(input *file, const request *asked, void *context) {
     (void)context;
-    ptx_status status = ptx_validate(file->module, &file->validation, file->diagnostics);
     bool has_warnings = ptx_diagnostics_total(file->diagnostics, PTX_SEVERITY_WARNING);
-    return worse(exit_status_of(status, file->name), has_warnings && asked->fails_on_warnings);
+    return worse(exit_status_of(file->verdict, file->name),
+                 has_warnings && asked->fails_on_warnings);
 }
 
 static int run(const request *asked) {
-    return report_on_files(asked, &(reporter){.examine = validate});
+    request verdicts = *asked;
+    verdicts.needs_no_module = true;
+    return report_on_files(&verdicts, &(reporter){.examine = validate});
 }
 
 const verb check_verb = {

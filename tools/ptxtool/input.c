@@ -75,8 +75,13 @@ static const char *read_module(input *file, const request *asked) {
     if (status != PTX_OK)
         return ptx_status_message(status);
     ptx_diagnostics_set_limit(file->diagnostics, asked->limit);
-    status = ptx_read(file->text + file->part.start, file->part.end - file->part.start, &options,
-                      file->diagnostics, &file->module);
+    const char *text = file->text + file->part.start;
+    size_t length = file->part.end - file->part.start;
+    if (asked->needs_no_module) {
+        file->verdict = ptx_check(text, length, &options, &file->validation, file->diagnostics);
+        return NULL;
+    }
+    status = ptx_read(text, length, &options, file->diagnostics, &file->module);
     file->has_syntax_errors = status == PTX_ERROR_INVALID;
     return file->module ? NULL : ptx_status_message(status);
 }

@@ -17,6 +17,7 @@ typedef struct input {
     ptx_validate_options validation; /* What was asked for, and what the listing says. */
     ptx_module *module;
     ptx_diagnostics *diagnostics;
+    ptx_status verdict; /* In place of the module, if the request needs none. */
     bool has_syntax_errors;
     const char *failure; /* Why there is no module. */
 } input;

@@ -25,8 +25,9 @@ typedef struct request {
     ptx_validate_options validation;
     output_format format;
     bool colored;
-    bool copies_input;   /* A mapped file's text would change when the file does. */
-    bool reads_listings; /* A file may be what cuobjdump prints, with several modules. */
+    bool copies_input;    /* A mapped file's text would change when the file does. */
+    bool reads_listings;  /* A file may be what cuobjdump prints, with several modules. */
+    bool needs_no_module; /* Opening a file gives its verdict instead. */
     bool fails_on_warnings;
     size_t limit; /* On the diagnostics of each severity, for each file. */
 } request;

@@ -37,6 +37,11 @@ class Pool:
         assert len(self.rows) < LIMIT, self.declaration
         return row(self.runs[run], len(run))
 
+    def index(self, one: object) -> int:
+        """Where a single row is."""
+        self.add([one])
+        return self.runs[(one,)]
+
     def c(self) -> str:
         return array(self.declaration, self.rows or ["{0}"])
 

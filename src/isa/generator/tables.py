@@ -210,7 +210,9 @@ class Tables:
         )
 
     def _operands(self, operands: list[Operand], form: Form, terms: Translator) -> str:
-        return self.specs.add([self._operand(operand, form, terms) for operand in operands])
+        return self.words.add(
+            [self.specs.index(self._operand(one, form, terms)) for one in operands]
+        )
 
     def removed_holders(self, operand: Operand, form: Form) -> set[str]:
         last = self.modifier_ids["surfref"]

@@ -134,3 +134,18 @@ const ptxi_signature *ptxi_form_of(const ptx_statement *instruction) {
     const ptxi_signature *signature = ptxi_match_form(instruction, &match);
     return signature ? signature : ptxi_closest_mismatch(instruction).signature;
 }
+
+static bool looks_beyond_type(const ptxi_expectation *expected, const ptx_operand *operand) {
+    bool reads_value = expected->spec->values.count ||
+                       ptxi_loses_value(operand->kind, 1, (ptx_modifier)expected->type);
+    return (ptxi_is_literal(operand) && reads_value) || expected->space == PTX_PARAM_FUNC;
+}
+
+bool ptxi_is_judged_by_shape(const ptx_statement *instruction) {
+    for (const ptxi_signature *s = instruction->mnemonic->signatures; s; s = s->next)
+        for (size_t i = 0; s->count == instruction->operand_count && i < s->count; i++)
+            if (s->looks_at_operands ||
+                looks_beyond_type(&s->operands[i], &ptxi_operands(instruction)[i]))
+                return false;
+    return true;
+}

@@ -114,6 +114,11 @@ const ptxi_signature *ptxi_likeliest_signature(const ptx_statement *instruction)
  * the operands are as many as it expects, but may be of any kind. NULL if no form has that many. */
 const ptxi_signature *ptxi_form_of(const ptx_statement *instruction);
 
+/* Whether the validator would treat alike every instruction with this mnemonic, whose registers
+ * have the same types and whose literals are of the same kinds, in any function under the same
+ * header. */
+bool ptxi_is_judged_by_shape(const ptx_statement *instruction);
+
 /* An instruction with its form. */
 typedef struct ptxi_instance {
     const ptx_statement *instruction;

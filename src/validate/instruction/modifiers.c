@@ -236,7 +236,7 @@ void ptxi_warn_of_ignored_modifier(ptxi_validator *v) {
 static bool has_the_operands(const ptxi_candidate *candidate, void *statement) {
     const ptx_statement *instruction = statement;
     size_t count = 0;
-    PTXI_EACH_ROW (ptxi_operand_spec, spec, ptxi_operand_specs, candidate->form->operands) {
+    PTXI_EACH_SPEC (spec, candidate->form->operands) {
         if (!ptxi_is_present(spec, candidate->binding.present))
             continue;
         const ptx_operand *operand = ptx_statement_operand(instruction, count++);

@@ -1,0 +1,201 @@
+#include "read/skim.h"
+
+#include "read/mnemonic.h"
+#include "read/number.h"
+#include "sema/form/form.h"
+
+enum {
+    FEWEST_SLOTS = 16,
+    MOST_SLOTS = 4096,
+    BYTES_PER_SLOT = 256,
+    LONGEST_LITERAL = 38,
+    LOOKAHEAD = LONGEST_LITERAL + 4 + PTXI_SEPARATOR_REACH /* What may be read for one operand. */
+};
+
+/* A shape is a string of these codes, and of register types, which are from 1 to 28. */
+enum {
+    CODE_BITS = 7,
+    LITERAL = 29, /* Plus its kind's distance from an integer. */
+    ADDRESS = 32, /* Plus the type of its base. */
+    LABEL = 61,
+    GUARD = 62,  /* Its type follows. */
+    VECTOR = 64, /* Plus its length. The type of all its registers follows. */
+    LONGEST_VECTOR = 63
+};
+
+bool ptxi_start_skimming(ptxi_reader *reader) {
+    size_t slots = FEWEST_SLOTS;
+    while (slots < MOST_SLOTS && slots * BYTES_PER_SLOT < (size_t)(reader->end - reader->text))
+        slots *= 2;
+    reader->shape_slots = slots;
+    reader->shapes = ptxi_arena_zeroed(&reader->module->arena, slots, sizeof *reader->shapes);
+    return ptxi_got(reader, reader->shapes);
+}
+
+void ptxi_forget_shapes(ptxi_reader *reader) {
+    if (reader->shapes && reader->has_shapes)
+        memset(reader->shapes, 0, reader->shape_slots * sizeof *reader->shapes);
+    reader->has_shapes = false;
+}
+
+static inline ptxi_known_shape *slot_of(const ptxi_reader *reader, ptxi_known_shape shape) {
+    uint64_t hash = (shape.operands ^ (uint64_t)shape.mnemonic->id << 35) * 0x9E3779B97F4A7C15U;
+    return &reader->shapes[hash >> 52 & (reader->shape_slots - 1)];
+}
+
+void ptxi_learn_shape(ptxi_reader *reader, ptxi_known_shape shape) {
+    const ptx_statement *instruction = reader->position->previous;
+    if (!shape.mnemonic || instruction->kind != PTX_STATEMENT_INSTRUCTION ||
+        !ptxi_is_judged_by_shape(instruction))
+        return;
+    *slot_of(reader, shape) = shape;
+    reader->has_shapes = true;
+}
+
+/* ---- Operands. Each function gives the end of one and sets its code, or gives NULL. ---- */
+
+static inline const char *scan_register(const ptxi_reader *reader, const char *at, unsigned *code) {
+    ptxi_numbered_name name = ptxi_scan_numbered_name(&reader->scopes, at);
+    if (!name.stem)
+        return NULL;
+    *code = name.stem->register_type;
+    at += name.length;
+    uint64_t digits = __builtin_bswap64(ptxi_load_word(at)) >> (64 - 8 * name.digit_count);
+    return digits < name.stem->count_digits && *code ? at + name.digit_count : NULL;
+}
+
+static inline const char *scan_literal(const char *at, unsigned *code) {
+    ptxi_numeral number = {.kind = PTX_OPERAND_INTEGER};
+    const char *after = ptxi_scan_short_integer(at, &number.bits);
+    if (!after || ptxi_is_letter(*after))
+        after = ptxi_scan_plain_number(at, at + LONGEST_LITERAL, &number);
+    *code = LITERAL + (unsigned)(number.kind - PTX_OPERAND_INTEGER);
+    return after;
+}
+
+static inline const char *scan_address(const ptxi_reader *reader, const char *at, unsigned *code) {
+    uint64_t offset = 0;
+    at = scan_register(reader, at + 1, code);
+    if (at && *at == '+')
+        at = ptxi_scan_short_integer(at + 1, &offset);
+    *code += ADDRESS;
+    return at && *at == ']' ? at + 1 : NULL;
+}
+
+static const char *scan_vector(const ptxi_reader *reader, const char *at, unsigned *code) {
+    unsigned count = 0;
+    do {
+        unsigned type = 0;
+        at += 1 + (at[1] == ' ');
+        at = reader->end - at > LOOKAHEAD ? scan_register(reader, at, &type) : NULL;
+        if (!at || (count && type != *code) || ++count > LONGEST_VECTOR)
+            return NULL;
+        *code = type;
+    } while (*at == ',');
+    *code |= (VECTOR + count) << CODE_BITS;
+    return *at == '}' ? at + 1 : NULL;
+}
+
+/* One that is not declared yet must be by the end of the function: see ptxi_settle_forwards. */
+static const char *scan_label(ptxi_reader *reader, const char *at, unsigned *code) {
+    const char *end = ptxi_skip_name_bytes(at + 1, reader->end);
+    ptx_operand name;
+    if (end == at + 1 || reader->end - end <= LOOKAHEAD ||
+        !ptxi_look_up(reader, (ptxi_word){at, (size_t)(end - at)}, ptxi_place_of(reader, at),
+                      &name))
+        return NULL;
+    *code = LABEL;
+    return name.symbol->kind == PTX_SYMBOL_LABEL || name.symbol->kind == PTX_SYMBOL_UNDECLARED
+               ? end
+               : NULL;
+}
+
+static inline const char *scan_operand(ptxi_reader *reader, const char *at, unsigned *code) {
+    if (PTXI_LIKELY(*at == '%'))
+        return scan_register(reader, at, code);
+    if (ptxi_is_digit(*at) || *at == '-')
+        return scan_literal(at, code);
+    if (*at == '[')
+        return scan_address(reader, at, code);
+    if (*at == '{')
+        return scan_vector(reader, at, code);
+    return *at == '$' ? scan_label(reader, at, code) : scan_register(reader, at, code);
+}
+
+/* ---- Instructions ---- */
+
+/* The blanks that compilers write between a guard, a mnemonic and the operands. */
+static inline const char *skip_blanks(const char *at) {
+    if (PTXI_LIKELY(*at == ' ' && at[1] > ' '))
+        return at + 1;
+    return ptxi_sees_pair(at, " \t") ? at + 2 : *at == '\t' ? at + 1 : NULL;
+}
+
+static inline const char *scan_operands(ptxi_reader *reader, const char *at, ptxi_separators *ahead,
+                                        uint64_t *operands) {
+    while (reader->end - at > LOOKAHEAD && !(*operands >> (64 - CODE_BITS))) {
+        unsigned code = 0;
+        if (!(at = scan_operand(reader, at, &code)))
+            return NULL;
+        if (PTXI_UNLIKELY(code >> CODE_BITS) && (*operands <<= CODE_BITS) >> (64 - CODE_BITS))
+            return NULL;
+        *operands = *operands << CODE_BITS | code;
+        at = ptxi_take_separator(ahead, at);
+        if (ptxi_sees_pair(at, ", "))
+            at += 2;
+        else if (*at == ';')
+            return at + 1;
+        else if (*at++ != ',')
+            return NULL;
+    }
+    return NULL;
+}
+
+/* Gives the end of the instruction, or NULL if it has no shape. */
+static inline const char *scan_shape(ptxi_reader *reader, const char *at, ptxi_known_shape *shape) {
+    ptxi_separators ahead = ptxi_separators_from(at);
+    shape->operands = 0;
+    if (*at == '@') {
+        unsigned code = 0;
+        at = scan_register(reader, at + 1 + (at[1] == '!'), &code);
+        if (!at || !(at = skip_blanks(at)))
+            return NULL;
+        shape->operands = GUARD << CODE_BITS | code;
+    }
+    ptxi_mnemonic_key key;
+    if (!ptxi_scan_mnemonic_key(at, reader->end - 2, &key) ||
+        !(shape->mnemonic = ptxi_find_mnemonic(reader, at, &key)) ||
+        !(at = skip_blanks(at + key.length)))
+        return NULL;
+    return scan_operands(reader, at, &ahead, &shape->operands);
+}
+
+static inline const char *skip_space(const ptxi_reader *reader, const char *at) {
+    if (PTXI_LIKELY(*at == '\n' && at[1] > ' '))
+        return at + 1;
+    while (at < reader->end && (*at == '\n' || ptxi_is_blank(*at)))
+        at++;
+    return at;
+}
+
+ptxi_known_shape ptxi_pass_repeats(ptxi_reader *reader) {
+    const char *passed = NULL;
+    ptxi_known_shape unknown = {0};
+    for (const char *at = reader->at;
+         reader->mnemonics && reader->end - at > LOOKAHEAD && *at != '$';
+         at = skip_space(reader, passed)) {
+        ptxi_known_shape shape;
+        const char *end = scan_shape(reader, at, &shape);
+        if (!end)
+            break;
+        const ptxi_known_shape *known = slot_of(reader, shape);
+        if (known->mnemonic != shape.mnemonic || known->operands != shape.operands) {
+            unknown = shape;
+            break;
+        }
+        passed = end;
+    }
+    if (passed)
+        ptxi_advance(reader, passed);
+    return unknown;
+}

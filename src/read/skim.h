@@ -1,0 +1,33 @@
+/* Reading for a verdict alone. Compilers repeat a few hundred shapes of instruction: a mnemonic
+ * with the types of its registers and the kinds of its literals. Where the shape is all that the
+ * validator looks at, only the first instruction of each joins the module. Nor do comments and
+ * braces. If that module gets no diagnostic, then neither would the whole one. */
+#ifndef PTXI_READ_SKIM_H
+#define PTXI_READ_SKIM_H
+
+#include "read/reader.h"
+
+/* Like ptx_read. It is PTX_ERROR_INVALID too where only a full read can tell, and the lines in
+ * diagnostics mean nothing. */
+ptx_status ptxi_skim(const char *text, size_t length, const ptx_read_options *options,
+                     ptx_diagnostics *diagnostics, ptx_module **module);
+
+typedef struct ptxi_known_shape {
+    const ptxi_mnemonic *mnemonic; /* NULL for none. */
+    uint64_t operands;
+} ptxi_known_shape;
+
+/* Makes a reader skim. False without memory. */
+bool ptxi_start_skimming(ptxi_reader *reader);
+
+/* Passes the instructions at the cursor whose shapes are known. Gives the shape of the next one, if
+ * it has one. */
+ptxi_known_shape ptxi_pass_repeats(ptxi_reader *reader);
+
+/* For the instruction that was then read. */
+void ptxi_learn_shape(ptxi_reader *reader, ptxi_known_shape shape);
+
+/* After a .target, under which the same instruction may get another verdict. */
+void ptxi_forget_shapes(ptxi_reader *reader);
+
+#endif

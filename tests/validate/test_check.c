@@ -1,0 +1,149 @@
+/* ptx_check passes over instructions that repeat a shape. It must still say all that ptx_read and
+ * ptx_validate do. */
+#include "harness.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define REGISTERS                                                                                  \
+    ".reg .pred %p<4>; .reg .b16 %rs<4>; .reg .b32 %r<120>; .reg .f32 %f<8>; .reg .b64 %rd<4>;"    \
+    ".reg .f64 %fd<4>; .reg .v2.b32 %v<4>; .reg .s32 %s<4>; .local .b32 $x; $back:\n"
+
+/* The short way stops this far from the end. */
+#define END                                                                                        \
+    "$ahead: ret; }\n/*                                                                          " \
+    "                */"
+
+static const char *const instructions[] = {
+    "add.s32 %r1, %r2, 7;",
+    "@!%p1 mul.f32 \t%f1, %f2, 0f40000000;",
+    "add.f64 %fd1, %fd2, 0f00000000;",
+    "ld.global.v2.f32 {%f1, %f2}, [%rd1+8];",
+    "st.shared.u16 [%r1], %rs1;",
+    "mov.b64 {%r1,%r2},%rd1;",
+    "mov.b32 %r119, -1;",
+    "bfe.u32 %r1, %r2, 3, 8;",
+    "bar.sync 3;",
+    "lop3.b32 %r1, %r2, %r3, %r4, 255;",
+    "@%p2 bra $ahead;",
+    "bra.uni $back;",
+    "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%f0, %f1, %f2, %f3}, {%r0, %r1}, {%r2}, "
+    "{%f4, %f5, %f6, %f7};"};
+
+static const char *const words[] = {"%p1",
+                                    "%rs1",
+                                    "%r1",
+                                    "%r120",
+                                    "%r007",
+                                    "%r1000",
+                                    "%f1",
+                                    "%rd1",
+                                    "%fd1",
+                                    "%v1",
+                                    "%s1",
+                                    "%q1",
+                                    "%r1x",
+                                    "%r1.x",
+                                    "%tid.x",
+                                    "0",
+                                    "16",
+                                    "256",
+                                    "-1",
+                                    "08",
+                                    "1U",
+                                    "1.5",
+                                    "0f3F800000",
+                                    "0f3F80000G",
+                                    "0d3FF0000000000000",
+                                    "$back",
+                                    "$ahead",
+                                    "$x",
+                                    "$nowhere",
+                                    "[%r1]",
+                                    "[%rd1]",
+                                    "[%f1]",
+                                    "{%r1}",
+                                    "{%r1, %f1}",
+                                    "%r1, %r1",
+                                    "_",
+                                    "",
+                                    "/* \xC3\xA9 */ %r1"};
+
+static char *report_of(ptx_status status, ptx_diagnostics *list) {
+    FILE *stream = open_text();
+    (void)fprintf(stream, "%d ", (int)status);
+    ck_assert_int_eq(ptx_diagnostics_print(list, PTX_PRINT_JSON, ptx_file_writer(stream)), PTX_OK);
+    ptx_diagnostics_free(list);
+    return close_text(stream);
+}
+
+/* Gives the verdict. */
+static ptx_status compare(const char *text) {
+    ptx_diagnostics *lists[] = {new_diagnostics(), new_diagnostics()};
+    ptx_module *module = NULL;
+    (void)ptx_read(text, strlen(text), NULL, lists[0], &module);
+    ptx_status status = ptx_validate(module, NULL, lists[0]);
+    ptx_module_free(module);
+    char *expected = report_of(status, lists[0]);
+    char *found = report_of(ptx_check(text, strlen(text), NULL, NULL, lists[1]), lists[1]);
+    ck_assert_msg(strcmp(expected, found) == 0, "%s gives %.200s", text, found);
+    free(expected);
+    free(found);
+    return status;
+}
+
+START_TEST(any_change_to_a_repeat_is_judged) {
+    const char *same = instructions[_i];
+    char text[2000];
+    int refused = 0;
+    for (const char *at = same; (at = strpbrk(at, "%$-0123456789")) != NULL;
+         at += strcspn(at, " ,;]}+"))
+        for (int i = -1; i < COUNT(words); i++) {
+            (void)snprintf(text, sizeof text, "%s%s\n%s\n%s\n%.*s%s%s\n" END,
+                           HEADER ".entry k() {" REGISTERS, same, same, same, (int)(at - same),
+                           same, i < 0 ? "" : words[i], i < 0 ? at : at + strcspn(at, " ,;]}+"));
+            ptx_status status = compare(text);
+            ck_assert(i >= 0 || status == PTX_OK);
+            refused += status != PTX_OK;
+        }
+    ck_assert_int_gt(refused, 0);
+}
+END_TEST
+
+#define THRICE(text) text "\n" text "\n" text "\n"
+
+static const char *const changes_of_context[] = {
+    HEADER ".entry k() {" REGISTERS THRICE(
+        "popc.b32 %r1, %r2; tanh.approx.f32 %f1, %f2;") ".target sm_70\ntanh.approx.f32 %f1, "
+                                                        "%f2;\n" END,
+    ".version 8.3\n.target sm_80\n.address_size 64\n.func f() {" REGISTERS THRICE(
+        "ld.param::func.u32 %r1, [%rd1];") END
+    ".entry k() {" REGISTERS
+    "mov.b64 %rd1, 0; mov.b32 %r1, 0; ld.param::func.u32 %r1, [%rd1];\n" END,
+    HEADER ".entry k() {" REGISTERS THRICE(
+        "not.b32 %r1, %r2;") "{ .reg .b16 %r2; not.b32 %r1, %r2; }\n" END,
+    HEADER ".entry k() {" REGISTERS THRICE("bra $back;") "bra $inner; { $inner: }\n" END};
+
+START_TEST(a_repeat_is_judged_where_it_stands) {
+    ck_assert_int_eq(compare(changes_of_context[_i]), PTX_ERROR_INVALID);
+}
+END_TEST
+
+static ptx_status check_with(const ptx_allocator *allocator, const void *text) {
+    ptx_read_options options = PTX_INIT(ptx_read_options);
+    options.allocator = allocator;
+    return ptx_check(text, strlen(text), &options, NULL, NULL);
+}
+
+START_TEST(any_allocation_may_fail) {
+    fail_each_allocation(check_with,
+                         HEADER ".entry k() {" REGISTERS THRICE("@%p1 bra $ahead;") END);
+}
+END_TEST
+
+const char *test_suite(TCase *tests) {
+    tcase_add_loop_test(tests, any_change_to_a_repeat_is_judged, 0, COUNT(instructions));
+    tcase_add_loop_test(tests, a_repeat_is_judged_where_it_stands, 0, COUNT(changes_of_context));
+    tcase_add_test(tests, any_allocation_may_fail);
+    return "check";
+}
