@@ -16,7 +16,8 @@ TERM bool present(const ptxi_binding *b, unsigned number) {
     return b->present >> number & 1;
 }
 
-TERM int64_t fact(const ptxi_binding *b, ptxi_fact which, unsigned number) {
+static __attribute__((noinline)) int64_t fact(const ptxi_binding *b, ptxi_fact which,
+                                              unsigned number) {
     return b->fact && present(b, number) ? b->fact(b->context, which, number) : 0;
 }
 
@@ -44,8 +45,8 @@ OF_TWO(order_of, a<b ? -1 : a> b)
 OF_TWO(min_of, a < b ? a : b)
 OF_TWO(max_of, a < b ? b : a)
 
-/* NOLINTBEGIN: the cases are generated. */
-int64_t ptxi_evaluate(ptxi_expression expression, const ptxi_binding *b) {
+/* NOLINTBEGIN: the cases are generated. Each runs seldom, so they are compiled for size. */
+__attribute__((cold)) int64_t ptxi_evaluate(ptxi_expression expression, const ptxi_binding *b) {
     switch (expression) {
 #include "isa/expressions.inc"
     default:

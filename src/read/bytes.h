@@ -87,13 +87,19 @@ static inline unsigned ptxi_run_of(unsigned bits) {
     return (unsigned)__builtin_ctz(~bits);
 }
 
+/* The sum wraps, which makes the `count` bytes from `first` on the lowest values. */
+static inline ptxi_lanes ptxi_are_within(ptxi_lanes lanes, char first, int count) {
+    typedef unsigned char wrapping __attribute__((vector_size(PTXI_BYTE_LANES)));
+    return (ptxi_lanes)((wrapping)lanes + (unsigned char)(0x80 - first)) <
+           (signed char)(INT8_MIN + count);
+}
+
 static inline ptxi_lanes ptxi_are_digits(ptxi_lanes lanes) {
-    return (lanes > '0' - 1) & (lanes < '9' + 1);
+    return ptxi_are_within(lanes, '0', 10);
 }
 
 static inline ptxi_lanes ptxi_are_name_bytes(ptxi_lanes lanes) {
-    ptxi_lanes lower = lanes | 0x20;
-    return ((lower > 'a' - 1) & (lower < 'z' + 1)) | ptxi_are_digits(lanes) | (lanes == '_') |
+    return ptxi_are_within(lanes | 0x20, 'a', 26) | ptxi_are_digits(lanes) | (lanes == '_') |
            (lanes == '$');
 }
 

@@ -211,6 +211,8 @@ static bool read_table(ptxi_reader *reader, ptxi_word label, ptx_directive direc
 }
 
 bool ptxi_read_labelled(ptxi_reader *reader, ptxi_word label) {
+    if (PTXI_LIKELY(ptxi_peek(reader) != '.'))
+        return ptxi_add_declaration(reader, PTX_STATEMENT_LABEL, ptxi_declare_label(reader, label));
     if (ptxi_accept_word(reader, ".callprototype"))
         return ptxi_read_call_prototype(reader, label);
     if (ptxi_accept_word(reader, ".branchtargets"))

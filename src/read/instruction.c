@@ -235,9 +235,9 @@ static inline bool goes_on(ptxi_reader *reader) {
 bool ptxi_read_instructions(ptxi_reader *reader) {
     do {
         ptxi_known_shape shape = {0};
-        if (reader->shapes) {
+        if (reader->skimmer) {
             const char *from = reader->at;
-            shape = ptxi_pass_repeats(reader);
+            shape = reader->skimmer->pass_repeats(reader);
             if (reader->at != from && !goes_on(reader))
                 return true;
         }
@@ -245,7 +245,7 @@ bool ptxi_read_instructions(ptxi_reader *reader) {
         if (!read_instruction(reader))
             return false;
         if (shape.mnemonic)
-            ptxi_learn_shape(reader, shape);
+            reader->skimmer->learn_shape(reader, shape);
     } while (goes_on(reader));
     return true;
 }

@@ -44,9 +44,8 @@ static const char *scan_hex_float(const char *at, const char *end, ptxi_numeral 
     if (end - at < 2 + PTXI_BYTE_LANES)
         return scan_digits(at + 2, at + length, 16, number) == at + length ? at + length : NULL;
     ptxi_lanes lanes = ptxi_load_lanes(at + 2);
-    ptxi_lanes lower = lanes | 0x20;
-    if (ptxi_run_of(ptxi_lane_bits(ptxi_are_digits(lanes) | ((lower >= 'a') & (lower <= 'f')))) <
-        length - 2)
+    if (ptxi_run_of(ptxi_lane_bits(ptxi_are_digits(lanes) |
+                                   ptxi_are_within(lanes | 0x20, 'a', 6))) < length - 2)
         return NULL;
     number->bits = ptxi_hex_word(ptxi_load_word(at + 2));
     if (prefix == 'd')

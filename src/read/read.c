@@ -28,16 +28,17 @@ static void read_statements(ptxi_reader *reader) {
 }
 
 /* `text` lives as long as the module, unless it is over the limit. */
-static ptx_status read_module(ptx_module *module, const char *text, size_t length, bool skims,
-                              ptx_diagnostics *diagnostics) {
+static ptx_status read_module(ptx_module *module, const char *text, size_t length,
+                              const ptxi_skimmer *skimmer, ptx_diagnostics *diagnostics) {
     bool fits = length <= PTX_MAX_INPUT_BYTES;
-    if (fits && !ptxi_source_set_text(&module->source, &module->arena, text, length, !skims))
+    if (fits && !ptxi_source_set_text(&module->source, &module->arena, text, length, !skimmer))
         return PTX_ERROR_MEMORY;
     ptxi_reader reader;
     ptxi_reader_start(&reader, module, text, fits ? length : 0, diagnostics);
     if (fits) {
         size_t known = ptx_diagnostics_count(diagnostics);
-        if (!skims || ptxi_start_skimming(&reader))
+        reader.skimmer = skimmer;
+        if (!skimmer || skimmer->start(&reader))
             read_statements(&reader);
         if (module->files_by_number && !reader.report.out_of_memory)
             ptxi_find_source_lines(&reader.report, known);
@@ -72,7 +73,8 @@ static ptx_status hand_over(ptx_status status, ptx_module **module) {
 }
 
 static ptx_status read_text(const char *text, size_t length, const ptx_read_options *options,
-                            bool skims, ptx_diagnostics *diagnostics, ptx_module **module) {
+                            const ptxi_skimmer *skimmer, ptx_diagnostics *diagnostics,
+                            ptx_module **module) {
     ptx_read_options given;
     if (module)
         *module = NULL;
@@ -87,18 +89,18 @@ static ptx_status read_text(const char *text, size_t length, const ptx_read_opti
     if (status == PTX_OK && fits && !given.borrow_text)
         text = ptxi_arena_copy(&(*module)->arena, text, length);
     if (status == PTX_OK)
-        status = text ? read_module(*module, text, length, skims, diagnostics) : PTX_ERROR_MEMORY;
+        status = text ? read_module(*module, text, length, skimmer, diagnostics) : PTX_ERROR_MEMORY;
     return hand_over(status, module);
 }
 
 ptx_status ptx_read(const char *text, size_t length, const ptx_read_options *options,
                     ptx_diagnostics *diagnostics, ptx_module **module) {
-    return read_text(text, length, options, false, diagnostics, module);
+    return read_text(text, length, options, NULL, diagnostics, module);
 }
 
 ptx_status ptxi_skim(const char *text, size_t length, const ptx_read_options *options,
                      ptx_diagnostics *diagnostics, ptx_module **module) {
-    return read_text(text, length, options, true, diagnostics, module);
+    return read_text(text, length, options, &ptxi_shape_skimmer, diagnostics, module);
 }
 
 /* Reads into the module's arena, to the end or to just over the limit. A regular file takes one
@@ -134,7 +136,7 @@ static ptx_status read_path(ptx_module *module, const char *path, ptx_diagnostic
     int cause = errno;
     (void)fclose(file);
     errno = cause;
-    return status == PTX_OK ? read_module(module, text, length, false, diagnostics) : status;
+    return status == PTX_OK ? read_module(module, text, length, NULL, diagnostics) : status;
 }
 
 ptx_status ptx_read_file(const char *path, const ptx_read_options *options,

@@ -54,7 +54,8 @@ typedef struct ptxi_reader {
     char *slab_end;
     struct ptxi_cached_mnemonic *mnemonics;
     size_t mnemonic_slots;
-    struct ptxi_known_shape *shapes; /* NULL unless it skims: see skim.h. */
+    const struct ptxi_skimmer *skimmer; /* NULL unless it skims: see skim.h. */
+    struct ptxi_known_shape *shapes;
     size_t shape_slots;
     bool has_shapes;
     PTXI_ARRAY(ptx_operand) stack; /* The items of the lists that are open. */

@@ -23,7 +23,7 @@ enum {
     LONGEST_VECTOR = 63
 };
 
-bool ptxi_start_skimming(ptxi_reader *reader) {
+static bool start(ptxi_reader *reader) {
     size_t slots = FEWEST_SLOTS;
     while (slots < MOST_SLOTS && slots * BYTES_PER_SLOT < (size_t)(reader->end - reader->text))
         slots *= 2;
@@ -43,7 +43,7 @@ static inline ptxi_known_shape *slot_of(const ptxi_reader *reader, ptxi_known_sh
     return &reader->shapes[hash >> 52 & (reader->shape_slots - 1)];
 }
 
-void ptxi_learn_shape(ptxi_reader *reader, ptxi_known_shape shape) {
+static void learn_shape(ptxi_reader *reader, ptxi_known_shape shape) {
     const ptx_statement *instruction = reader->position->previous;
     if (!shape.mnemonic || instruction->kind != PTX_STATEMENT_INSTRUCTION ||
         !ptxi_is_judged_by_shape(instruction))
@@ -178,7 +178,7 @@ static inline const char *skip_space(const ptxi_reader *reader, const char *at) 
     return at;
 }
 
-ptxi_known_shape ptxi_pass_repeats(ptxi_reader *reader) {
+static ptxi_known_shape pass_repeats(ptxi_reader *reader) {
     const char *passed = NULL;
     ptxi_known_shape unknown = {0};
     for (const char *at = reader->at;
@@ -199,3 +199,5 @@ ptxi_known_shape ptxi_pass_repeats(ptxi_reader *reader) {
         ptxi_advance(reader, passed);
     return unknown;
 }
+
+const ptxi_skimmer ptxi_shape_skimmer = {start, pass_repeats, learn_shape};

@@ -17,15 +17,20 @@ typedef struct ptxi_known_shape {
     uint64_t operands;
 } ptxi_known_shape;
 
-/* Makes a reader skim. False without memory. */
-bool ptxi_start_skimming(ptxi_reader *reader);
+/* The reader calls these through pointers, so that a program that never skims does not link them.
+ */
+typedef struct ptxi_skimmer {
+    bool (*start)(ptxi_reader *reader); /* False without memory. */
 
-/* Passes the instructions at the cursor whose shapes are known. Gives the shape of the next one, if
- * it has one. */
-ptxi_known_shape ptxi_pass_repeats(ptxi_reader *reader);
+    /* Passes the instructions at the cursor whose shapes are known. Gives the shape of the next
+     * one, if it has one. */
+    ptxi_known_shape (*pass_repeats)(ptxi_reader *reader);
 
-/* For the instruction that was then read. */
-void ptxi_learn_shape(ptxi_reader *reader, ptxi_known_shape shape);
+    /* For the instruction that was then read. */
+    void (*learn_shape)(ptxi_reader *reader, ptxi_known_shape shape);
+} ptxi_skimmer;
+
+extern const ptxi_skimmer ptxi_shape_skimmer;
 
 /* After a .target, under which the same instruction may get another verdict. */
 void ptxi_forget_shapes(ptxi_reader *reader);
