@@ -31,9 +31,9 @@ typedef struct ptx_instruction_profile {
     uint64_t executions; /* By a warp, or by a part of one. */
     uint64_t threads;    /* That ran it, summed over the executions. */
     uint64_t divergent;  /* Executions that some live threads of the warp were away from. */
-    uint64_t
-        bank_conflicts; /* Passes through shared memory beyond the fewest that its width needs. */
-    uint64_t sectors;   /* Of 32 bytes of global memory, summed over the executions. */
+    /* Passes through shared memory beyond the fewest that its width needs. */
+    uint64_t bank_conflicts;
+    uint64_t sectors; /* Of 32 bytes of global memory, summed over the executions. */
 } ptx_instruction_profile;
 
 /* Whatever is 0 gets its default. */

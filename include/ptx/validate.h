@@ -13,8 +13,8 @@ typedef struct ptx_validate_options {
     ptx_target arch;
     ptx_isa_version max_version; /* The newest that the driver takes. 0: any. */
     bool relocatable;            /* As in `ptxas -c`: externs may stay unresolved. */
-    size_t
-        max_registers; /* As in `ptxas --maxrregcount`, for kernels with no limit of their own. */
+    /* As in `ptxas --maxrregcount`, for kernels with no limit of their own. 0: none. */
+    size_t max_registers;
 } ptx_validate_options;
 
 /* PTX_OK if the module would assemble, else PTX_ERROR_INVALID. Appends every finding. A module that

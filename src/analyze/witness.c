@@ -261,9 +261,10 @@ static bool slice_reads_block(const ptxi_trials *t) {
     const ptx_flow *flow = t->slice.flow;
     for (uint32_t i = 0; i < t->slice.count; i++) {
         uint32_t instruction = flow->values.items[t->slice.values[i]].instruction;
-        const ptx_operand *source =
-            instruction == PTXI_NONE ? NULL
-                                     : ptx_statement_operand(flow->instructions[instruction].statement, 1);
+        if (instruction == PTXI_NONE)
+            continue;
+        const ptx_statement *statement = flow->instructions[instruction].statement;
+        const ptx_operand *source = ptx_statement_operand(statement, 1);
         if (ptx_symbol_special_register(ptx_operand_symbol(source)) == PTX_SREG_CTAID)
             return true;
     }

@@ -18,11 +18,7 @@ library_dependencies += [dependency('threads'), cc.find_library('m', required: f
 # The vector handlers, once for each kind of host. vectors.c chooses among them at run time.
 vector_sets = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
-  avx2 = ['-mavx2', '-mfma', '-mbmi', '-mbmi2', '-mpopcnt']
-  vector_sets += {
-    'avx2': ['-DPTXI_AVX2', avx2],
-    'avx512': ['-DPTXI_AVX512', avx2, '-mavx512f', '-mavx512dq', '-mavx512bw', '-mavx512vl', '-mprefer-vector-width=256'],
-  }
+  vector_sets += {'avx2': ['-DPTXI_AVX2', '-mavx2', '-mfma', '-mbmi', '-mbmi2', '-mpopcnt']}
 endif
 # gcc would turn a loop that copies a register into a memcpy of narrower pieces.
 no_memcpy = cc.get_supported_arguments('-fno-tree-loop-distribute-patterns')

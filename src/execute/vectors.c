@@ -1,17 +1,13 @@
 /* Choosing among the handlers of vector/. */
 #include "execute/vector/vector.h"
 
-extern const ptxi_vector_set ptxi_baseline_set, ptxi_avx2_set, ptxi_avx512_set;
+extern const ptxi_vector_set ptxi_baseline_set, ptxi_avx2_set;
 
 const ptxi_vector_set *ptxi_vector_set_at(size_t index) {
 #ifdef __x86_64__
-    bool has_avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-                    __builtin_cpu_supports("bmi2");
-    if (index == 1 && has_avx2)
+    if (index == 1 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+        __builtin_cpu_supports("bmi2"))
         return &ptxi_avx2_set;
-    if (index == 2 && has_avx2 && __builtin_cpu_supports("avx512dq") &&
-        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
-        return &ptxi_avx512_set;
 #endif
     return index ? NULL : &ptxi_baseline_set;
 }

@@ -61,7 +61,8 @@ START_TEST(the_kernel_sees_its_arguments_and_its_shape) {
     ptx_device_address at = 0;
     ck_assert_int_eq(ptx_program_find_variable(program, "seen", found, &at), PTX_OK);
     ck_assert_int_eq(ptx_device_read(device, seen, at, sizeof seen, found), PTX_OK);
-    ck_assert_mem_eq(seen, expected, sizeof seen);
+    for (size_t i = 0; i < 8; i++)
+        ck_assert_uint_eq(seen[i], expected[i]);
 }
 END_TEST
 

@@ -20,9 +20,11 @@ typedef enum outcome {
 /* Those that give a value other than a wait's predicate cannot simply go. */
 static bool synchronizes(const ptx_statement *s) {
     const char *name = ptx_opcode_name(ptx_instruction_opcode(s));
-    unsigned kinds = PTX_EFFECT_BLOCK_BARRIER | PTX_EFFECT_CLUSTER_BARRIER | PTX_EFFECT_FENCE | PTX_EFFECT_PROXY_FENCE | PTX_EFFECT_WAIT;
+    unsigned kinds = PTX_EFFECT_BLOCK_BARRIER | PTX_EFFECT_CLUSTER_BARRIER | PTX_EFFECT_FENCE |
+                     PTX_EFFECT_PROXY_FENCE | PTX_EFFECT_WAIT;
     return ptx_statement_kind_of(s) == PTX_STATEMENT_INSTRUCTION && !strstr(name, ".red") &&
-           (ptx_instruction_effects(s) & kinds || strstr(name, "mbarrier.init") || strstr(name, "bar.warp") || strstr(name, "fence"));
+           (ptx_instruction_effects(s) & kinds || strstr(name, "mbarrier.init") ||
+            strstr(name, "bar.warp") || strstr(name, "fence"));
 }
 
 /* Puts a trap in its place, or nothing. A test of an mbarrier is made to succeed at once. */
@@ -42,7 +44,8 @@ static outcome run_mutant(const command *work, const ptx_statement *victim, bool
     if (ptx_builder_finish(b) != PTX_OK || ptx_load(the_device, module, NULL, &program) != PTX_OK)
         return CRASHED;
     ptx_diagnostics_clear(list);
-    if (ptx_launch_unchecked(program, work->launch.function->kernel->signature->name, &work->launch.config, work->launch.values, list) != PTX_OK)
+    if (ptx_launch_unchecked(program, work->launch.function->kernel->signature->name,
+                             &work->launch.config, work->launch.values, list) != PTX_OK)
         return FOUND;
     return ptx_diagnostics_count(list) ? NOTED : SURVIVED;
 }
@@ -63,7 +66,8 @@ static void log_mutant(FILE *log, const command *work, const ptx_statement *vict
     if (result < FOUND && try_mutant(work, victim, true) < FOUND)
         result = UNREACHED;
     fprintf(log, "%s\t%s\t%u\t%s", names[result], function->kernel->signature->name,
-            ptx_statement_location(function->module->module, victim).line, ptx_opcode_name(words.opcode));
+            ptx_statement_location(function->module->module, victim).line,
+            ptx_opcode_name(words.opcode));
     for (size_t i = 0; i < words.modifier_count; i++)
         fprintf(log, ".%s", ptx_modifier_name(words.modifiers[i]));
     fputc('\n', log);
@@ -76,8 +80,10 @@ CUresult __wrap_run_launch(const command *work) {
     latest = work->launch.function;
     if (!log)
         return __real_run_launch(work);
-    for (const ptx_function *f = ptx_module_functions(latest->module->module); f; f = ptx_function_next(f))
-        if (ptx_function_kind_of(f) == PTX_FUNCTION_FUNC || strcmp(ptx_function_name(f), latest->kernel->signature->name) == 0)
+    for (const ptx_function *f = ptx_module_functions(latest->module->module); f;
+         f = ptx_function_next(f))
+        if (ptx_function_kind_of(f) == PTX_FUNCTION_FUNC ||
+            strcmp(ptx_function_name(f), latest->kernel->signature->name) == 0)
             for (const ptx_statement *s = ptx_function_body(f); s; s = ptx_statement_next(s))
                 if (synchronizes(s))
                     log_mutant(log, work, s);

@@ -27,8 +27,8 @@ static const char *const instructions[] = {
     "lop3.b32 %r1, %r2, %r3, %r4, 255;",
     "@%p2 bra $ahead;",
     "bra.uni $back;",
-    "mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%f0, %f1, %f2, %f3}, {%r0, %r1}, {%r2}, "
-    "{%f4, %f5, %f6, %f7};"};
+    ("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%f0, %f1, %f2, %f3}, {%r0, %r1}, {%r2}, "
+     "{%f4, %f5, %f6, %f7};")};
 
 static const char *const words[] = {"%p1",
                                     "%rs1",

@@ -11,9 +11,7 @@
 #endif
 
 /* The name that something has in this build. */
-#if defined(PTXI_AVX512)
-#define PTXI_IN_SET(name) ptxi_avx512_##name
-#elif defined(PTXI_AVX2)
+#ifdef PTXI_AVX2
 #define PTXI_IN_SET(name) ptxi_avx2_##name
 #else
 #define PTXI_IN_SET(name) ptxi_baseline_##name
