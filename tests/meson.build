@@ -54,5 +54,14 @@ foreach script : script_tests
   # meson puts a library that a test depends on in its library path, where the stand-in libcuda
   # would hide the real one.
   needs = script[0] == 'gpu' ? example_programs : [libptx, stand_in, faulty_cuda, man_pages, script_programs]
-  test(script[1], python, args: files(script[1]), suite: script[0], env: script_env, timeout: 600, depends: [ptxtool, needs])
+  test(
+    script[1],
+    python,
+    args: files(script[1]),
+    suite: script[0],
+    env: script_env,
+    timeout: 600,
+    priority: 1, # These take longest, so they start first.
+    depends: [ptxtool, needs],
+  )
 endforeach
