@@ -19,9 +19,23 @@ enum {
     ADDRESS = 32, /* Plus the type of its base. */
     LABEL = 61,
     GUARD = 62,  /* Its type follows. */
+    PAIR = 63,   /* Between the halves of d|p. */
     VECTOR = 64, /* Plus its length. The type of all its registers follows. */
     LONGEST_VECTOR = 63
 };
+
+/* The values of a shape are a string too, after a leading 1. Only a few small integers fit. */
+enum {
+    VALUE_BITS = 15,
+    MOST_VALUES = 4
+};
+#define UNKNOWN_VALUES UINT64_MAX
+
+static inline void add_value(uint64_t *values, uint64_t bits) {
+    uint64_t biased = bits + (1 << (VALUE_BITS - 1));
+    bool fits = !(biased >> VALUE_BITS | *values >> VALUE_BITS * MOST_VALUES);
+    *values = fits ? *values << VALUE_BITS | biased : UNKNOWN_VALUES;
+}
 
 static bool start(ptxi_reader *reader) {
     size_t slots = FEWEST_SLOTS;
@@ -39,14 +53,26 @@ void ptxi_forget_shapes(ptxi_reader *reader) {
 }
 
 static inline ptxi_known_shape *slot_of(const ptxi_reader *reader, ptxi_known_shape shape) {
-    uint64_t hash = (shape.operands ^ (uint64_t)shape.mnemonic->id << 35) * 0x9E3779B97F4A7C15U;
+    uint64_t hash = (shape.operands ^ shape.values << 3 ^ (uint64_t)shape.mnemonic->id << 35) *
+                    0x9E3779B97F4A7C15U;
     return &reader->shapes[hash >> 52 & (reader->shape_slots - 1)];
+}
+
+static inline bool is_known(const ptxi_reader *reader, ptxi_known_shape shape, uint64_t values) {
+    shape.values = values;
+    const ptxi_known_shape *known = slot_of(reader, shape);
+    return known->mnemonic == shape.mnemonic && known->operands == shape.operands &&
+           known->values == values;
 }
 
 static void learn_shape(ptxi_reader *reader, ptxi_known_shape shape) {
     const ptx_statement *instruction = reader->position->previous;
-    if (!shape.mnemonic || instruction->kind != PTX_STATEMENT_INSTRUCTION ||
-        !ptxi_is_judged_by_shape(instruction))
+    if (!shape.mnemonic || instruction->kind != PTX_STATEMENT_INSTRUCTION)
+        return;
+    ptxi_evidence evidence = ptxi_judged_by(instruction);
+    if (evidence == PTXI_BY_SHAPE)
+        shape.values = 0;
+    if (evidence == PTXI_BY_CONTEXT || shape.values == UNKNOWN_VALUES)
         return;
     *slot_of(reader, shape) = shape;
     reader->has_shapes = true;
@@ -64,11 +90,14 @@ static inline const char *scan_register(const ptxi_reader *reader, const char *a
     return digits < name.stem->count_digits && *code ? at + name.digit_count : NULL;
 }
 
-static inline const char *scan_literal(const char *at, unsigned *code) {
+static inline const char *scan_literal(const char *at, unsigned *code, uint64_t *values) {
     ptxi_numeral number = {.kind = PTX_OPERAND_INTEGER};
     const char *after = ptxi_scan_short_integer(at, &number.bits);
-    if (!after || ptxi_is_letter(*after))
+    add_value(values, number.bits);
+    if (!after || ptxi_is_letter(*after)) {
         after = ptxi_scan_plain_number(at, at + LONGEST_LITERAL, &number);
+        *values = UNKNOWN_VALUES;
+    }
     *code = LITERAL + (unsigned)(number.kind - PTX_OPERAND_INTEGER);
     return after;
 }
@@ -110,13 +139,16 @@ static const char *scan_label(ptxi_reader *reader, const char *at, unsigned *cod
                : NULL;
 }
 
-static inline const char *scan_operand(ptxi_reader *reader, const char *at, unsigned *code) {
+static inline const char *scan_operand(ptxi_reader *reader, const char *at, unsigned *code,
+                                       uint64_t *values) {
     if (PTXI_LIKELY(*at == '%'))
         return scan_register(reader, at, code);
     if (ptxi_is_digit(*at) || *at == '-')
-        return scan_literal(at, code);
-    if (*at == '[')
+        return scan_literal(at, code, values);
+    if (*at == '[') {
+        *values = UNKNOWN_VALUES;
         return scan_address(reader, at, code);
+    }
     if (*at == '{')
         return scan_vector(reader, at, code);
     return *at == '$' ? scan_label(reader, at, code) : scan_register(reader, at, code);
@@ -132,10 +164,11 @@ static inline const char *skip_blanks(const char *at) {
 }
 
 static inline const char *scan_operands(ptxi_reader *reader, const char *at, ptxi_separators *ahead,
-                                        uint64_t *operands) {
+                                        ptxi_known_shape *shape) {
+    uint64_t *operands = &shape->operands;
     while (reader->end - at > LOOKAHEAD && !(*operands >> (64 - CODE_BITS))) {
         unsigned code = 0;
-        if (!(at = scan_operand(reader, at, &code)))
+        if (!(at = scan_operand(reader, at, &code, &shape->values)))
             return NULL;
         if (PTXI_UNLIKELY(code >> CODE_BITS) && (*operands <<= CODE_BITS) >> (64 - CODE_BITS))
             return NULL;
@@ -145,7 +178,9 @@ static inline const char *scan_operands(ptxi_reader *reader, const char *at, ptx
             at += 2;
         else if (*at == ';')
             return at + 1;
-        else if (*at++ != ',')
+        else if (*at++ == '|' && !(*operands >> (64 - CODE_BITS)))
+            *operands = *operands << CODE_BITS | PAIR;
+        else if (at[-1] != ',')
             return NULL;
     }
     return NULL;
@@ -155,6 +190,7 @@ static inline const char *scan_operands(ptxi_reader *reader, const char *at, ptx
 static inline const char *scan_shape(ptxi_reader *reader, const char *at, ptxi_known_shape *shape) {
     ptxi_separators ahead = ptxi_separators_from(at);
     shape->operands = 0;
+    shape->values = 1;
     if (*at == '@') {
         unsigned code = 0;
         at = scan_register(reader, at + 1 + (at[1] == '!'), &code);
@@ -167,7 +203,7 @@ static inline const char *scan_shape(ptxi_reader *reader, const char *at, ptxi_k
         !(shape->mnemonic = ptxi_find_mnemonic(reader, at, &key)) ||
         !(at = skip_blanks(at + key.length)))
         return NULL;
-    return scan_operands(reader, at, &ahead, &shape->operands);
+    return scan_operands(reader, at, &ahead, shape);
 }
 
 static inline const char *skip_space(const ptxi_reader *reader, const char *at) {
@@ -188,8 +224,7 @@ static ptxi_known_shape pass_repeats(ptxi_reader *reader) {
         const char *end = scan_shape(reader, at, &shape);
         if (!end)
             break;
-        const ptxi_known_shape *known = slot_of(reader, shape);
-        if (known->mnemonic != shape.mnemonic || known->operands != shape.operands) {
+        if (PTXI_UNLIKELY(!is_known(reader, shape, 0)) && !is_known(reader, shape, shape.values)) {
             unknown = shape;
             break;
         }

@@ -1,7 +1,8 @@
 /* Reading for a verdict alone. Compilers repeat a few hundred shapes of instruction: a mnemonic
- * with the types of its registers and the kinds of its literals. Where the shape is all that the
- * validator looks at, only the first instruction of each joins the module. Nor do comments and
- * braces. If that module gets no diagnostic, then neither would the whole one. */
+ * with the types of its registers and the kinds of its literals. Where the validator looks only at
+ * the shape, or at that and small literals, only the first instruction of each joins the module.
+ * Nor do comments and braces. If that module gets no diagnostic, then neither would the whole one.
+ */
 #ifndef PTXI_READ_SKIM_H
 #define PTXI_READ_SKIM_H
 
@@ -15,6 +16,7 @@ ptx_status ptxi_skim(const char *text, size_t length, const ptx_read_options *op
 typedef struct ptxi_known_shape {
     const ptxi_mnemonic *mnemonic; /* NULL for none. */
     uint64_t operands;
+    uint64_t values; /* Of its literals, or 0 where they do not matter. */
 } ptxi_known_shape;
 
 /* The reader calls these through pointers, so that a program that never skims does not link them.

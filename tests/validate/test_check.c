@@ -24,6 +24,9 @@ static const char *const instructions[] = {
     "mov.b32 %r119, -1;",
     "bfe.u32 %r1, %r2, 3, 8;",
     "bar.sync 3;",
+    "bar.sync 3, 64;",
+    "shfl.sync.idx.b32 %r1|%p1, %r2, 0, 31, -1;",
+    "setp.lt.s32 %p1|%p2, %r1, 1|2;",
     "lop3.b32 %r1, %r2, %r3, %r4, 255;",
     "@%p2 bra $ahead;",
     "bra.uni $back;",
@@ -48,6 +51,8 @@ static const char *const words[] = {"%p1",
                                     "0",
                                     "16",
                                     "256",
+                                    "32771",
+                                    "4294967299",
                                     "-1",
                                     "08",
                                     "1U",
@@ -97,11 +102,11 @@ START_TEST(any_change_to_a_repeat_is_judged) {
     char text[2000];
     int refused = 0;
     for (const char *at = same; (at = strpbrk(at, "%$-0123456789")) != NULL;
-         at += strcspn(at, " ,;]}+"))
+         at += strcspn(at, " ,;]}+|"))
         for (int i = -1; i < COUNT(words); i++) {
             (void)snprintf(text, sizeof text, "%s%s\n%s\n%s\n%.*s%s%s\n" END,
                            HEADER ".entry k() {" REGISTERS, same, same, same, (int)(at - same),
-                           same, i < 0 ? "" : words[i], i < 0 ? at : at + strcspn(at, " ,;]}+"));
+                           same, i < 0 ? "" : words[i], i < 0 ? at : at + strcspn(at, " ,;]}+|"));
             ptx_status status = compare(text);
             ck_assert(i >= 0 || status == PTX_OK);
             refused += status != PTX_OK;

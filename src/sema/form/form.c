@@ -135,17 +135,22 @@ const ptxi_signature *ptxi_form_of(const ptx_statement *instruction) {
     return signature ? signature : ptxi_closest_mismatch(instruction).signature;
 }
 
-static bool looks_beyond_type(const ptxi_expectation *expected, const ptx_operand *operand) {
-    bool reads_value = expected->spec->values.count ||
-                       ptxi_loses_value(operand->kind, 1, (ptx_modifier)expected->type);
-    return (ptxi_is_literal(operand) && reads_value) || expected->space == PTX_PARAM_FUNC;
+static bool reads_value(const ptxi_expectation *expected, const ptx_operand *operand) {
+    return ptxi_is_literal(operand) &&
+           (expected->spec->values.count ||
+            ptxi_loses_value(operand->kind, 1, (ptx_modifier)expected->type));
 }
 
-bool ptxi_is_judged_by_shape(const ptx_statement *instruction) {
+ptxi_evidence ptxi_judged_by(const ptx_statement *instruction) {
+    ptxi_evidence evidence = PTXI_BY_SHAPE;
     for (const ptxi_signature *s = instruction->mnemonic->signatures; s; s = s->next)
-        for (size_t i = 0; s->count == instruction->operand_count && i < s->count; i++)
-            if (s->looks_at_operands ||
-                looks_beyond_type(&s->operands[i], &ptxi_operands(instruction)[i]))
-                return false;
-    return true;
+        for (size_t i = 0; s->count == instruction->operand_count && i < s->count; i++) {
+            if (s->form->checks.count || s->form->registers ||
+                s->operands[i].space == PTX_PARAM_FUNC)
+                return PTXI_BY_CONTEXT;
+            if (s->form->operand_rules.count ||
+                reads_value(&s->operands[i], &ptxi_operands(instruction)[i]))
+                evidence = PTXI_BY_VALUES;
+        }
+    return evidence;
 }

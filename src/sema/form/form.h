@@ -114,10 +114,14 @@ const ptxi_signature *ptxi_likeliest_signature(const ptx_statement *instruction)
  * the operands are as many as it expects, but may be of any kind. NULL if no form has that many. */
 const ptxi_signature *ptxi_form_of(const ptx_statement *instruction);
 
-/* Whether the validator would treat alike every instruction with this mnemonic, whose registers
- * have the same types and whose literals are of the same kinds, in any function under the same
- * header. */
-bool ptxi_is_judged_by_shape(const ptx_statement *instruction);
+/* What the validator looks at in an instruction, in any function under the same header. */
+typedef enum ptxi_evidence {
+    PTXI_BY_SHAPE,  /* The mnemonic, the types of its registers and the kinds of its literals. */
+    PTXI_BY_VALUES, /* Those, and the values of its literals. */
+    PTXI_BY_CONTEXT /* Other statements too. */
+} ptxi_evidence;
+
+ptxi_evidence ptxi_judged_by(const ptx_statement *instruction);
 
 /* An instruction with its form. */
 typedef struct ptxi_instance {
