@@ -47,7 +47,8 @@ typedef struct ptx_cpu_options {
     /* For device memory too. It is called on one thread at a time, but not always the caller's. */
     const ptx_allocator *allocator;
 
-    /* How many instructions the warps of one block may run, in all. */
+    /* How many instructions the warps of one block may run, in all. Asynchronous copies and matrix
+     * products count by their size. */
     uint64_t max_instructions;
     /* The most stack that a thread may have, at most 4 MB. Its registers count, in each call. */
     uint64_t stack_bytes;

@@ -17,6 +17,8 @@ uint8_t *ptxi_task_touch(ptxi_task *task, ptxi_pointer pointer, uint64_t size, u
     if (task->by.w->worker->has_faulted)
         return NULL;
     ptxi_extent extent = ptxi_resolve_extent(task->by, pointer, size, alignment, access);
+    if (extent.bytes)
+        ptxi_count_work(task->by.w, size / sizeof(uint32_t));
     if (extent.bytes && task->by.w->checks)
         ptxi_check_task_access(task, &extent, access);
     return task->is_landing ? extent.bytes : NULL;

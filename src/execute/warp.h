@@ -126,6 +126,14 @@ static inline void ptxi_count_steps(ptxi_warp *w, const ptxi_op *op) {
     w->run_start = op + 1;
 }
 
+/* Counts the work of a copy or a product as further instructions, or else an endless loop of them
+ * would take days to reach the limit. A warp's instruction is worth 32 words. */
+static inline void ptxi_count_work(ptxi_warp *w, uint64_t words) {
+    uint64_t steps = (words + PTXI_LANES - 1) / PTXI_LANES;
+    w->block->steps += steps;
+    w->worker->steps += steps;
+}
+
 /* For an instruction that the whole warp must run together. Says if it is all there; otherwise the
  * lanes are parked, and the handler returns NULL and is called again once the others have come. */
 bool ptxi_converge(ptxi_warp *w, const ptxi_op *op, ptxi_mask mask);

@@ -33,7 +33,7 @@ static bool multiply_fragments(ptxi_warp *w, const ptxi_op *op, ptxi_product *p)
         read_scales(w, ptxi_arg_named(op, "scale_a"), &p->a, p->m);
         read_scales(w, ptxi_arg_named(op, "scale_b"), &p->b, p->n);
     }
-    ptxi_multiply_matrices(w->worker, p);
+    ptxi_multiply_matrices(w, p);
     ptxi_write_fragment(w, ptxi_fragment_of_c(p, &args[0], p->d_type));
     return true;
 }
@@ -77,7 +77,7 @@ static bool multiply_small(ptxi_warp *w, const ptxi_op *op, ptxi_product *p) {
         return false;
     for (unsigned set = 0; set < 4; set++) {
         read_small(w, op, p, set);
-        ptxi_multiply_matrices(w->worker, p);
+        ptxi_multiply_matrices(w, p);
         for (unsigned member = 0; member < 8; member++)
             for (unsigned i = 0; i < op->decoded->args->count; i++) {
                 const uint32_t *cell =

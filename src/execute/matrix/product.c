@@ -194,11 +194,12 @@ static void multiply_integers(const ptxi_product *p) {
     }
 }
 
-void ptxi_multiply_matrices(ptxi_worker *worker, ptxi_product *p) {
+void ptxi_multiply_matrices(ptxi_warp *w, ptxi_product *p) {
+    ptxi_count_work(w, (uint64_t)p->m * p->n * p->k);
     if (p->d_type == PTX_S32)
         multiply_integers(p);
     else if (p->d_type == PTX_F64)
         multiply_doubles(p);
     else
-        multiply_floats(worker->launch->machine, p);
+        multiply_floats(w->worker->launch->machine, p);
 }

@@ -47,7 +47,7 @@ typedef struct ptxi_product {
 bool ptxi_prepare_product(ptxi_worker *worker, ptxi_product *p);
 
 /* Turns c into d. */
-void ptxi_multiply_matrices(ptxi_worker *worker, ptxi_product *p);
+void ptxi_multiply_matrices(ptxi_warp *w, ptxi_product *p);
 
 /* How many groups of elements a row of a sparse a has, each of which keeps half. */
 static inline unsigned ptxi_sparse_groups(const ptxi_product *p, unsigned element_bits) {

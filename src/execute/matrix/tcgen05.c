@@ -216,7 +216,7 @@ static void multiply_in_block(job *j) {
     if (task->is_landing && task->product.accumulates)
         move_results(j, false);
     if (task->is_landing && !task->by.w->worker->has_faulted)
-        ptxi_multiply_matrices(task->by.w->worker, p);
+        ptxi_multiply_matrices(task->by.w, p);
     move_results(j, true);
     if (ptxi_op_has(task->by.op, PTX_ASHIFT))
         ptxi_shift_lanes(task, j->rank, (uint32_t)task->product.a);

@@ -71,7 +71,7 @@ PTXI_HANDLER(wgmma) {
         ptxi_read_fragment(w, d);
     else
         memset(p.c, 0, (size_t)p.m * p.n * sizeof *p.c);
-    ptxi_multiply_matrices(w->worker, &p);
+    ptxi_multiply_matrices(w, &p);
     ptxi_write_fragment(w, d);
     return op + 1;
 }
