@@ -132,6 +132,8 @@ static inline void ptxi_count_work(ptxi_warp *w, uint64_t words) {
     uint64_t steps = (words + PTXI_LANES - 1) / PTXI_LANES;
     w->block->steps += steps;
     w->worker->steps += steps;
+    if (w->block->steps > w->worker->launch->machine->options.max_instructions)
+        w->turn_end = 0; /* The scheduler looks at the limit between turns. */
 }
 
 /* For an instruction that the whole warp must run together. Says if it is all there; otherwise the
