@@ -30,8 +30,8 @@ static ptx_target target_of(const ptxi_unit *unit) {
 
 /* sm_100a is above sm_100f, which is above sm_100. */
 static unsigned rank_of(ptx_target target) {
-    const char *name = ptx_target_name(target);
-    return 3 * ptx_target_number(target) + (strchr(name, 'a') ? 2 : strchr(name, 'f') != NULL);
+    char suffix = ptxi_target_suffix(target);
+    return 3 * ptx_target_number(target) + (suffix == 'a' ? 2 : suffix == 'f');
 }
 
 static void check_agreement(ptxi_linker *l, const ptxi_unit *unit, const ptxi_unit *highest) {

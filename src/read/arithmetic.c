@@ -1,4 +1,5 @@
 /* What the operators of constant expressions compute. */
+#include "isa/formats.h"
 #include "read/expression.h"
 
 static ptxi_numeral integer(uint64_t bits, bool is_unsigned) {
@@ -88,16 +89,8 @@ static ptxi_numeral apply_to_integers(ptxi_operator kind, ptxi_numeral a, ptxi_n
     }
 }
 
-static double double_of(ptxi_numeral number) {
-    double value = 0;
-    memcpy(&value, &number.bits, sizeof value);
-    return value;
-}
-
 static ptxi_numeral floating(double value) {
-    ptxi_numeral number = {.kind = PTX_OPERAND_FLOAT64};
-    memcpy(&number.bits, &value, sizeof value);
-    return number;
+    return (ptxi_numeral){.bits = ptxi_double_bits(value), .kind = PTX_OPERAND_FLOAT64};
 }
 
 static ptxi_numeral apply_to_floats(ptxi_operator kind, double a, double b) {
@@ -138,7 +131,7 @@ static bool check_operands(ptxi_reader *reader, const ptxi_pending_operator *pen
         return false;
     }
     bool divides = pending->kind == PTXI_DIVIDE || pending->kind == PTXI_REMAINDER;
-    if (divides && (is_float ? double_of(right) == 0 : right.bits == 0))
+    if (divides && (is_float ? ptxi_as_double(right.bits) == 0 : right.bits == 0))
         return PTXI_REFUSE(reader, word, PTXI_CODE_CONSTANT, "this constant divides by zero");
     return true;
 }
@@ -154,7 +147,8 @@ bool ptxi_apply(ptxi_reader *reader, const ptxi_pending_operator *pending, ptxi_
             ptxi_warning(&reader->report, ptxi_word_span(reader, pending->word),
                          PTXI_CODE_FLOAT32_ARITHMETIC,
                          "ptxas computes with the bits of a 0f literal, not with its value");
-        *right = apply_to_floats(pending->kind, double_of(left), double_of(*right));
+        *right =
+            apply_to_floats(pending->kind, ptxi_as_double(left.bits), ptxi_as_double(right->bits));
     }
     return true;
 }

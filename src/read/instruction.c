@@ -9,10 +9,7 @@ enum {
     ROOM = sizeof(ptx_statement) + (PTXI_MAX_INSTRUCTION_OPERANDS + 1) * sizeof(ptx_operand),
     MOST_SHORT_ITEMS = 8,
     LARGEST_SLAB = 64 * 1024,
-    BYTES_PER_CHARACTER = 3,
-    LONGEST_LITERAL = 38,
-    LOOKAHEAD = LONGEST_LITERAL + 4 +
-                PTXI_SEPARATOR_REACH /* What the short way may read for one operand. */
+    BYTES_PER_CHARACTER = 3
 };
 
 static bool new_slab(ptxi_reader *reader) {
@@ -61,7 +58,7 @@ static const char *scan_short_vector(ptxi_reader *reader, const char *at, ptx_op
     uint32_t count = 0;
     do {
         const char *from = at + 1 + (at[1] == ' ');
-        if (count == MOST_SHORT_ITEMS || reader->end - from <= LOOKAHEAD)
+        if (count == MOST_SHORT_ITEMS || reader->end - from <= PTXI_LOOKAHEAD)
             return NULL;
         at = ptxi_scan_known_register(&reader->scopes, from, &items[count]);
         if (!at)
@@ -85,7 +82,7 @@ static inline const char *scan_short_literal(const char *at, ptx_operand *litera
     if (after && !ptxi_is_letter(*after))
         return after;
     ptxi_numeral number = {0};
-    after = ptxi_scan_plain_number(at, at + LONGEST_LITERAL, &number);
+    after = ptxi_scan_plain_number(at, at + PTXI_LONGEST_LITERAL, &number);
     ptxi_store_operand(literal, ptxi_literal_of(number));
     return after;
 }
@@ -109,10 +106,10 @@ static inline bool read_short_operands(ptxi_reader *reader, ptx_operand *operand
     const char *at = reader->at;
     const char *comma = NULL;
     size_t taken = *count;
-    if (reader->end - at <= LOOKAHEAD)
+    if (reader->end - at <= PTXI_LOOKAHEAD)
         return false;
     ptxi_separators ahead = ptxi_separators_from(at);
-    while (reader->end - at > LOOKAHEAD && taken < PTXI_MAX_INSTRUCTION_OPERANDS) {
+    while (reader->end - at > PTXI_LOOKAHEAD && taken < PTXI_MAX_INSTRUCTION_OPERANDS) {
         const char *after = scan_short_operand(reader, at, &operands[taken]);
         if (!after || (*after != ',' && *after != ';'))
             break;
@@ -183,7 +180,7 @@ static bool read_rest(ptxi_reader *reader, const ptxi_mnemonic *mnemonic,
 
 static bool read_guard(ptxi_reader *reader, ptx_operand *guard) {
     const char *from = reader->at + 1;
-    const char *after = reader->end - from > LOOKAHEAD
+    const char *after = reader->end - from > PTXI_LOOKAHEAD
                             ? ptxi_scan_known_register(&reader->scopes, from, guard)
                             : NULL;
     if (after && *after == ' ' && ptxi_is_letter(after[1])) {

@@ -1,5 +1,7 @@
 #include "read/number.h"
 
+#include "isa/formats.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -84,9 +86,8 @@ static ptxi_numeral convert_decimal(const char *at, const char *end, int64_t exp
     }
     (void)snprintf(text + count, sizeof text - count, "%de%lld", has_more, (long long)exponent - 1);
     double value = strtod(text, NULL);
-    ptxi_numeral number = {.kind = !count || isnormal(value) ? PTX_OPERAND_FLOAT64 : 0};
-    memcpy(&number.bits, &value, sizeof value);
-    return number;
+    return (ptxi_numeral){.bits = ptxi_double_bits(value),
+                          .kind = !count || isnormal(value) ? PTX_OPERAND_FLOAT64 : 0};
 }
 
 static const char *scan_decimal_float(const char *at, const char *end, ptxi_numeral *number) {

@@ -5,6 +5,12 @@
 #include "model/operand.h"
 #include "read/bytes.h"
 
+enum {
+    PTXI_LONGEST_LITERAL = 38,
+    /* What the reader's short way and the skimmer may read for one operand. */
+    PTXI_LOOKAHEAD = PTXI_LONGEST_LITERAL + 4 + PTXI_SEPARATOR_REACH
+};
+
 typedef struct ptxi_numeral {
     uint64_t bits;
     ptx_operand_kind kind; /* NONE for a decimal float that no normal double holds. */

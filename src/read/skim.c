@@ -7,9 +7,7 @@
 enum {
     FEWEST_SLOTS = 16,
     MOST_SLOTS = 4096,
-    BYTES_PER_SLOT = 256,
-    LONGEST_LITERAL = 38,
-    LOOKAHEAD = LONGEST_LITERAL + 4 + PTXI_SEPARATOR_REACH /* What may be read for one operand. */
+    BYTES_PER_SLOT = 256
 };
 
 /* A shape is a string of these codes, and of register types, which are from 1 to 28. */
@@ -95,7 +93,7 @@ static inline const char *scan_literal(const char *at, unsigned *code, uint64_t 
     const char *after = ptxi_scan_short_integer(at, &number.bits);
     add_value(values, number.bits);
     if (!after || ptxi_is_letter(*after)) {
-        after = ptxi_scan_plain_number(at, at + LONGEST_LITERAL, &number);
+        after = ptxi_scan_plain_number(at, at + PTXI_LONGEST_LITERAL, &number);
         *values = UNKNOWN_VALUES;
     }
     *code = LITERAL + (unsigned)(number.kind - PTX_OPERAND_INTEGER);
@@ -116,7 +114,7 @@ static const char *scan_vector(const ptxi_reader *reader, const char *at, unsign
     do {
         unsigned type = 0;
         at += 1 + (at[1] == ' ');
-        at = reader->end - at > LOOKAHEAD ? scan_register(reader, at, &type) : NULL;
+        at = reader->end - at > PTXI_LOOKAHEAD ? scan_register(reader, at, &type) : NULL;
         if (!at || (count && type != *code) || ++count > LONGEST_VECTOR)
             return NULL;
         *code = type;
@@ -129,7 +127,7 @@ static const char *scan_vector(const ptxi_reader *reader, const char *at, unsign
 static const char *scan_label(ptxi_reader *reader, const char *at, unsigned *code) {
     const char *end = ptxi_skip_name_bytes(at + 1, reader->end);
     ptx_operand name;
-    if (end == at + 1 || reader->end - end <= LOOKAHEAD ||
+    if (end == at + 1 || reader->end - end <= PTXI_LOOKAHEAD ||
         !ptxi_look_up(reader, (ptxi_word){at, (size_t)(end - at)}, ptxi_place_of(reader, at),
                       &name))
         return NULL;
@@ -166,7 +164,7 @@ static inline const char *skip_blanks(const char *at) {
 static inline const char *scan_operands(ptxi_reader *reader, const char *at, ptxi_separators *ahead,
                                         ptxi_known_shape *shape) {
     uint64_t *operands = &shape->operands;
-    while (reader->end - at > LOOKAHEAD && !(*operands >> (64 - CODE_BITS))) {
+    while (reader->end - at > PTXI_LOOKAHEAD && !(*operands >> (64 - CODE_BITS))) {
         unsigned code = 0;
         if (!(at = scan_operand(reader, at, &code, &shape->values)))
             return NULL;
@@ -218,7 +216,7 @@ static ptxi_known_shape pass_repeats(ptxi_reader *reader) {
     const char *passed = NULL;
     ptxi_known_shape unknown = {0};
     for (const char *at = reader->at;
-         reader->mnemonics && reader->end - at > LOOKAHEAD && *at != '$';
+         reader->mnemonics && reader->end - at > PTXI_LOOKAHEAD && *at != '$';
          at = skip_space(reader, passed)) {
         ptxi_known_shape shape;
         const char *end = scan_shape(reader, at, &shape);

@@ -1,5 +1,6 @@
 /* Directives as text. */
 #include "render/printer.h"
+#include "sema/directives.h"
 
 enum {
     POSITION_PARTS = 3,
@@ -106,7 +107,7 @@ static void print_metadata(ptxi_printer *printer, const ptx_statement *section) 
 
 void ptxi_print_directive(ptxi_printer *printer, const ptx_statement *directive) {
     ptx_directive kind = directive->directive;
-    bool is_table = kind == PTX_DIRECTIVE_BRANCHTARGETS || kind == PTX_DIRECTIVE_CALLTARGETS;
+    bool is_table = ptxi_is_target_list(kind);
     if (is_table && directive->operand_count) {
         ptxi_print_operand(printer, ptxi_operands(directive));
         ptxi_put(&printer->out, ": ");
@@ -141,6 +142,6 @@ void ptxi_print_directive(ptxi_printer *printer, const ptx_statement *directive)
         print_list(printer, directive, is_table);
         break;
     }
-    if (is_table || kind == PTX_DIRECTIVE_PRAGMA || kind == PTX_DIRECTIVE_ALIAS)
+    if (ptxi_directive_info_of(kind)->has_semicolon)
         ptxi_put_char(&printer->out, ';');
 }

@@ -124,7 +124,8 @@ class Tables:
         """An integer type takes .f16x2 registers by accident, as a wider register too."""
         types = self.description.types
         kin = [other for other in types.values() if other.kind == types[name].kind]
-        return [holder for other in kin for holder in other.undocumented]
+        registers = [h for other in kin for h in other.undocumented if h not in LITERALS]
+        return [*registers, *types[name].undocumented]
 
     def _modifiers(self) -> str:
         rows = ["{.count = 1}", *map(self._modifier, self.modifier_ids)]
