@@ -10,9 +10,7 @@ enum {
 
 typedef struct cutter {
     ptx_flow *flow;
-    ptxi_numbering targets; /* The labels that are branched to. */
-    uint32_t *block_of;     /* By target. */
-    uint32_t *latest_from;  /* By block: the latest block with an edge to it. */
+    uint32_t *latest_from; /* By block: the latest block with an edge to it. */
     ptxi_pairs edges;
     int64_t budget;
 } cutter;
@@ -51,7 +49,7 @@ static void number_targets(cutter *c, const ptx_statement *branch) {
     if (!ptxi_spend(&c->budget, count))
         return;
     for (size_t i = 0; i < count; i++)
-        ptxi_give_number(&c->flow->work, &c->targets,
+        ptxi_give_number(&c->flow->work, &c->flow->targets,
                          (ptxi_symbol_item){ptx_operand_symbol(labels + i), 0});
 }
 
@@ -79,7 +77,7 @@ static bool list_instructions(cutter *c, uint32_t *block_limit) {
             number_targets(c, statement);
         instruction++;
     }
-    *block_limit += (uint32_t)c->targets.names.count;
+    *block_limit += (uint32_t)flow->targets.names.count;
     return !flow->work.failed;
 }
 
@@ -91,7 +89,7 @@ static void cut(cutter *c) {
     PTXI_EACH_STATEMENT (statement, &flow->function->body) {
         uint32_t target =
             statement->kind == PTX_STATEMENT_LABEL
-                ? ptxi_find_number(&c->targets, (ptxi_symbol_item){statement->symbol, 0})
+                ? ptxi_find_number(&flow->targets, (ptxi_symbol_item){statement->symbol, 0})
                 : PTXI_NONE;
         if (target == PTXI_NONE && statement->kind != PTX_STATEMENT_INSTRUCTION)
             continue;
@@ -102,7 +100,7 @@ static void cut(cutter *c) {
             flow->instructions[instruction++].block = block;
             continue;
         }
-        c->block_of[target] = block;
+        flow->block_of[target] = block;
         if (!flow->blocks[block].label)
             flow->blocks[block].label = statement->symbol;
     }
@@ -120,8 +118,7 @@ static void add_branch_edges(cutter *c, uint32_t block, const ptx_statement *bra
     size_t count = 0;
     const ptx_operand *labels = labels_of(branch, &count);
     for (size_t i = 0; i < count && c->budget >= 0; i++) {
-        ptxi_symbol_item label = {ptx_operand_symbol(labels + i), 0};
-        uint32_t to = c->block_of[ptxi_find_number(&c->targets, label)];
+        uint32_t to = ptxi_block_named(c->flow, labels + i);
         if (to == PTXI_NONE)
             c->flow->is_valid = false;
         else
@@ -187,7 +184,7 @@ bool ptxi_find_blocks(ptx_flow *flow) {
     if (!list_instructions(&c, &block_limit))
         return false;
     flow->blocks = PTXI_TAKE(&flow->work, block_limit + 1, ptxi_block);
-    c.block_of = ptxi_take_indices(&flow->work, c.targets.names.count);
+    flow->block_of = ptxi_take_indices(&flow->work, flow->targets.names.count);
     c.latest_from = ptxi_take_indices(&flow->work, block_limit);
     if (flow->work.failed)
         return false;

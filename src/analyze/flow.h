@@ -95,6 +95,8 @@ struct ptx_flow {
     uint32_t instruction_count;
     uint32_t effects; /* Of all the instructions. */
     ptxi_block *blocks;
+    ptxi_numbering targets; /* The labels that are branched to. */
+    uint32_t *block_of;     /* By target. */
     ptxi_digraph graph;
     ptxi_tree dominators;
     ptxi_tree post_dominators;
@@ -117,6 +119,12 @@ struct ptx_flow {
     uint32_t *decision_causes;
     ptxi_taint result_taint;
 };
+
+/* The block of a label that some branch names, or PTXI_NONE if it is not defined. */
+static inline uint32_t ptxi_block_named(const ptx_flow *flow, const ptx_operand *label) {
+    return flow->block_of[ptxi_find_number(&flow->targets,
+                                           (ptxi_symbol_item){ptx_operand_symbol(label), 0})];
+}
 
 /* A flow on which no pass has run. The caller frees flow->work.arena. */
 void ptxi_start_flow(ptx_flow *flow, const ptx_module *module, const ptx_function *function,

@@ -12,6 +12,11 @@ typedef struct ptxi_mbarrier {
     ptxi_cta *block;
 } ptxi_mbarrier;
 
+/* In its block's shared memory. */
+static inline uint64_t ptxi_mbarrier_offset(ptxi_mbarrier mbarrier) {
+    return (uint64_t)(mbarrier.word - mbarrier.block->shared.bytes);
+}
+
 typedef struct ptxi_mbarrier_state {
     uint32_t pending; /* Arrivals that the current phase still waits for. */
     uint32_t expected;

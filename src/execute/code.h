@@ -214,7 +214,6 @@ typedef struct ptxi_unwritten_register {
 typedef struct ptxi_routine {
     const ptx_function *function;
     const ptxi_op *ops; /* NULL if it has no body. */
-    uint32_t op_count;
     ptxi_service service;
     uint32_t frame_bytes;
     uint32_t cleared_bytes; /* The start of the frame, with all that may be read before a write. */

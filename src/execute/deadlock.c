@@ -18,9 +18,8 @@ static ptxi_phrase describe_mbarrier(ptxi_warp *w) {
     ptxi_mbarrier mbarrier = {w->awaited.mbarrier, w->awaited.block};
     ptxi_mbarrier_state state = ptxi_read_mbarrier(mbarrier);
     const ptx_symbol *symbol = NULL;
-    ptxi_phrase name =
-        ptxi_name_memory((ptxi_actor){w, w->awaited.op, 0}, &mbarrier.block->shared,
-                         (uint64_t)(mbarrier.word - mbarrier.block->shared.bytes), &symbol);
+    ptxi_phrase name = ptxi_name_memory((ptxi_actor){w, w->awaited.op, 0}, &mbarrier.block->shared,
+                                        ptxi_mbarrier_offset(mbarrier), &symbol);
     if (!state.is_valid)
         return ptxi_phrase_of("for the mbarrier at %s, which is not initialised", name.text);
     ptxi_phrase text = ptxi_phrase_of(
@@ -67,9 +66,8 @@ static const ptxi_op *place_of(const ptxi_warp *w, const ptxi_lane_group *group)
 }
 
 static ptxi_code code_for(const ptxi_warp *w, const ptxi_lane_group *group) {
-    for (uint32_t i = 0; i < w->group_count; i++)
-        if (w->groups[i].wait == PTXI_READY)
-            return PTXI_CODE_DEADLOCK;
+    if (ptxi_is_ready(w))
+        return PTXI_CODE_DEADLOCK;
     if (group->wait == PTXI_WAITS_FOR_MEMBERS)
         return PTXI_CODE_MEMBER_MASK;
     bool is_split = group->wait == PTXI_WAITS_TO_CONVERGE || group->wait == PTXI_WAITS_FOR_WARP;

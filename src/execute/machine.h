@@ -99,7 +99,6 @@ typedef struct ptxi_awaited {
     const ptxi_op *op;
     uint8_t *mbarrier;
     struct ptxi_cta *block;
-    unsigned lane;
 } ptxi_awaited;
 
 typedef PTXI_ARRAY(struct ptxi_task) ptxi_tasks;

@@ -37,13 +37,6 @@ static void stop_at(ptxi_warp *w, ptxi_code code, const char *what) {
     ptxi_halt((ptxi_actor){w, group->op, ptxi_first_lane(group->lanes)}, code, "%s", what);
 }
 
-static bool is_ready(const ptxi_warp *w) {
-    for (uint32_t i = 0; i < w->group_count; i++)
-        if (w->groups[i].wait == PTXI_READY)
-            return true;
-    return false;
-}
-
 static void give_turn(ptxi_warp *w) {
     uint64_t before = w->steps;
     uint64_t limit = w->worker->launch->machine->options.max_instructions;
@@ -62,7 +55,7 @@ static void give_turn(ptxi_warp *w) {
 static outcome run_round(ptxi_worker *worker, ptxi_cluster *cluster, uint64_t *turns) {
     outcome result = BLOCKED;
     PTXI_EACH_WARP (w, worker, cluster) {
-        if (!is_ready(w) || worker->has_faulted)
+        if (!ptxi_is_ready(w) || worker->has_faulted)
             continue;
         w->has_progressed = w->has_spun = false;
         give_turn(w);
@@ -212,7 +205,7 @@ static void obey_interrupt(ptxi_worker *worker) {
     if (!worker->resident || worker->launch->is_stopped)
         return;
     PTXI_EACH_WARP (w, worker, worker->resident)
-        if (is_ready(w) && !worker->has_faulted)
+        if (ptxi_is_ready(w) && !worker->has_faulted)
             stop_at(w, PTXI_CODE_INTERRUPTED, "the launch was interrupted here");
     if (worker->has_faulted)
         worker->launch->is_stopped = true;

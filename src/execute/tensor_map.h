@@ -4,6 +4,11 @@
 
 #include <ptx/tensor_map.h>
 
+enum {
+    /* What a copy puts in each 16 bits outside a tensor: a NaN of every floating-point type. */
+    PTXI_NAN_FILL = 0x7FF7
+};
+
 /* As tensormap.replace numbers them, which is not as the driver does. */
 typedef enum ptxi_map_type {
     PTXI_TENSOR_U8,

@@ -185,6 +185,10 @@ static inline ptxi_pointer ptxi_pointer_of(const ptxi_warp *w, const ptxi_arg *a
     return (ptxi_pointer){(ptxi_space)arg->space, ptxi_arg_value(w, arg, lane)};
 }
 
+static inline ptxi_pointer ptxi_named_pointer(ptxi_actor by, const char *name) {
+    return ptxi_pointer_of(by.w, ptxi_arg_named(by.op, name), by.lane);
+}
+
 /* Bytes that a thread may touch. */
 typedef struct ptxi_extent {
     uint8_t *bytes; /* NULL after a fault. */
@@ -229,6 +233,14 @@ typedef struct ptxi_warp_access {
 /* The address that a block's shared memory has at offset 0, within its cluster. */
 static inline uint32_t ptxi_shared_origin(const ptxi_cta *block) {
     return block->rank << PTXI_RANK_SHIFT;
+}
+
+/* Whether some of its lanes wait for nothing. */
+static inline bool ptxi_is_ready(const ptxi_warp *w) {
+    for (uint32_t i = 0; i < w->group_count; i++)
+        if (w->groups[i].wait == PTXI_READY)
+            return true;
+    return false;
 }
 
 /* ---- findings.c ---- */

@@ -18,10 +18,6 @@ ptxi_clock **ptxi_clock_of_mbarrier(ptxi_mbarrier mbarrier) {
     return point ? &point->clock : NULL;
 }
 
-static uint64_t offset_of(ptxi_mbarrier mbarrier) {
-    return (uint64_t)(mbarrier.word - mbarrier.block->shared.bytes);
-}
-
 /* `what` follows the mbarrier's name. */
 static ptxi_run_finding *report(ptxi_actor by, ptxi_mbarrier mbarrier, const char *what,
                                 const char *help) {
@@ -31,7 +27,8 @@ static ptxi_run_finding *report(ptxi_actor by, ptxi_mbarrier mbarrier, const cha
         return NULL;
     const ptx_symbol *symbol = NULL;
     const ptxi_sync_point *point = find_point(mbarrier, false);
-    ptxi_phrase name = ptxi_name_memory(by, &mbarrier.block->shared, offset_of(mbarrier), &symbol);
+    ptxi_phrase name =
+        ptxi_name_memory(by, &mbarrier.block->shared, ptxi_mbarrier_offset(mbarrier), &symbol);
     ptxi_say(&finding->message, "in %s, the mbarrier at %s %s", ptxi_name_actor(by).text, name.text,
              what);
     ptxi_say(&finding->help, "%s", help);
@@ -72,7 +69,7 @@ void ptxi_check_mbarrier_use(ptxi_actor by, ptxi_mbarrier mbarrier, const ptxi_e
 /* Whoever is ordered after a wait knows this agent, which several mbarriers may share. */
 static ptxi_agent phase_agent(ptxi_mbarrier mbarrier) {
     return ptxi_lane_agent(mbarrier.block->number,
-                           offset_of(mbarrier) / sizeof(uint64_t) % PTXI_LANES, 0,
+                           ptxi_mbarrier_offset(mbarrier) / sizeof(uint64_t) % PTXI_LANES, 0,
                            PTXI_PHASE_CHANNEL);
 }
 

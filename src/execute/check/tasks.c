@@ -10,8 +10,8 @@ static ptxi_channel channel_of(const ptxi_task *task) {
                : task->queue == PTXI_WGMMAS ? PTXI_BY_WGMMA
                                             : PTXI_BY_THREAD;
     const ptxi_cta *block = task->mbarrier.block;
-    size_t number = (size_t)(task->mbarrier.word - block->shared.bytes) / sizeof(uint64_t) +
-                    17 * (size_t)block->rank;
+    size_t number =
+        ptxi_mbarrier_offset(task->mbarrier) / sizeof(uint64_t) + 17 * (size_t)block->rank;
     return PTXI_FIRST_MBARRIER_CHANNEL +
            number % (PTXI_PHASE_CHANNEL - PTXI_FIRST_MBARRIER_CHANNEL);
 }

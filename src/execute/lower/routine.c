@@ -23,8 +23,6 @@ typedef struct linker {
     uint32_t *starts;     /* By label: the index of its operation. */
     uint32_t *positions;  /* By block: its place in the order. */
     uint32_t *back_edges; /* By header: how many lead to it. */
-    ptxi_numbering names;
-    PTXI_ARRAY(uint32_t) named_blocks; /* By the number of a label's name. */
     PTXI_ARRAY(fixup) fixups;
 } linker;
 
@@ -201,27 +199,6 @@ static void fall_through(linker *k, uint32_t block) {
         emit_jump(k, block, block + 1);
 }
 
-static uint32_t block_named(const linker *k, const ptx_operand *label) {
-    return k->named_blocks
-        .items[ptxi_find_number(&k->names, (ptxi_symbol_item){ptxi_symbol_of(label), 0})];
-}
-
-/* A label names the block of the next instruction, or an empty one just before that. */
-static void name_blocks(linker *k) {
-    ptx_flow *flow = &k->emitter->flow;
-    uint32_t instruction = 0;
-    uint32_t block = 1;
-    PTXI_EACH_STATEMENT (statement, &flow->function->body) {
-        instruction += statement->kind == PTX_STATEMENT_INSTRUCTION;
-        if (statement->kind != PTX_STATEMENT_LABEL)
-            continue;
-        while (block < ptxi_exit_block(flow) && flow->blocks[block].first < instruction)
-            block++;
-        ptxi_give_number(&flow->work, &k->names, (ptxi_symbol_item){statement->symbol, 0});
-        (void)PTXI_ADD(&flow->work, &k->named_blocks, block);
-    }
-}
-
 static void link_table(linker *k, uint32_t block, ptxi_op *op) {
     const ptx_statement *list =
         ptx_operand_symbol(ptx_statement_operand(op->decoded->statement, 1))->statement;
@@ -231,14 +208,16 @@ static void link_table(linker *k, uint32_t block, ptxi_op *op) {
     ((ptxi_decoded *)op->decoded)->detail = table;
     table[0] = (int32_t)list->operand_count - 1;
     for (uint32_t i = 1; i < list->operand_count; i++)
-        refer(k, block, block_named(k, &ptxi_operands(list)[i]), &table[i], false);
+        refer(k, block, ptxi_block_named(&k->emitter->flow, &ptxi_operands(list)[i]), &table[i],
+              false);
 }
 
 /* Says whether lanes can come out of the last operation, to the next block of the text. */
 static bool link_last(linker *k, uint32_t block, ptxi_op *op) {
     const ptxi_semantics *semantics = op->decoded->semantics;
     if (semantics == &ptxi_runs_branch) {
-        refer(k, block, block_named(k, ptxi_operands(op->decoded->statement)), NULL, false);
+        refer(k, block, ptxi_block_named(&k->emitter->flow, ptxi_operands(op->decoded->statement)),
+              NULL, false);
         if (op->guard)
             refer(k, block, block + 1, NULL, true);
         else
@@ -299,7 +278,6 @@ static void lower_blocks(ptxi_emitter *e) {
     k.starts = PTXI_TAKE(&flow->work, 2 * (size_t)flow->graph.count, uint32_t);
     k.positions = ptxi_take_indices(&flow->work, flow->graph.count);
     k.back_edges = PTXI_TAKE(&flow->work, flow->graph.count, uint32_t);
-    name_blocks(&k);
     for (uint32_t i = 0; i < e->order_count && !ptxi_has_failed(e); i++) {
         k.positions[e->order[i]] = i;
         PTXI_EACH_ITEM (next, flow->graph.successors, e->order[i])
@@ -326,7 +304,6 @@ static void keep_ops(ptxi_emitter *e) {
         op->run = needs_guarding ? ptxi_run_guarded : op->body;
     }
     e->routine->ops = ops;
-    e->routine->op_count = (uint32_t)e->ops.count;
 }
 
 /* Without liveness, which a very tangled function lacks, each register has a slot of its own. */

@@ -121,7 +121,7 @@ static void move_line(const ptxi_fragment *f, uint8_t *bytes, size_t first, size
 
 /* Memory has the fragment's lines end to end, or else with `is_across`, its other dimension. */
 static bool move_lines(ptxi_actor by, const ptxi_fragment *f, bool is_across, bool is_store) {
-    ptxi_pointer pointer = ptxi_pointer_of(by.w, ptxi_arg_named(by.op, "p"), by.lane);
+    ptxi_pointer pointer = ptxi_named_pointer(by, "p");
     uint64_t length = is_across ? f->lines : f->length;
     uint64_t size = length * f->bits / 8;
     uint64_t stride =

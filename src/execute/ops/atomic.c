@@ -140,6 +140,6 @@ PTXI_HANDLER(atomic) {
         if (result && w->checks)
             ptxi_check_observation(by, bytes);
     }
-    w->awaited = (ptxi_awaited){.op = op, .lane = ptxi_first_lane(mask)};
+    w->awaited = (ptxi_awaited){.op = op};
     return op + 1;
 }

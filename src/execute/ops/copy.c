@@ -5,10 +5,6 @@ enum {
     BULK_ALIGNMENT = 16
 };
 
-static ptxi_pointer named_pointer(ptxi_actor by, const char *name) {
-    return ptxi_pointer_of(by.w, ptxi_arg_named(by.op, name), by.lane);
-}
-
 static void reduce_range(const ptxi_task *task, uint8_t *to, const uint8_t *from, size_t size) {
     const ptxi_modes *modes = task->by.op->decoded->modes;
     bool flushes =
@@ -80,7 +76,7 @@ bool ptxi_start_bulk_task(ptxi_task *task) {
     task->queue = ptxi_arg_named(by.op, "mbar") ? PTXI_BY_MBARRIER : PTXI_BULK_COPIES;
     if (task->queue == PTXI_BULK_COPIES)
         return ptxi_start_task(task);
-    ptxi_mbarrier named = task->mbarrier = ptxi_find_mbarrier(by, named_pointer(by, "mbar"));
+    ptxi_mbarrier named = task->mbarrier = ptxi_find_mbarrier(by, ptxi_named_pointer(by, "mbar"));
     if (!named.word || !ptxi_arg_named(by.op, "cta_mask"))
         return ptxi_start_task(task);
     PTXI_EACH_LANE (rank, (uint32_t)ptxi_named_value(by.w, by.op, "cta_mask", by.lane, 0)) {
@@ -100,8 +96,8 @@ bool ptxi_start_bulk_task(ptxi_task *task) {
 PTXI_HANDLER(bulk_copy) {
     PTXI_EACH_LANE (lane, mask) {
         ptxi_actor by = {w, op, lane};
-        ptxi_task task = {copy_range, by, .to = named_pointer(by, "dst"),
-                          .from = named_pointer(by, "src")};
+        ptxi_task task = {copy_range, by, .to = ptxi_named_pointer(by, "dst"),
+                          .from = ptxi_named_pointer(by, "src")};
         task.copy.size = (uint32_t)ptxi_named_value(w, op, "size", lane, 0);
         task.copy.skipped_start = (uint32_t)ptxi_named_value(w, op, "ignore_left", lane, 0);
         task.copy.skipped_end = (uint32_t)ptxi_named_value(w, op, "ignore_right", lane, 0);
@@ -133,7 +129,7 @@ PTXI_HANDLER(async_store) {
                           {w, op, lane},
                           .queue = PTXI_BY_MBARRIER,
                           .to = ptxi_pointer_of(w, op->decoded->args, lane)};
-        ptxi_pointer mbarrier = named_pointer(task.by, "mbar");
+        ptxi_pointer mbarrier = ptxi_named_pointer(task.by, "mbar");
         task.copy.size = (uint32_t)size * (value ? value->count : 1);
         task.copy.byte_mask = UINT16_MAX;
         task.bytes = (int32_t)task.copy.size;

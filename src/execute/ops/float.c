@@ -1,6 +1,7 @@
 /* Floating-point arithmetic. The host computes in the instruction's own rounding mode, which
  * ptxi_run_scalar sets. Narrow types are computed as doubles and rounded once. */
 #include "execute/ops/scalar.h"
+#include "execute/tensor_map.h"
 
 #include <math.h>
 
@@ -84,7 +85,8 @@ static double fused(const ptxi_scalar *s, const double *x, ptxi_format format) {
 PTXI_SCALAR(fused_multiply_add) {
     uint64_t result = by_element(s, fused);
     for (unsigned i = 0; ptxi_has(s->modes, PTX_OOB) && i < 2; i++)
-        if (ptxi_element(s->in[0], 16, i) == 0x7FF7 || ptxi_element(s->in[1], 16, i) == 0x7FF7)
+        if (ptxi_element(s->in[0], 16, i) == PTXI_NAN_FILL ||
+            ptxi_element(s->in[1], 16, i) == PTXI_NAN_FILL)
             result &= ~(UINT64_C(0xFFFF) << (16 * i));
     return result;
 }

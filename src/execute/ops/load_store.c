@@ -53,7 +53,7 @@ PTXI_HANDLER(load) {
             ptxi_set_bytes(w, to->refs[i], lane, bytes + i * size, size, modes->extends_sign);
     }
     if (ptxi_is_strong(modes))
-        w->awaited = (ptxi_awaited){.op = op, .lane = ptxi_first_lane(mask)};
+        w->awaited = (ptxi_awaited){.op = op};
     return op + 1;
 }
 

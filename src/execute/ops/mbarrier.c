@@ -56,7 +56,7 @@ ptxi_mbarrier ptxi_find_mbarrier(ptxi_actor by, ptxi_pointer pointer) {
 ptxi_mbarrier ptxi_mbarrier_in(ptxi_actor by, ptxi_mbarrier mbarrier, uint32_t rank) {
     if (!mbarrier.word || rank == mbarrier.block->rank)
         return mbarrier;
-    uint64_t offset = (uint64_t)(mbarrier.word - mbarrier.block->shared.bytes);
+    uint64_t offset = ptxi_mbarrier_offset(mbarrier);
     return ptxi_find_mbarrier(
         by, (ptxi_pointer){PTXI_CLUSTER, (uint64_t)rank << PTXI_RANK_SHIFT | offset});
 }
@@ -79,19 +79,19 @@ void ptxi_count_down(ptxi_actor by, ptxi_mbarrier mbarrier, int32_t arrivals, in
 }
 
 static ptxi_mbarrier named_mbarrier(ptxi_actor by) {
-    return ptxi_find_mbarrier(by, ptxi_pointer_of(by.w, ptxi_arg_named(by.op, "mbar"), by.lane));
+    return ptxi_find_mbarrier(by, ptxi_named_pointer(by, "mbar"));
 }
 
 /* Of mbarrier.inval too, which has no count. */
 PTXI_HANDLER(mbarrier_init) {
     PTXI_EACH_LANE (lane, mask) {
-        ptxi_mbarrier mbarrier = named_mbarrier((ptxi_actor){w, op, lane});
+        ptxi_actor by = {w, op, lane};
+        ptxi_pointer pointer = ptxi_named_pointer(by, "mbar");
         uint32_t count = (uint32_t)ptxi_named_value(w, op, "count", lane, 0);
-        if (!mbarrier.word)
+        if (!ptxi_find_mbarrier(by, pointer).word)
             return NULL;
         uint64_t word = pack((ptxi_mbarrier_state){count, count, 0, false, count != 0});
-        if (!ptxi_store((ptxi_actor){w, op, lane},
-                        ptxi_pointer_of(w, ptxi_arg_named(op, "mbar"), lane), &word, sizeof word))
+        if (!ptxi_store(by, pointer, &word, sizeof word))
             return NULL;
     }
     return op + 1;
@@ -151,7 +151,7 @@ static bool has_phase_ended(ptxi_actor by, const ptxi_arg *address, ptxi_mask to
         continue;
     if (ptxi_read_mbarrier(mbarrier).phase == phase) {
         ptxi_note_poll(by.w, pointer.address, pack(ptxi_read_mbarrier(mbarrier)));
-        by.w->awaited = (ptxi_awaited){by.op, mbarrier.word, mbarrier.block, by.lane};
+        by.w->awaited = (ptxi_awaited){by.op, mbarrier.word, mbarrier.block};
         return false;
     }
     if (by.w->checks)

@@ -7,7 +7,6 @@ enum {
     TILE_ALIGNMENT = 128,
     MAP_ALIGNMENT = 64,
     FLIPPED = 2,
-    NAN_FILL = 0x7FF7, /* In each 16 bits, which makes a NaN of every floating-point type. */
     MOST_BOX_BYTES = 256 * 1024
 };
 
@@ -198,7 +197,7 @@ static void load_chunk(ptxi_task *task, const chunk *c) {
     if (!to)
         return;
     for (size_t at = 0; at < CHUNK; at += 2)
-        memcpy(to + at, &(uint16_t){map->fills_nan ? NAN_FILL : 0}, 2);
+        memcpy(to + at, &(uint16_t){map->fills_nan ? PTXI_NAN_FILL : 0}, 2);
     if (from)
         memcpy(to + c->start, from, c->end - c->start);
     if (from && (map->type == PTXI_TENSOR_TF32 || map->type == PTXI_TENSOR_TF32_FTZ))
@@ -308,7 +307,7 @@ static const char *fault_in_map(const ptxi_task *task, unsigned coordinate_count
 
 static bool read_map(ptxi_task *task, const ptxi_arg *coordinates) {
     ptxi_actor by = task->by;
-    ptxi_pointer pointer = ptxi_pointer_of(by.w, ptxi_arg_named(by.op, "map"), by.lane);
+    ptxi_pointer pointer = ptxi_named_pointer(by, "map");
     pointer.space = pointer.space == PTXI_GLOBAL ? PTXI_GENERIC : pointer.space;
     const uint8_t *bytes = ptxi_resolve_extent(by, pointer, PTX_TENSOR_MAP_BYTES,
                                                pointer.space ? 1 : 16, PTX_ACCESS_LOAD)

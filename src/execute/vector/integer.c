@@ -106,9 +106,6 @@ PTXI_LANEWISE(subtract16, 32, (uint16_t)(U32(1) - U32(2)))
 PTXI_LANEWISE(multiply16, 32, (uint16_t)(U32(1) * U32(2)))
 PTXI_LANEWISE(multiply_add16, 32, (uint16_t)(U32(1) * U32(2) + U32(3)))
 PTXI_LANEWISE(negate16, 32, (uint16_t)(-U32(1)))
-PTXI_LANEWISE(and16, 32, U32(1) & U32(2))
-PTXI_LANEWISE(or16, 32, U32(1) | U32(2))
-PTXI_LANEWISE(xor16, 32, U32(1) ^ U32(2))
 PTXI_LANEWISE(not16, 32, (uint16_t)(~U32(1)))
 PTXI_LANEWISE(shift_left16, 32, (uint16_t)(U32(1) << U32(2) % 16) & -(uint32_t)(U32(2) < 16))
 PTXI_LANEWISE(shift_signed16, 32, (uint16_t)(S16(1) >> LESSER(U32(2), 15)))
@@ -121,7 +118,6 @@ PTXI_LANEWISE(high_s32, 32, ((int64_t)S32(1) * S32(2)) >> 32)
 WIDE(wide_u32, (uint64_t)U32(1), U32(2))
 PTXI_LANEWISE(wide_add_u32, 64, (uint64_t)((uint64_t)U32(1) * U32(2)) + U64(3))
 PTXI_LANEWISE(high_u32, 32, ((uint64_t)U32(1) * U32(2)) >> 32)
-PTXI_LANEWISE(wide_u16, 32, U32(1) * U32(2))
 PTXI_LANEWISE(wide_s16, 32, S16(1) * S16(2))
 PTXI_LANEWISE(absolute32, 32, S32(1) < 0 ? -U32(1) : U32(1))
 PTXI_LANEWISE(divide_u32, 32, quotient(U32(1), U32(2)))
@@ -232,9 +228,9 @@ const ptxi_vector_row PTXI_IN_SET(integers)[] = {
     {PTX_OP_MUL_LO, {PTX_B16}, {0}, multiply16},
     {PTX_OP_MAD_LO, {PTX_B16}, {0}, multiply_add16},
     {PTX_OP_NEG, {PTX_S16}, {0}, negate16},
-    {PTX_OP_AND, {PTX_B16}, {0}, and16},
-    {PTX_OP_OR, {PTX_B16}, {0}, or16},
-    {PTX_OP_XOR, {PTX_B16}, {0}, xor16},
+    {PTX_OP_AND, {PTX_B16}, {0}, and32},
+    {PTX_OP_OR, {PTX_B16}, {0}, or32},
+    {PTX_OP_XOR, {PTX_B16}, {0}, xor32},
     {PTX_OP_NOT, {PTX_B16}, {0}, not16},
     {PTX_OP_SHL, {PTX_B16}, {0}, shift_left16},
     {PTX_OP_SHR, {PTX_S16}, {0}, shift_signed16},
@@ -247,7 +243,7 @@ const ptxi_vector_row PTXI_IN_SET(integers)[] = {
     {PTX_OP_MUL_WIDE, {PTX_U32}, {0}, wide_u32},
     {PTX_OP_MAD_WIDE, {PTX_U32}, {0}, wide_add_u32},
     {PTX_OP_MUL_HI, {PTX_U32}, {0}, high_u32},
-    {PTX_OP_MUL_WIDE, {PTX_U16}, {0}, wide_u16},
+    {PTX_OP_MUL_WIDE, {PTX_U16}, {0}, multiply32},
     {PTX_OP_MUL_WIDE, {PTX_S16}, {0}, wide_s16},
     {PTX_OP_ABS, {PTX_S32}, {0}, absolute32},
     {PTX_OP_DIV, {PTX_U32}, {0}, divide_u32},
