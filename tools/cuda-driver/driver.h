@@ -51,6 +51,9 @@ void show_diagnostics(const ptx_diagnostics *list);
 /* Tells `ptxtool exec` of a launch's findings. */
 void report_findings(const char *file, const ptx_diagnostics *list);
 
+/* `invalid` is the result for any failure but a lack of memory. */
+CUresult result_of(ptx_status status, CUresult invalid);
+
 /* The result for a status. Shows the diagnostics of a failure, and frees the list. */
 CUresult conclude(ptx_status status, ptx_diagnostics *list);
 
@@ -172,8 +175,6 @@ typedef struct command {
         CUDA_HOST_NODE_PARAMS host;
     };
 } command;
-
-CUresult run_command(const command *work);
 
 /* Runs it, or adds it to the graph that the stream is capturing. It is freed either way. */
 CUresult submit(CUstream stream, command work);

@@ -27,10 +27,7 @@ CUresult read_image(const void *image, size_t length, const char *name, ptx_diag
                            i ? "fatbin" : "cubin");
     ptx_read_options options = PTX_INIT(ptx_read_options);
     options.file_name = name;
-    ptx_status status = ptx_read(image, length, &options, list, module);
-    return status == PTX_OK             ? CUDA_SUCCESS
-           : status == PTX_ERROR_MEMORY ? CUDA_ERROR_OUT_OF_MEMORY
-                                        : CUDA_ERROR_INVALID_PTX;
+    return result_of(ptx_read(image, length, &options, list, module), CUDA_ERROR_INVALID_PTX);
 }
 
 static void **option_named(jit_options options, CUjit_option key) {

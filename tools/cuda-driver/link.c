@@ -27,12 +27,6 @@ ENTRY cuLinkCreate_v2(unsigned count, CUjit_option *keys, void **values, CUlinkS
     return CUDA_SUCCESS;
 }
 
-static CUresult result_of(ptx_status status, CUresult invalid) {
-    return status == PTX_OK             ? CUDA_SUCCESS
-           : status == PTX_ERROR_MEMORY ? CUDA_ERROR_OUT_OF_MEMORY
-                                        : invalid;
-}
-
 /* A log's size becomes that of what it holds, so only a failure or the end may write it. */
 static CUresult add_text(CUlinkState link, const void *data, size_t size, const char *name,
                          ptx_diagnostics *list) {

@@ -42,13 +42,17 @@ void show_diagnostics(const ptx_diagnostics *list) {
     funlockfile(stderr);
 }
 
+CUresult result_of(ptx_status status, CUresult invalid) {
+    return status == PTX_OK             ? CUDA_SUCCESS
+           : status == PTX_ERROR_MEMORY ? CUDA_ERROR_OUT_OF_MEMORY
+                                        : invalid;
+}
+
 CUresult conclude(ptx_status status, ptx_diagnostics *list) {
     if (status != PTX_OK)
         show_diagnostics(list);
     ptx_diagnostics_free(list);
-    return status == PTX_OK             ? CUDA_SUCCESS
-           : status == PTX_ERROR_MEMORY ? CUDA_ERROR_OUT_OF_MEMORY
-                                        : CUDA_ERROR_INVALID_VALUE;
+    return result_of(status, CUDA_ERROR_INVALID_VALUE);
 }
 
 /* In one write, so that the lines of several processes do not mix. */

@@ -36,7 +36,7 @@ CUresult find_capture(CUstream stream, CUgraph *graph) {
     return CUDA_SUCCESS;
 }
 
-CUresult run_command(const command *work) {
+static CUresult run_command(const command *work) {
     switch (work->type) {
     case CU_GRAPH_NODE_TYPE_KERNEL:
         return run_launch(work);

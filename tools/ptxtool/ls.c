@@ -98,8 +98,9 @@ static void print_bounds(const ptx_signature *kernel) {
 
 static void print_object(const input *file, const ptx_signature *function, const char *checksum) {
     print_json("{\"name\": ", function->name);
-    if (demangled(function->name))
-        print_json(", \"demangled\": ", demangled(function->name));
+    const char *source_name = demangled(function->name);
+    if (source_name)
+        print_json(", \"demangled\": ", source_name);
     print(", \"kind\": \"%s\", \"linkage\": \"%s\", \"defined\": %s, \"start_line\": %u, "
           "\"end_line\": %u, \"checksum\": \"%s\"",
           kind_name(function), linkage_name(function->linkage), json_bool(function->is_defined),

@@ -97,11 +97,6 @@ static const char *generate(array *a, buffer_kind kind, const char *text, uint64
     return failure;
 }
 
-static bool names_npy(const char *text) {
-    const char *suffix = strrchr(text, '.');
-    return suffix && strcmp(suffix, ".npy") == 0;
-}
-
 /* Leaves the buffer with no type if the text is not one. */
 static const char *parse_buffer(argument *a, const char *text, uint64_t seed) {
     static const char *const words[BUFFER_KINDS] = {"zeros", "empty", "seq", "random",
@@ -207,8 +202,7 @@ bool parse_argument(argument *a, const char *text, const ptx_signature *kernel, 
     const ptx_parameter *parameter = kernel->parameters[index];
     size_t label = strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_$" DIGITS);
     bool has_label = label && text[label] == '=';
-    *a = (argument){.text = text,
-                    .name = strdup(has_label ? text : parameter->name),
+    *a = (argument){.name = strdup(has_label ? text : parameter->name),
                     .value = calloc(parameter->bytes + 1, 1)};
     if (a->name && has_label)
         a->name[label] = '\0';

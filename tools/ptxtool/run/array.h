@@ -39,6 +39,8 @@ const char *parse_element(const char *text, ptx_modifier type, uint64_t *bits);
 const char *read_raw(const char *path, array *a); /* Its type is set. */
 const char *read_npy(const char *path, array *a);
 
+bool names_npy(const char *path);
+
 /* As .npy if the name ends so, and otherwise raw. */
 const char *write_array(const char *path, const array *a);
 

@@ -119,12 +119,16 @@ static void write_npy(FILE *file, const array *a) {
         fwrite(&(float){(float)number_at(a, i)}, sizeof(float), 1, file);
 }
 
-const char *write_array(const char *path, const array *a) {
+bool names_npy(const char *path) {
     const char *suffix = strrchr(path, '.');
+    return suffix && strcmp(suffix, ".npy") == 0;
+}
+
+const char *write_array(const char *path, const array *a) {
     FILE *file = fopen(path, "wb");
     if (!file)
         return strerror(errno);
-    if (suffix && strcmp(suffix, ".npy") == 0)
+    if (names_npy(path))
         write_npy(file, a);
     else
         fwrite(a->bytes, element_bytes(a), a->count, file);

@@ -7,9 +7,8 @@
 /* ---- argument.c ---- */
 
 typedef struct argument {
-    const char *text; /* As it was given. */
-    char *name;       /* Its label, or else its parameter's name. */
-    uint8_t *value;   /* The parameter's bytes. */
+    char *name;     /* Its label, or else its parameter's name. */
+    uint8_t *value; /* The parameter's bytes. */
 
     array buffer; /* It has no bytes for a scalar. */
     ptx_device_address address;
