@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,11 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("PTX_BUILD", ROOT / "build")).resolve()
 RUNNER = shlex.split(os.environ.get("PTX_RUNNER", ""))  # Runs the programs of a cross build.
 PTXTOOL = BUILD / os.environ.get("PTX_TOOL", "tools/ptxtool/ptxtool")
+PTXAS = shutil.which(os.environ.get("PTXAS", "ptxas"))
+NVLINK, NVCC = (
+    shutil.which(name, path=Path(PTXAS or ".").parent) or shutil.which(name)
+    for name in ("nvlink", "nvcc")
+)
 EXAMPLE = ROOT / "examples/demo/scale.ptx"
 FAULTY = ROOT / "examples/demo/faulty.ptx"
 HEADER = ".version 8.0\n.target sm_80\n.address_size 64\n"

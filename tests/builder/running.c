@@ -16,7 +16,7 @@ static int count;
 static ptx_value base;
 static char printed[1024];
 
-static bool is_float(ptx_modifier type) {
+bool is_float(ptx_modifier type) {
     return ptx_type_kind_of(type) == PTX_TYPE_FLOAT;
 }
 

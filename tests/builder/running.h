@@ -17,6 +17,8 @@ void expect(ptx_modifier type, ptx_value value, long double number, const char *
 /* Finishes the kernel, runs it checked, and compares. Returns what it printed. */
 const char *run_and_compare(void);
 
+bool is_float(ptx_modifier type);
+
 /* (type)number, as C has it on the host. Floats saturate into integers. */
 long double cast(ptx_modifier type, long double number);
 

@@ -1,13 +1,10 @@
 """The examples print PTX that libptx and ptxas accept."""
 
-import os
 import random
-import shutil
 import unittest
 
-from scripts import BUILD, EXAMPLE, PTXTOOL, ROOT, ToolTest, main
+from scripts import BUILD, EXAMPLE, PTXAS, PTXTOOL, ROOT, ToolTest, main
 
-PTXAS = shutil.which(os.environ.get("PTXAS", "ptxas"))
 # With something that each must contain.
 EXAMPLES = {
     "saxpy": "fma.rn.f32",

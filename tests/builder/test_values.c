@@ -50,10 +50,6 @@ static const long double edges[] = {0,
                                     INFINITY,
                                     NAN};
 
-static bool is_float(ptx_modifier type) {
-    return ptx_type_kind_of(type) == PTX_TYPE_FLOAT;
-}
-
 /* Between integers, C wraps. */
 static long double converted(ptx_modifier to, ptx_modifier from, long double number) {
     if (is_float(to) || is_float(from) || to == PTX_PRED)

@@ -24,6 +24,8 @@ class Gpu(ToolTest):
                     self.skipTest("hopper_gemm needs sm_90")
                 done = run(BUILD / "examples" / name, "--run")
                 self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+                # An example falls back to the CPU device, and says so.
+                self.assertIn(f"on the {self.device['name']} match", done.stdout)
 
     def test_valid_modules_load(self):
         if "PTX_CORPUS" not in os.environ:

@@ -1,18 +1,10 @@
 """`ptxtool link`: its verdicts, beside nvlink's where that is installed, and its results, run."""
 
 import itertools
-import os
-import shutil
 import unittest
 from pathlib import Path
 
-from scripts import BUILD, HEADER, ToolTest, main
-
-PTXAS = shutil.which(os.environ.get("PTXAS", "ptxas"))
-NVLINK, NVCC = (
-    shutil.which(name, path=Path(PTXAS or ".").parent) or shutil.which(name)
-    for name in ("nvlink", "nvcc")
-)
+from scripts import BUILD, HEADER, NVCC, NVLINK, PTXAS, ToolTest, main
 
 USES_G = ".visible .entry k { st.global.u32 [g], 1; }"
 CALLS_F = ".visible .entry k { call f; }"

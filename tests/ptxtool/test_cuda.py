@@ -1,14 +1,11 @@
 """ptxtool on what CUDA's tools give: source lines, C++ names, listings and ptxas's flags."""
 
-import os
 import shutil
 import textwrap
-from pathlib import Path
 from unittest import skipUnless
 
-from scripts import EXAMPLE, FAULTY, HEADER, ToolTest, main
+from scripts import EXAMPLE, FAULTY, HEADER, NVCC, ToolTest, main
 
-NVCC = shutil.which("nvcc", path=Path(os.environ.get("PTXAS", "")).parent)
 MANGLED = "_ZN4blur6kernelILi4EEEvPf"
 NAMED = f"{HEADER}.visible .entry {MANGLED}(.param .u64 p) {{ ret; }}\n"
 
@@ -138,7 +135,7 @@ class Explain(ToolTest):
                 input=f".version 8.6\n.target sm_90a\n.address_size 64\n.entry k() {{{example}}}",
             )
 
-    @skipUnless(NVCC and shutil.which("c++"), "there is no nvcc beside $PTXAS")
+    @skipUnless(NVCC and shutil.which("c++"), "there is no nvcc")
     def test_nvcc_compiles_each_wrapper(self):
         wrappers = [
             self.tool("explain", name).stdout.split("In CUDA C++")[1] for name in self.MNEMONICS

@@ -46,7 +46,7 @@ done:
     config=pytest_lsp.ClientServerConfig(["ptx-lsp"]), loop_scope="module", scope="module"
 )
 async def client(lsp_client: pytest_lsp.LanguageClient):
-    options = {"enable": ["unused-symbol"], "disable": ["unused-symbol"]}
+    options = {"enable": ["unused-symbol"], "disable": ["unused-symbol", "block-size-small"]}
     await lsp_client.initialize_session(
         t.InitializeParams(t.ClientCapabilities(), initialization_options=options)
     )
@@ -94,6 +94,12 @@ class File:
 
     def under(self, where):
         return self.text[self.index(where.start) : self.index(where.end)]
+
+
+async def test_the_initialization_options_count(client):
+    file = File(client, ".u64 data)", ".u64 data) .reqntid 32")
+    assert [found.code for found in libptx.lint(file.text)] == ["block-size-small"]
+    assert await file.diagnostics() == []
 
 
 async def test_errors_and_lints_come_and_go(client):
