@@ -14,10 +14,11 @@ static inline bool ptxi_mismatch(ptxi_match *match, ptxi_fault fault, const ptx_
     return false;
 }
 
-/* Marks a literal that fits, but not with its value. */
+/* Marks a literal that fits, but only by accident or not with its value. */
 static inline void ptxi_note_literal(const ptxi_expectation *expected, const ptx_operand *literal,
                                      ptxi_match *match) {
-    if (ptxi_loses_value(literal->kind, ptxi_bits_of(literal), (ptx_modifier)expected->type))
+    if (ptxi_literal_bit(literal) & expected->spec->undocumented_holders ||
+        ptxi_loses_value(literal->kind, ptxi_bits_of(literal), (ptx_modifier)expected->type))
         match->undocumented = literal;
 }
 

@@ -96,6 +96,17 @@ static void look_at_operands(ptxi_validator *v, const ptxi_signature *signature)
     run_named_checks(v, signature);
 }
 
+/* A match remembers only one such operand, so each is fitted again. */
+static void warn_of_operands(ptxi_validator *v, const ptxi_signature *signature) {
+    const ptx_operand *operands = ptxi_operands(v->report.statement);
+    for (size_t i = 0; i < signature->count; i++) {
+        ptxi_match match = {0};
+        ptxi_fit_operand(&signature->operands[i], &operands[i], &match);
+        if (match.undocumented)
+            ptxi_warn_of_undocumented_operand(v, match.undocumented);
+    }
+}
+
 const ptxi_signature *ptxi_check_instruction(ptxi_validator *v, bool *names_symbol) {
     const ptx_statement *instruction = v->report.statement;
     const ptxi_mnemonic *mnemonic = instruction->mnemonic;
@@ -115,7 +126,7 @@ const ptxi_signature *ptxi_check_instruction(ptxi_validator *v, bool *names_symb
         ptxi_warn_of_ignored_modifier(v);
     }
     if (PTXI_UNLIKELY(match.undocumented))
-        ptxi_warn_of_undocumented_operand(v, match.undocumented);
+        warn_of_operands(v, signature);
     if (PTXI_UNLIKELY(match.names_special))
         visit_names(v, ptxi_operands(instruction), instruction->operand_count, check_operand_gates);
     if (signature->looks_at_operands)

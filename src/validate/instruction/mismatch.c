@@ -310,6 +310,14 @@ void ptxi_report_mismatch(ptxi_validator *v, const ptxi_match *match) {
 
 void ptxi_warn_of_undocumented_operand(ptxi_validator *v, const ptx_operand *operand) {
     const ptx_statement *instruction = v->report.statement;
+    if (operand->kind == PTX_OPERAND_INTEGER) {
+        ptxi_warning(&v->report, ptxi_operand_span(instruction, operand),
+                     PTXI_CODE_UNDOCUMENTED_FORM,
+                     "%s is not documented to take an integer here, though ptxas lets it through",
+                     instruction->mnemonic->text);
+        ptxi_help(&v->report, "write a floating-point literal, such as 1.0");
+        return;
+    }
     if (ptxi_is_literal(operand)) {
         ptxi_check_float_literal(v, operand, operand->kind, ptxi_bits_of(operand), PTX_F64);
         return;
