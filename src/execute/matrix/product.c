@@ -1,5 +1,6 @@
 #include "execute/matrix/product.h"
 
+#include "execute/matrix/fragment.h"
 #include "execute/ops/scalar.h"
 #include "execute/vector/vector.h"
 #include "isa/formats.h"
@@ -87,11 +88,13 @@ static double value_of(const ptxi_factor *factor, size_t index) {
     return factor->is_negated ? -value : value;
 }
 
+/* Elements that are packed in 4 bits are all finite, so there it makes no difference. */
 static bool is_kept(const ptxi_product *p, size_t row, size_t k) {
-    unsigned groups = ptxi_sparse_groups(p, ptx_type_bits(p->a.type) < 32 ? 16 : 32);
+    unsigned bits = ptxi_container_bits(p->modes, p->a.type);
+    unsigned groups = ptxi_sparse_groups(p, bits);
     size_t width = p->k / groups;
     unsigned indices = p->metadata[row * groups + k / width];
-    return p->a.type == PTX_E2M1 || (indices & 3) * width / 4 == k % width ||
+    return bits == 4 || (indices & 3) * width / 4 == k % width ||
            (indices >> 2) * width / 4 == k % width;
 }
 
