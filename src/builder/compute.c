@@ -94,6 +94,16 @@ static ptx_value base_address(ptx_builder *b, const ptx_operand *name, ptx_modif
     return ptxi_coerce(b, address, type);
 }
 
+/* ptxas adds an offset to a 32-bit index in 32 bits, so -1 goes back one whatever its type. */
+static ptx_value index_as(ptx_builder *b, const ptx_operand *index, ptx_modifier type) {
+    ptx_value name = ptxi_name_value(b, ptxi_symbol_of(index), index->index);
+    if (type != PTX_U64 || ptx_type_bits(ptx_value_type(b, name)) != 32)
+        return ptxi_coerce(b, name, type);
+    ptx_value wide = ptx_new_register(b, type);
+    PTXI_EMIT(b, CVT, (type, PTX_S32), (wide, ptxi_coerce(b, name, PTX_S32)));
+    return wide;
+}
+
 /* table[i+2] counts in elements. */
 static ptx_value element_address(ptx_builder *b, const ptx_operand *element, ptx_modifier type) {
     const ptx_variable *array = ptx_symbol_variable(ptx_operand_symbol(element->items));
@@ -103,9 +113,7 @@ static ptx_value element_address(ptx_builder *b, const ptx_operand *element, ptx
     ptx_value address = base_address(b, element->items, type);
     const ptx_operand *index = &element->items[1];
     ptx_value count =
-        ptxi_is_literal(index)
-            ? ptx_operand_value(b, index)
-            : ptxi_coerce(b, ptxi_name_value(b, ptxi_symbol_of(index), index->index), type);
+        ptxi_is_literal(index) ? ptx_operand_value(b, index) : index_as(b, index, type);
     PTXI_EMIT(b, MAD_LO, (type), (address, count, ptx_uint(ptx_variable_bytes(&item)), address));
     if (ptx_operand_offset(index))
         PTXI_EMIT(b, ADD, (type),

@@ -347,6 +347,19 @@ START_TEST(any_memory_operand_has_an_address) {
     run_and_compare();
 }
 
+START_TEST(an_index_wraps_with_its_offset) {
+    start_run(PTX_SM_80);
+    ptx_value table = ptx_declare_array(b, "table", PTX_GLOBAL, PTX_U32, 8, 0);
+    ptx_value index = ptx_plus(b, input(PTX_U32, UINT32_MAX), 4);
+    ptx_u64 address = ptx_new_u64(b);
+    ptx_u32 d = ptx_new_u32(b);
+    ptx_st_u32(b, ptx_at(b, table, 12), 77, PTX_GLOBAL);
+    ptx_emit_address(b, address, ptx_compound(b, PTX_OPERAND_ELEMENT, PTX_VALUES(table, index)));
+    ptx_ld_u32(b, d, ptx_at(b, address, 0), PTX_GLOBAL);
+    expect(PTX_U32, d.value, 77, "table[-1 + 4]");
+    run_and_compare();
+}
+
 const char *test_suite(TCase *tests) {
     use_fixture(tests);
     tcase_add_loop_test(tests, every_pair_of_types_converts, 0, COUNT(types) * COUNT(targets));
@@ -361,5 +374,6 @@ const char *test_suite(TCase *tests) {
     tcase_add_loop_test(tests, a_guard_covers_the_whole_of_a_compound_call, 0, 2);
     tcase_add_test(tests, a_parameter_holds_outside_the_branch_that_asked_for_it);
     tcase_add_test(tests, any_memory_operand_has_an_address);
+    tcase_add_test(tests, an_index_wraps_with_its_offset);
     return "values";
 }

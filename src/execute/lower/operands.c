@@ -169,6 +169,11 @@ static location locate(ptxi_emitter *e, const ptx_operand *operand, unsigned bit
                                                         : (uint64_t)ptx_operand_offset(index)));
     if (is_register(index)) {
         ptxi_ref position = named_ref(e, index, 0);
+        unsigned length = 0;
+        /* The sum extends an index by its sign, so a narrow one that has none is widened first. */
+        if (position.bits < 32 &&
+            !ptx_type_is_signed(ptxi_register_type(ptxi_symbol_of(index), &length)))
+            position = sum(e, 32, position, NULL, 0, 0);
         start.base = sum(e, bits, start.base, &position, scale, 0);
     }
     return start;
