@@ -70,8 +70,9 @@ static ptxi_phrase name_placed(const ptxi_placement *placement, uint64_t offset,
 }
 
 static ptxi_phrase name_global(ptxi_warp *w, uint64_t address, const ptx_symbol **symbol) {
-    static const char *const kinds[] = {"an allocation", "mapped host memory",
-                                        "the .const variables", "a block from malloc"};
+    static const char *const kinds[] = {"an allocation", "mapped host memory", "a module's memory",
+                                        "a block from malloc"};
+    const ptxi_image *image = w->worker->launch->image;
     bool is_freed = false;
     ptxi_allocation near =
         ptxi_allocation_near(&w->worker->launch->machine->memory, address, &is_freed);
@@ -80,14 +81,15 @@ static ptxi_phrase name_global(ptxi_warp *w, uint64_t address, const ptx_symbol 
         return ptxi_phrase_of("address 0x%" PRIx64 ", which is in no allocation", address);
     if (near.variable) {
         /* That of another module cannot be pointed at. */
-        const ptx_module *module = w->worker->launch->image->module;
-        if (near.variable->owner ||
-            ptx_module_find_symbol(module, ptxi_name_of(near.variable)) == near.variable)
-            *symbol = near.variable;
+        for (size_t i = 0; i < image->allocations.count; i++)
+            if (image->allocations.items[i] == near.address)
+                *symbol = near.variable;
         return name_within(near.variable, offset, near.size);
     }
-    return ptxi_phrase_of("byte %" PRId64 " of %s of %" PRIu64 " bytes%s", offset,
-                          kinds[near.owner], near.size, is_freed ? ", which has been freed" : "");
+    const char *kind =
+        near.address == image->const_bank ? "the .const variables" : kinds[near.owner];
+    return ptxi_phrase_of("byte %" PRId64 " of %s of %" PRIu64 " bytes%s", offset, kind, near.size,
+                          is_freed ? ", which has been freed" : "");
 }
 
 /* Local variables are placed from the base of the frame that holds them. */

@@ -115,6 +115,34 @@ START_TEST(the_hosts_memory_is_out_of_reach_and_the_device_survives) {
 }
 END_TEST
 
+START_TEST(a_fault_does_not_point_at_a_declaration_of_another_program) {
+    session s = {0};
+    ptx_module *module =
+        read_text(".version 8.0\n.target sm_90\n.address_size 64\n"
+                  ".entry lend(.param .u64 data) { .global .u32 own; .reg .b64 g, d;\n"
+                  "  ld.param.u64 g, [data]; cvta.global.u64 d, own; st.u64 [g], d; }");
+    ck_assert_int_eq(start(&s), PTX_OK);
+    session lender = {.found = s.found};
+    ck_assert_int_eq(ptx_load(s.device, module, s.found, &lender.program), PTX_OK);
+    ptx_module_free(module);
+    ck_assert_int_eq(launch_on(&lender, "lend", 1, 1, s.data), PTX_OK);
+    const char *own = NULL;
+    memcpy((void *)&own, s.data, sizeof own);
+
+    ck_assert_int_ne(launch_on(&s, "wild", 1, 1, own + 4), PTX_OK);
+    const ptx_diagnostic *fault = find_diagnostic(s.found, "out-of-bounds");
+    ck_assert(strstr(fault->message, "own+4"));
+    ck_assert_uint_eq(fault->note_count, 0);
+
+    ptx_program_free(lender.program);
+    ptx_diagnostics_clear(s.found);
+    ck_assert_int_ne(launch_on(&s, "wild", 1, 1, own), PTX_OK);
+    fault = find_diagnostic(s.found, "out-of-bounds");
+    ck_assert(strstr(fault->message, "a module's memory of 4 bytes, which has been freed"));
+    finish(&s);
+}
+END_TEST
+
 START_TEST(the_floating_point_environment_is_neither_used_nor_changed) {
     session s = {.data = {0x3F800000}};
     fesetround(FE_DOWNWARD);
@@ -190,6 +218,7 @@ const char *test_suite(TCase *tests) {
     tcase_add_loop_test(tests, a_race_lets_the_kernel_run_on, 0, 2);
     tcase_add_loop_test(tests, the_hosts_memory_is_out_of_reach_and_the_device_survives, 0, 2);
     tcase_add_test(tests, the_floating_point_environment_is_neither_used_nor_changed);
+    tcase_add_test(tests, a_fault_does_not_point_at_a_declaration_of_another_program);
     tcase_add_test(tests, a_launch_can_be_stopped);
     tcase_add_loop_test(tests, any_allocation_may_fail, 0, 2);
     tcase_add_test(tests, threads_share_a_device);
