@@ -19,7 +19,7 @@ static void declare_function(ptx_builder *b, const ptx_function *like, ptx_linka
     PTXI_EACH_STATEMENT (s, &like->directives) {
         ptx_value number = ptx_uint(ptxi_number_at(s, 0));
         if (like->kind == PTX_FUNCTION_FUNC && s->kind == PTX_STATEMENT_DIRECTIVE &&
-            s->directive != PTX_DIRECTIVE_PRAGMA)
+            s->directive != PTX_DIRECTIVE_PRAGMA && s->directive != PTX_DIRECTIVE_LANGUAGE)
             ptx_emit_function_directive(b, s->directive, &number, s->operand_count != 0);
     }
     if (like->unified)

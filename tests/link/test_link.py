@@ -101,6 +101,14 @@ class Link(ToolTest):
                 command = [NVLINK, "-arch=sm_80", "0.ptx.cubin", "1.ptx.cubin", "-o", "all.cubin"]
                 self.command(*command, status=(1, 255) if code else 0)
 
+    def test_a_func_with_a_language_can_be_declared_early(self):
+        header = ".version 9.2\n.target sm_80\n.address_size 64\n"
+        self.assert_computes(
+            [5, 5],
+            header + ".extern .func (.reg .b32 r) f;" + storing("call (x), f; mov.u32 y, x;"),
+            header + '.visible .func (.reg .b32 r) f() .language "ptx" { mov.u32 r, 5; }',
+        )
+
     def test_strong_wins_and_internal_names_stay_apart(self):
         function = "{} .func (.reg .b32 r) f {{ ld.global.u32 r, [own]; }}"
         self.assert_computes(
