@@ -16,6 +16,10 @@ class Exec(ToolTest):
         self.tool("exec", "--", "sh", "-c", "kill -TERM $$", status=(143, -15))
         self.assertIn("absent", self.tool("exec", "--", "./absent", status=127).stderr)
 
+    def test_a_signal_that_is_ignored_stays_so(self):
+        script = 'trap "" HUP; exec "$0" exec -- sh -c \'kill -HUP $$; exit 7\''
+        self.command("sh", "-c", script, PTXTOOL, status=7)
+
     def test_findings_fail_a_command_that_succeeds(self):
         twice = ["sh", "-c", '"$@" && "$@"', "sh", *RACE]
         done = self.tool("exec", "--report", "report", "--", *twice, status=1)

@@ -97,15 +97,21 @@ static void outlive(int number) {
     (void)number;
 }
 
+/* The command inherits what is ignored, as under nohup, but not what is caught. */
+static void catch_unless_ignored(int number, void (*handler)(int)) {
+    if (signal(number, handler) == SIG_IGN)
+        signal(number, SIG_IGN);
+}
+
 static int spawn_and_wait(char *const *command) {
     pid_t started = 0;
     int status = 0;
     signal(SIGPIPE, SIG_DFL);
     signal(SIGXFSZ, SIG_DFL);
-    signal(SIGINT, outlive);
-    signal(SIGQUIT, outlive);
-    signal(SIGTERM, pass_on);
-    signal(SIGHUP, pass_on);
+    catch_unless_ignored(SIGINT, outlive);
+    catch_unless_ignored(SIGQUIT, outlive);
+    catch_unless_ignored(SIGTERM, pass_on);
+    catch_unless_ignored(SIGHUP, pass_on);
     int error = posix_spawnp(&started, *command, NULL, NULL, command, environ);
     if (error) {
         complain("%s: %s", *command, strerror(error));
