@@ -28,15 +28,9 @@ from .enums import Linkage, Target
 from .model import Function, Statement, Symbol, statements_from
 
 
-def read(text: Text, name: str | None, log: Log) -> tuple[Any, int]:
-    """A C module, for the caller to free, and the status of reading it."""
-    encoded, made = encode(text), ffi.new("ptx_module **")
-    file_name = c_string(name)
-    options = ffi.NULL if name is None else sized("ptx_read_options", file_name=file_name)
-    status = lib.ptx_read(encoded, len(encoded), options, log.pointer, made)
-    if not made[0]:
-        log.require(status)
-    return made[0], status
+def reading(file_name: Any) -> Any:
+    """The options for reading. The caller keeps the C string alive."""
+    return sized("ptx_read_options", file_name=file_name) if file_name else ffi.NULL
 
 
 def validation(arch: str | None, max_version: Version | None, relocatable: bool) -> Any:
@@ -66,9 +60,12 @@ class Module:
         partial: bool = False,
         limit: int | None = None,
     ) -> None:
-        log = Log(limit)
-        pointer, status = read(text, name, log)
-        self._adopt(pointer)
+        log, encoded, made = Log(limit), encode(text), ffi.new("ptx_module **")
+        file_name = c_string(name)
+        status = lib.ptx_read(encoded, len(encoded), reading(file_name), log.pointer, made)
+        if not made[0]:
+            log.require(status)
+        self._adopt(made[0])
         self._limit = limit
         self.diagnostics = log.verdict(status) if partial else log.require(status)
 
@@ -151,7 +148,9 @@ class Module:
         """A module that shares nothing with this one."""
         made = ffi.new("ptx_module **")
         raise_for(lib.ptx_module_clone(self._handle.pointer, ffi.NULL, made))
-        return Module._of(made[0], self.diagnostics)
+        clone = Module._of(made[0], self.diagnostics)
+        clone._limit = self._limit
+        return clone
 
     def extract(self, *names: str) -> Module:
         """A module of these functions and all that they reach."""

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from ._calls import Text, Version, target_number
+from ._calls import Text, Version, c_string, encode, target_number
 from ._native import lib
 from .device import Device
 from .diagnostics import Diagnostic, Log
-from .module import Module, as_module, read, validation
+from .module import Module, as_module, reading, validation
 from .program import Shape
 
 
@@ -27,11 +27,9 @@ def check(
     externs may stay unresolved.
     """
     log, options = Log(), validation(arch, max_version, relocatable)
-    module, _ = read(text, name, log)
-    try:
-        return log.verdict(lib.ptx_validate(module, options, log.pointer))
-    finally:
-        lib.ptx_module_free(module)
+    encoded, file_name = encode(text), c_string(name)
+    status = lib.ptx_check(encoded, len(encoded), reading(file_name), options, log.pointer)
+    return log.verdict(status)
 
 
 def lint(

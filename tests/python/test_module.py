@@ -46,6 +46,11 @@ def test_a_partial_module_is_walked_but_not_printed(scale):
         str(module)
 
 
+def test_a_copy_keeps_the_limit(scale):
+    module = Module(scale.replace(".reg .f32", ".reg .u32"), limit=1)
+    assert len(module.copy().check()) == len(module.check()) < len(libptx.check(str(module)))
+
+
 def test_an_edit_changes_the_result_and_no_copy(scale):
     module = Module(scale)
     copies = [copy.deepcopy(module), pickle.loads(pickle.dumps(module)), module.extract("scale")]
