@@ -69,10 +69,10 @@ class Link(ToolTest):
             for i, text in enumerate(texts)
         ]
 
-    def results(self, files, count=2):
+    def results(self, files, count=2, ptxas=PTXAS):
         self.tool("link", *files, "-o", "all.ptx")
-        if PTXAS:
-            self.command(PTXAS, "-arch=sm_90", "all.ptx")
+        if ptxas:
+            self.command(ptxas, "-arch=sm_90", "all.ptx")
         arguments = ["--block=1", "--print=r", f"r=zeros:s32:{count}"]
         return self.json("run", "all.ptx", *arguments)[0]["buffers"][0]["values"]
 
@@ -103,11 +103,12 @@ class Link(ToolTest):
 
     def test_a_func_with_a_language_can_be_declared_early(self):
         header = ".version 9.2\n.target sm_80\n.address_size 64\n"
-        self.assert_computes(
-            [5, 5],
+        files = self.files(
             header + ".extern .func (.reg .b32 r) f;" + storing("call (x), f; mov.u32 y, x;"),
             header + '.visible .func (.reg .b32 r) f() .language "ptx" { mov.u32 r, 5; }',
         )
+        for order in itertools.permutations(files):
+            self.assertEqual(self.results(order, ptxas=None), [5, 5])  # It may predate ISA 9.2.
 
     def test_strong_wins_and_internal_names_stay_apart(self):
         function = "{} .func (.reg .b32 r) f {{ ld.global.u32 r, [own]; }}"
