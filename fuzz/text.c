@@ -66,6 +66,26 @@ static void check_skim(const char *text, size_t size, const ptx_module *module,
     ptx_diagnostics_free(found);
 }
 
+/* Moves a pointer through the text that is expected. */
+static bool follow(void *context, const char *bytes, size_t length) {
+    const char **expected = context;
+    if (strncmp(*expected, bytes, length) != 0)
+        return false;
+    *expected += length;
+    return true;
+}
+
+static void check_format(const char *text, size_t size, const ptx_module *module, ptx_style style) {
+    char *expected = NULL;
+    ptx_status status = ptx_render_string(module, style, NULL, &expected);
+    const char *left = expected ? expected : "";
+    insist(ptx_format(text, size, NULL, style, NULL, (ptx_writer){follow, (void *)&left}) ==
+                   status &&
+               !*left,
+           "ptx_format differs", left);
+    ptx_string_free(expected);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     ptx_diagnostics *diagnostics = NULL;
     ptx_module *module = NULL;
@@ -75,6 +95,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     ptx_status status = ptx_read((const char *)data, size, &options, diagnostics, &module);
     if (module) {
         check_skim((const char *)data, size, module, diagnostics);
+        check_format((const char *)data, size, module, PTX_STYLE_READABLE);
+        check_format((const char *)data, size, module, PTX_STYLE_COMPACT);
         analyze(module, diagnostics);
     }
     if (status == PTX_OK) {

@@ -4,7 +4,7 @@ library_dependencies = []
 library_objects = []
 # The executor's arithmetic must not be fused.
 library_arguments = ['-ffunction-sections', '-fdata-sections', '-ffp-contract=off']
-foreach part : ['support', 'isa', 'model', 'sema', 'read', 'render', 'validate', 'verdict', 'builder', 'link', 'analyze', 'execute', 'jit', 'inspect']
+foreach part : ['support', 'isa', 'model', 'sema', 'read', 'render', 'validate', 'skim', 'builder', 'link', 'analyze', 'execute', 'jit', 'inspect']
   subdir(part)
 endforeach
 

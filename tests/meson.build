@@ -32,7 +32,7 @@ script_env = environment({
   'PTX_LINK': ' '.join(['"@0@"'.format(libptx_linked.full_path()), '-ldl', '-lm', '-pthread'] + sanitizers),
 })
 
-foreach part : ['support', 'support/print', 'isa', 'model', 'read', 'render', 'validate', 'builder', 'link', 'analyze', 'execute', 'inspect', 'ptxtool', 'cases', 'embedding']
+foreach part : ['support', 'support/print', 'isa', 'model', 'read', 'render', 'validate', 'skim', 'builder', 'link', 'analyze', 'execute', 'inspect', 'ptxtool', 'cases', 'embedding']
   subdir(part)
 endforeach
 faulty_cuda = []

@@ -4,6 +4,7 @@
 #define PTX_RENDER_H
 
 #include <ptx/model.h>
+#include <ptx/read.h>
 
 PTX_BEGIN_DECLS
 
@@ -25,6 +26,12 @@ PTX_API ptx_status ptx_render_string(const ptx_module *module, ptx_style style, 
 /* Writes one statement of the module, which may be a whole function, and a newline. */
 PTX_API ptx_status ptx_render_statement(const ptx_module *module, const ptx_statement *statement,
                                         ptx_style style, ptx_writer writer);
+
+/* The status, the diagnostics and the output of ptx_read and then ptx_render, for a caller that
+ * wants no module. On a large text it takes less time and memory. Nothing is written before the
+ * whole text has been read, or if it has a syntax error. `options` may be NULL. */
+PTX_API ptx_status ptx_format(const char *text, size_t length, const ptx_read_options *options,
+                              ptx_style style, ptx_diagnostics *diagnostics, ptx_writer writer);
 
 PTX_END_DECLS
 #endif

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from ._calls import Text, Version, c_string, encode, target_number
-from ._native import lib
+from ._calls import Output, Text, Version, c_string, encode, target_number
+from ._native import ffi, lib
 from .device import Device
 from .diagnostics import Diagnostic, Log
 from .module import Module, as_module, reading, validation
@@ -52,7 +52,11 @@ def lint(
 
 def format(text: Text, *, compact: bool = False) -> str:
     """The module in the style of `ptxtool fmt`. Syntax errors raise InvalidError."""
-    return Module(text).render(compact=compact)
+    log, encoded, output = Log(), encode(text), Output()
+    log.require(
+        lib.ptx_format(encoded, len(encoded), ffi.NULL, compact, log.pointer, output.writer)
+    )
+    return output.take()
 
 
 def run(

@@ -23,7 +23,10 @@ enum {
     PTXI_GUARDED = 1,      /* The guard is stored after the operands. */
     PTXI_BLANK_BEFORE = 2, /* A blank line stood before it. */
     PTXI_SAME_LINE = 4,    /* A comment that trails the statement before it. */
-    PTXI_CONTINUED = 8     /* A variable that followed a comma in the previous declaration. */
+    PTXI_CONTINUED = 8,    /* A variable that followed a comma in the previous declaration. */
+    /* Only within ptx_format: instructions that were not read. It has no mnemonic, and its one
+     * operand is their text. */
+    PTXI_SKIMMED = 16
 };
 
 struct ptx_statement {

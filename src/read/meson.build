@@ -20,7 +20,6 @@ sources += files(
   'reader.c',
   'recover.c',
   'scan.c',
-  'skim.c',
   'statement.c',
   'trivia.c',
   'variable.c',

@@ -91,7 +91,8 @@ void ptxi_settle_forwards(ptxi_reader *reader, const ptxi_list *statements) {
             symbol->flags |= PTXI_BROKEN;
     }
     /* A skim may have dropped the instruction that the validator would report. */
-    for (size_t i = 0; reader->skimmer && statements && i < reader->scopes.forwards.count; i++) {
+    for (size_t i = 0; reader->is_for_verdict && statements && i < reader->scopes.forwards.count;
+         i++) {
         const ptx_symbol *symbol = reader->scopes.forwards.items[i].symbol;
         reader->report.error_count += symbol->kind == PTX_SYMBOL_UNDECLARED && !symbol->later;
     }

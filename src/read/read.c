@@ -38,6 +38,7 @@ static ptx_status read_module(ptx_module *module, const char *text, size_t lengt
     if (fits) {
         size_t known = ptx_diagnostics_count(diagnostics);
         reader.skimmer = skimmer;
+        reader.is_for_verdict = skimmer && skimmer->is_for_verdict;
         if (!skimmer || skimmer->start(&reader))
             read_statements(&reader);
         if (module->files_by_number && !reader.report.out_of_memory)
@@ -72,9 +73,9 @@ static ptx_status hand_over(ptx_status status, ptx_module **module) {
     return status;
 }
 
-static ptx_status read_text(const char *text, size_t length, const ptx_read_options *options,
-                            const ptxi_skimmer *skimmer, ptx_diagnostics *diagnostics,
-                            ptx_module **module) {
+ptx_status ptxi_skim(const char *text, size_t length, const ptx_read_options *options,
+                     const ptxi_skimmer *skimmer, ptx_diagnostics *diagnostics,
+                     ptx_module **module) {
     ptx_read_options given;
     if (module)
         *module = NULL;
@@ -95,12 +96,7 @@ static ptx_status read_text(const char *text, size_t length, const ptx_read_opti
 
 ptx_status ptx_read(const char *text, size_t length, const ptx_read_options *options,
                     ptx_diagnostics *diagnostics, ptx_module **module) {
-    return read_text(text, length, options, NULL, diagnostics, module);
-}
-
-ptx_status ptxi_skim(const char *text, size_t length, const ptx_read_options *options,
-                     ptx_diagnostics *diagnostics, ptx_module **module) {
-    return read_text(text, length, options, &ptxi_shape_skimmer, diagnostics, module);
+    return ptxi_skim(text, length, options, NULL, diagnostics, module);
 }
 
 /* Reads into the module's arena, to the end or to just over the limit. A regular file takes one

@@ -86,6 +86,17 @@ ptx_statement *ptxi_add_statement(ptxi_reader *reader, ptx_statement_kind kind) 
     return add(reader, kind, 0);
 }
 
+void ptxi_add_skimmed(ptxi_reader *reader, const char *end) {
+    ptx_statement *statement = add(reader, PTX_STATEMENT_INSTRUCTION, 1);
+    if (!statement)
+        return;
+    statement->flags |= PTXI_SKIMMED;
+    ptxi_store_operand(ptxi_operands(statement),
+                       (ptx_operand){.string = reader->start,
+                                     .count = (uint32_t)(end - reader->start),
+                                     .kind = PTX_OPERAND_STRING});
+}
+
 bool ptxi_add_declaration(ptxi_reader *reader, ptx_statement_kind kind, ptx_symbol *symbol) {
     ptx_statement *statement = ptxi_got(reader, symbol) ? add(reader, kind, 0) : NULL;
     if (!statement)

@@ -58,6 +58,7 @@ typedef struct ptxi_reader {
     struct ptxi_known_shape *shapes;
     size_t shape_slots;
     bool has_shapes;
+    bool is_for_verdict;           /* As its skimmer is. */
     PTXI_ARRAY(ptx_operand) stack; /* The items of the lists that are open. */
     PTXI_ARRAY(struct ptxi_pending_operator) operators;
     PTXI_ARRAY(unsigned char) bytes;
@@ -98,6 +99,9 @@ bool ptxi_join(ptxi_reader *reader, ptx_operand_kind kind, ptx_operand *first,
 
 /* Adds a statement that begins at reader->start. */
 ptx_statement *ptxi_add_statement(ptxi_reader *reader, ptx_statement_kind kind);
+
+/* Adds a PTXI_SKIMMED statement for the text from reader->start to `end`. */
+void ptxi_add_skimmed(ptxi_reader *reader, const char *end);
 
 /* Adds the statement that declares a symbol. */
 bool ptxi_add_declaration(ptxi_reader *reader, ptx_statement_kind kind, ptx_symbol *symbol);

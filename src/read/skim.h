@@ -1,17 +1,9 @@
-/* Reading for a verdict alone. Compilers repeat a few hundred shapes of instruction: a mnemonic
- * with the types of its registers and the kinds of its literals. Where the validator looks only at
- * the shape, or at that and small literals, only the first instruction of each joins the module.
- * Nor do comments and braces. If that module gets no diagnostic, then neither would the whole one.
- */
+/* The reader's side of skimming: reading for a caller that wants no module, and so need not have
+ * every instruction in it. src/skim decides which are passed. */
 #ifndef PTXI_READ_SKIM_H
 #define PTXI_READ_SKIM_H
 
 #include "read/reader.h"
-
-/* Like ptx_read. It is PTX_ERROR_INVALID too where only a full read can tell, and the lines in
- * diagnostics mean nothing. */
-ptx_status ptxi_skim(const char *text, size_t length, const ptx_read_options *options,
-                     ptx_diagnostics *diagnostics, ptx_module **module);
 
 typedef struct ptxi_known_shape {
     const ptxi_mnemonic *mnemonic; /* NULL for none. */
@@ -30,11 +22,21 @@ typedef struct ptxi_skimmer {
 
     /* For the instruction that was then read. */
     void (*learn_shape)(ptxi_reader *reader, ptxi_known_shape shape);
+
+    bool is_for_verdict; /* Comments, braces and what is passed leave no statement. */
 } ptxi_skimmer;
 
-extern const ptxi_skimmer ptxi_shape_skimmer;
+/* Without a skimmer, this is ptx_read. With one, it is PTX_ERROR_INVALID too where only a full read
+ * can tell, and the lines in diagnostics mean nothing. */
+ptx_status ptxi_skim(const char *text, size_t length, const ptx_read_options *options,
+                     const ptxi_skimmer *skimmer, ptx_diagnostics *diagnostics,
+                     ptx_module **module);
 
 /* After a .target, under which the same instruction may get another verdict. */
-void ptxi_forget_shapes(ptxi_reader *reader);
+static inline void ptxi_forget_shapes(ptxi_reader *reader) {
+    if (reader->has_shapes)
+        memset(reader->shapes, 0, reader->shape_slots * sizeof *reader->shapes);
+    reader->has_shapes = false;
+}
 
 #endif

@@ -185,7 +185,7 @@ void ptxi_read_module_statements(ptxi_reader *reader) {
 static void open_block(ptxi_reader *reader, size_t *depth) {
     if (*depth == PTX_MAX_NESTING) {
         ptxi_refuse_nesting(reader, "blocks", PTX_MAX_NESTING);
-    } else if ((reader->skimmer || ptxi_add_statement(reader, PTX_STATEMENT_OPEN)) &&
+    } else if ((reader->is_for_verdict || ptxi_add_statement(reader, PTX_STATEMENT_OPEN)) &&
                ptxi_enter_block(reader)) {
         ++*depth;
         ptxi_accept(reader, '{');
@@ -193,7 +193,7 @@ static void open_block(ptxi_reader *reader, size_t *depth) {
 }
 
 static void close_block(ptxi_reader *reader, size_t *depth) {
-    if (!reader->skimmer)
+    if (!reader->is_for_verdict)
         ptxi_add_statement(reader, PTX_STATEMENT_CLOSE);
     ptxi_close_scope(&reader->scopes);
     --*depth;

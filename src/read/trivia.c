@@ -59,7 +59,7 @@ static void keep_comment(ptxi_reader *reader, const char *end) {
         end--;
     if (reader->at[1] == '/')
         check_line_ends(reader, end);
-    if (reader->skimmer)
+    if (reader->is_for_verdict)
         return;
     char *text = ptxi_arena_string(&reader->module->arena, reader->at, (size_t)(end - reader->at));
     ptx_statement *statement =

@@ -5,12 +5,20 @@
 #include "model/module.h"
 #include "support/output.h"
 
+#include <ptx/render.h>
+
+struct ptxi_printer;
+
+/* Prints the operand of a PTXI_SKIMMED statement, whose first line has been begun. */
+typedef void ptxi_skimmed_printer(struct ptxi_printer *printer, const ptx_operand *text);
+
 typedef struct ptxi_printer {
     bool is_readable;
     /* A line is ended only when the next begins, so that a comment can trail it. */
     bool has_line;
     bool is_line_closed; /* Nothing may be added to it: it ends in // or is a #line. */
     size_t depth;
+    ptxi_skimmed_printer *print_skimmed;
     ptxi_output out;
 } ptxi_printer;
 
@@ -58,6 +66,11 @@ static inline void ptxi_print_comma(ptxi_printer *printer) {
 static inline void ptxi_print_name(ptxi_printer *printer, const ptx_symbol *symbol) {
     ptxi_put_bytes(&printer->out, symbol->name->text, symbol->name->length);
 }
+
+/* Renders a statement, or the whole module where that is NULL. Only a skimmed module needs
+ * `print_skimmed`. */
+ptx_status ptxi_render(const ptx_module *module, const ptx_statement *statement, ptx_style style,
+                       ptx_writer writer, ptxi_skimmed_printer *print_skimmed);
 
 /* Ends the current line, if there is one, and indents the next. */
 void ptxi_begin_line(ptxi_printer *printer, size_t depth);

@@ -1,8 +1,6 @@
 /* Statements as lines of text, and the public calls. */
 #include "render/printer.h"
 
-#include <ptx/render.h>
-
 enum {
     INDENT = 4,
     PREFETCH_BYTES = 1024,
@@ -66,7 +64,10 @@ static const ptx_statement *print_statement(ptxi_printer *printer, const ptx_sta
     switch ((ptx_statement_kind)statement->kind) {
     case PTX_STATEMENT_INSTRUCTION:
         begin_statement(printer, statement, printer->depth);
-        ptxi_print_instruction(printer, statement);
+        if (statement->flags & PTXI_SKIMMED)
+            printer->print_skimmed(printer, ptxi_operands(statement));
+        else
+            ptxi_print_instruction(printer, statement);
         break;
     case PTX_STATEMENT_LABEL:
         begin_statement(printer, statement, outer);
@@ -113,9 +114,8 @@ void ptxi_print_statements(ptxi_printer *printer, const ptxi_list *statements) {
     }
 }
 
-/* The whole module, where `statement` is NULL. */
-static ptx_status render(const ptx_module *module, const ptx_statement *statement, ptx_style style,
-                         ptx_writer writer) {
+ptx_status ptxi_render(const ptx_module *module, const ptx_statement *statement, ptx_style style,
+                       ptx_writer writer, ptxi_skimmed_printer *print_skimmed) {
     if (!module || !writer.write || (style != PTX_STYLE_READABLE && style != PTX_STYLE_COMPACT))
         return PTX_ERROR_ARGUMENT;
     if (!statement && module->has_syntax_errors)
@@ -124,6 +124,7 @@ static ptx_status render(const ptx_module *module, const ptx_statement *statemen
     printer.is_readable = style == PTX_STYLE_READABLE;
     printer.has_line = printer.is_line_closed = false;
     printer.depth = 0;
+    printer.print_skimmed = print_skimmed;
     ptxi_output_init(&printer.out, writer);
     if (statement)
         print_statement(&printer, statement, true);
@@ -135,12 +136,12 @@ static ptx_status render(const ptx_module *module, const ptx_statement *statemen
 }
 
 ptx_status ptx_render(const ptx_module *module, ptx_style style, ptx_writer writer) {
-    return render(module, NULL, style, writer);
+    return ptxi_render(module, NULL, style, writer, NULL);
 }
 
 ptx_status ptx_render_statement(const ptx_module *module, const ptx_statement *statement,
                                 ptx_style style, ptx_writer writer) {
-    return statement ? render(module, statement, style, writer) : PTX_ERROR_ARGUMENT;
+    return statement ? ptxi_render(module, statement, style, writer, NULL) : PTX_ERROR_ARGUMENT;
 }
 
 ptx_status ptx_render_string(const ptx_module *module, ptx_style style, size_t *length,

@@ -3,9 +3,9 @@
 
 static int validate(input *file, const request *asked, void *context) {
     (void)context;
+    ptx_status verdict = input_check(file);
     bool has_warnings = ptx_diagnostics_total(file->diagnostics, PTX_SEVERITY_WARNING);
-    return worse(exit_status_of(file->verdict, file->name),
-                 has_warnings && asked->fails_on_warnings);
+    return worse(exit_status_of(verdict, file->name), has_warnings && asked->fails_on_warnings);
 }
 
 static int run(const request *asked) {

@@ -29,13 +29,12 @@ static bool compare(void *context, const char *bytes, size_t length) {
 static int format_file(input *file, const request *asked) {
     (void)asked;
     ptx_style style = compact ? PTX_STYLE_COMPACT : PTX_STYLE_READABLE;
-    if (file->has_syntax_errors)
-        return EXIT_FINDINGS;
     if (!only_checks && !in_place)
-        return exit_status_of(ptx_render(file->module, style, standard_output()), file->name);
+        return exit_status_of(input_format(file, style, file->diagnostics, standard_output()),
+                              file->name);
 
     comparison state = {.file = file, .line = 1};
-    ptx_status status = ptx_render(file->module, style, (ptx_writer){compare, &state});
+    ptx_status status = input_format(file, style, file->diagnostics, (ptx_writer){compare, &state});
     if (status != PTX_OK && status != PTX_ERROR_IO)
         return exit_status_of(status, file->name);
     if (status == PTX_OK && state.equal_bytes == file->length)
@@ -57,6 +56,7 @@ static int run(const request *asked) {
         if (strcmp(asked->operands[i], "-") == 0)
             return complain("fmt -i cannot replace standard input");
     request own = *asked;
+    own.needs_no_module = true;
     own.copies_input = in_place;
     return with_each_input(&own, format_file);
 }

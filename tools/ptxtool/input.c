@@ -62,28 +62,42 @@ static const char *load_text(input *file, bool is_stdin, bool may_map) {
     return failure;
 }
 
-static const char *read_module(input *file, const request *asked) {
+static ptx_read_options read_options(const input *file) {
     ptx_read_options options = PTX_INIT(ptx_read_options);
     options.file_name = file->name;
     options.allocator = &huge_page_allocator;
     options.borrow_text = true;
     options.exact_length = true;
     options.lines_before = file->part.lines_before;
+    return options;
+}
+
+static const char *read_module(input *file, const request *asked) {
     file->validation = asked->validation;
     file->validation.relocatable |= file->part.is_relocatable;
     ptx_status status = ptx_diagnostics_new(NULL, &file->diagnostics);
     if (status != PTX_OK)
         return ptx_status_message(status);
     ptx_diagnostics_set_limit(file->diagnostics, asked->limit);
-    const char *text = file->text + file->part.start;
-    size_t length = file->part.end - file->part.start;
-    if (asked->needs_no_module) {
-        file->verdict = ptx_check(text, length, &options, &file->validation, file->diagnostics);
+    if (asked->needs_no_module)
         return NULL;
-    }
-    status = ptx_read(text, length, &options, file->diagnostics, &file->module);
+    ptx_read_options options = read_options(file);
+    status = ptx_read(file->text + file->part.start, file->part.end - file->part.start, &options,
+                      file->diagnostics, &file->module);
     file->has_syntax_errors = status == PTX_ERROR_INVALID;
     return file->module ? NULL : ptx_status_message(status);
+}
+
+ptx_status input_check(input *file) {
+    ptx_read_options options = read_options(file);
+    return ptx_check(file->text + file->part.start, file->part.end - file->part.start, &options,
+                     &file->validation, file->diagnostics);
+}
+
+ptx_status input_format(const input *file, ptx_style style, ptx_diagnostics *diagnostics,
+                        ptx_writer writer) {
+    ptx_read_options options = read_options(file);
+    return ptx_format(file->text, file->length, &options, style, diagnostics, writer);
 }
 
 static bool find_next_part(input *file) {

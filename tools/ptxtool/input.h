@@ -17,7 +17,6 @@ typedef struct input {
     ptx_validate_options validation; /* What was asked for, and what the listing says. */
     ptx_module *module;
     ptx_diagnostics *diagnostics;
-    ptx_status verdict; /* In place of the module, if the request needs none. */
     bool has_syntax_errors;
     const char *failure; /* Why there is no module. */
 } input;
@@ -26,6 +25,11 @@ typedef struct input {
  * and returns false if there is no module. Close it either way. */
 bool input_open(input *file, const char *path, const request *asked);
 void input_close(input *file);
+
+/* For a request that needs no module: ptx_check of its current part, and ptx_format of its text. */
+ptx_status input_check(input *file);
+ptx_status input_format(const input *file, ptx_style style, ptx_diagnostics *diagnostics,
+                        ptx_writer writer);
 
 /* Goes on to the next module of a listing, with an empty list of diagnostics. False if there is
  * none. It may have a `failure`, of which this has complained. */

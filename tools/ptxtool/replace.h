@@ -4,7 +4,7 @@
 
 #include "input.h"
 
-/* Renders a file's module over the file, or over what a symlink leads to, keeping its mode, and its
+/* Formats a file's text over the file, or over what a symlink leads to, keeping its mode, and its
  * owner where that is allowed. A file that no longer holds the text that was read is left alone.
  * Returns NULL, or why the file is as it was. */
 const char *replace_with_rendering(const input *file, ptx_style style);

@@ -27,7 +27,7 @@ typedef struct request {
     bool colored;
     bool copies_input;    /* A mapped file's text would change when the file does. */
     bool reads_listings;  /* A file may be what cuobjdump prints, with several modules. */
-    bool needs_no_module; /* Opening a file gives its verdict instead. */
+    bool needs_no_module; /* Opening a file only loads its text. */
     bool fails_on_warnings;
     size_t limit; /* On the diagnostics of each severity, for each file. */
 } request;

@@ -1,5 +1,5 @@
-/* ptx_check passes over instructions that repeat a shape. It must still say all that ptx_read and
- * ptx_validate do. */
+/* ptx_check and ptx_format pass over instructions that repeat a shape. They must still give all
+ * that ptx_read does with ptx_validate or ptx_render. */
 #include "harness.h"
 
 #include <stdlib.h>
@@ -27,6 +27,8 @@ static const char *const instructions[] = {
     "bar.sync 3, 64;",
     "shfl.sync.idx.b32 %r1|%p1, %r2, 0, 31, -1;",
     "setp.lt.s32 %p1|%p2, %r1, 1|2;",
+    "@%p1\tadd.f64\t%fd0, %fd1,0d3FF0000000000000;",
+    "st.global.v2.b32 [%rd1+-8], { %r0,%r10};",
     "lop3.b32 %r1, %r2, %r3, %r4, 255;",
     "@%p2 bra $ahead;",
     "bra.uni $back;",
@@ -38,6 +40,17 @@ static const char *const words[] = {"%p1",
                                     "%r1",
                                     "%r120",
                                     "%r007",
+                                    "%r00",
+                                    "-0",
+                                    "0x10",
+                                    "999999999999999999",
+                                    "0f3f800000",
+                                    "0F3F800000",
+                                    "0d3FF000000000000a",
+                                    "[%rd01+0]",
+                                    "{ %r1 }",
+                                    "%r1|%p1",
+                                    "3|%p1",
                                     "%r1000",
                                     "%f1",
                                     "%rd1",
@@ -74,26 +87,47 @@ static const char *const words[] = {"%p1",
                                     "",
                                     "/* \xC3\xA9 */ %r1"};
 
-static char *report_of(ptx_status status, ptx_diagnostics *list) {
-    FILE *stream = open_text();
+/* Ends a stream with a status and a list, and frees the list. */
+static char *report_of(FILE *stream, ptx_status status, ptx_diagnostics *list) {
     (void)fprintf(stream, "%d ", (int)status);
     ck_assert_int_eq(ptx_diagnostics_print(list, PTX_PRINT_JSON, ptx_file_writer(stream)), PTX_OK);
     ptx_diagnostics_free(list);
     return close_text(stream);
 }
 
+static void expect_same(const char *text, char *expected, char *found) {
+    ck_assert_msg(strcmp(expected, found) == 0, "%s gives %.1000s", text, found);
+    free(expected);
+    free(found);
+}
+
+static void compare_format(const char *text, ptx_style style) {
+    ptx_diagnostics *list = new_diagnostics();
+    FILE *stream = open_text();
+    ptx_module *module = NULL;
+    (void)ptx_read(text, strlen(text), NULL, list, &module);
+    ptx_status status = ptx_render(module, style, ptx_file_writer(stream));
+    ptx_module_free(module);
+    char *expected = report_of(stream, status, list);
+
+    list = new_diagnostics();
+    stream = open_text();
+    status = ptx_format(text, strlen(text), NULL, style, list, ptx_file_writer(stream));
+    expect_same(text, expected, report_of(stream, status, list));
+}
+
 /* Gives the verdict. */
 static ptx_status compare(const char *text) {
+    compare_format(text, PTX_STYLE_READABLE);
+    compare_format(text, PTX_STYLE_COMPACT);
     ptx_diagnostics *lists[] = {new_diagnostics(), new_diagnostics()};
     ptx_module *module = NULL;
     (void)ptx_read(text, strlen(text), NULL, lists[0], &module);
     ptx_status status = ptx_validate(module, NULL, lists[0]);
     ptx_module_free(module);
-    char *expected = report_of(status, lists[0]);
-    char *found = report_of(ptx_check(text, strlen(text), NULL, NULL, lists[1]), lists[1]);
-    ck_assert_msg(strcmp(expected, found) == 0, "%s gives %.200s", text, found);
-    free(expected);
-    free(found);
+    char *expected = report_of(open_text(), status, lists[0]);
+    ptx_status verdict = ptx_check(text, strlen(text), NULL, NULL, lists[1]);
+    expect_same(text, expected, report_of(open_text(), verdict, lists[1]));
     return status;
 }
 
@@ -112,6 +146,23 @@ START_TEST(any_change_to_a_repeat_is_judged) {
             refused += status != PTX_OK;
         }
     ck_assert_int_gt(refused, 0);
+}
+END_TEST
+
+static const char *const gaps[] = {
+    "",         " ",       "\n\t",         "\n\n",    " \n \n\n  ", "\r\n",
+    "\r\n\r\n", " // a\n", "\n\n/* b */ ", "\n{\n\n", "\n$next: ",  "\n#line 7 \"a.cu\"\n",
+    "\nret;\n"};
+
+START_TEST(what_lies_between_repeats_is_kept) {
+    const char *same = instructions[_i];
+    char text[2000];
+    for (int i = 0; i < COUNT(gaps); i++) {
+        (void)snprintf(text, sizeof text, "%s%s\n%s\n%s%s%s\n%s%s\n" END,
+                       HEADER ".entry k() {" REGISTERS, same, same, same, gaps[i], same, same,
+                       strchr(gaps[i], '{') ? "}" : "");
+        ck_assert_int_eq(compare(text), PTX_OK);
+    }
 }
 END_TEST
 
@@ -140,15 +191,31 @@ static ptx_status check_with(const ptx_allocator *allocator, const void *text) {
     return ptx_check(text, strlen(text), &options, NULL, NULL);
 }
 
+static bool discard(void *context, const char *bytes, size_t length) {
+    (void)context;
+    (void)bytes;
+    (void)length;
+    return true;
+}
+
+static ptx_status format_with(const ptx_allocator *allocator, const void *text) {
+    ptx_read_options options = PTX_INIT(ptx_read_options);
+    options.allocator = allocator;
+    return ptx_format(text, strlen(text), &options, PTX_STYLE_READABLE, NULL,
+                      (ptx_writer){discard, NULL});
+}
+
 START_TEST(any_allocation_may_fail) {
-    fail_each_allocation(check_with,
-                         HEADER ".entry k() {" REGISTERS THRICE("@%p1 bra $ahead;") END);
+    const char *text = HEADER ".entry k() {" REGISTERS THRICE("@%p1 bra $ahead;") END;
+    fail_each_allocation(check_with, text);
+    fail_each_allocation(format_with, text);
 }
 END_TEST
 
 const char *test_suite(TCase *tests) {
     tcase_add_loop_test(tests, any_change_to_a_repeat_is_judged, 0, COUNT(instructions));
+    tcase_add_loop_test(tests, what_lies_between_repeats_is_kept, 0, COUNT(instructions));
     tcase_add_loop_test(tests, a_repeat_is_judged_where_it_stands, 0, COUNT(changes_of_context));
     tcase_add_test(tests, any_allocation_may_fail);
-    return "check";
+    return "skim";
 }

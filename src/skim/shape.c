@@ -1,4 +1,4 @@
-#include "read/skim.h"
+#include "skim/shape.h"
 
 #include "read/mnemonic.h"
 #include "read/number.h"
@@ -44,12 +44,6 @@ static bool start(ptxi_reader *reader) {
     return ptxi_got(reader, reader->shapes);
 }
 
-void ptxi_forget_shapes(ptxi_reader *reader) {
-    if (reader->shapes && reader->has_shapes)
-        memset(reader->shapes, 0, reader->shape_slots * sizeof *reader->shapes);
-    reader->has_shapes = false;
-}
-
 static inline ptxi_known_shape *slot_of(const ptxi_reader *reader, ptxi_known_shape shape) {
     uint64_t hash = (shape.operands ^ shape.values << 3 ^ (uint64_t)shape.mnemonic->id << 35) *
                     0x9E3779B97F4A7C15U;
@@ -63,11 +57,17 @@ static inline bool is_known(const ptxi_reader *reader, ptxi_known_shape shape, u
            known->values == values;
 }
 
+/* What the syntax of an instruction depends on. A call has a grammar of its own. */
+static ptxi_evidence read_by(const ptx_statement *instruction) {
+    return instruction->mnemonic->words.opcode == PTX_OP_CALL ? PTXI_BY_CONTEXT : PTXI_BY_SHAPE;
+}
+
 static void learn_shape(ptxi_reader *reader, ptxi_known_shape shape) {
     const ptx_statement *instruction = reader->position->previous;
     if (!shape.mnemonic || instruction->kind != PTX_STATEMENT_INSTRUCTION)
         return;
-    ptxi_evidence evidence = ptxi_judged_by(instruction);
+    ptxi_evidence evidence =
+        reader->is_for_verdict ? ptxi_judged_by(instruction) : read_by(instruction);
     if (evidence == PTXI_BY_SHAPE)
         shape.values = 0;
     if (evidence == PTXI_BY_CONTEXT || shape.values == UNKNOWN_VALUES)
@@ -76,7 +76,8 @@ static void learn_shape(ptxi_reader *reader, ptxi_known_shape shape) {
     reader->has_shapes = true;
 }
 
-/* ---- Operands. Each function gives the end of one and sets its code, or gives NULL. ---- */
+/* ---- Operands. Each function gives the end of one and sets its code, or gives NULL. It takes only
+ * what is spelled as the renderer would spell it, and so not %r01, 0f3f800000 or 1|2. ---- */
 
 static inline const char *scan_register(const ptxi_reader *reader, const char *at, unsigned *code) {
     ptxi_numbered_name name = ptxi_scan_numbered_name(&reader->scopes, at);
@@ -84,8 +85,16 @@ static inline const char *scan_register(const ptxi_reader *reader, const char *a
         return NULL;
     *code = name.stem->register_type;
     at += name.length;
+    if (PTXI_UNLIKELY(*at == '0') && name.digit_count > 1)
+        return NULL;
     uint64_t digits = __builtin_bswap64(ptxi_load_word(at)) >> (64 - 8 * name.digit_count);
     return digits < name.stem->count_digits && *code ? at + name.digit_count : NULL;
+}
+
+/* Whether a float has a small letter in its prefix and none in its digits. */
+static inline bool has_usual_case(const char *at, const char *end) {
+    unsigned small = ptxi_lane_bits(ptxi_load_lanes(at + 2) >= 'a');
+    return at[1] >= 'a' && ptxi_run_of(~small & 0xFFFF) >= end - at - 2;
 }
 
 static inline const char *scan_literal(const char *at, unsigned *code, uint64_t *values) {
@@ -95,6 +104,8 @@ static inline const char *scan_literal(const char *at, unsigned *code, uint64_t 
     if (!after || ptxi_is_letter(*after)) {
         after = ptxi_scan_plain_number(at, at + PTXI_LONGEST_LITERAL, &number);
         *values = UNKNOWN_VALUES;
+        if (after && number.kind != PTX_OPERAND_INTEGER && !has_usual_case(at, after))
+            return NULL;
     }
     *code = LITERAL + (unsigned)(number.kind - PTX_OPERAND_INTEGER);
     return after;
@@ -176,7 +187,7 @@ static inline const char *scan_operands(ptxi_reader *reader, const char *at, ptx
             at += 2;
         else if (*at == ';')
             return at + 1;
-        else if (*at++ == '|' && !(*operands >> (64 - CODE_BITS)))
+        else if (*at++ == '|' && *at == '%' && !(*operands >> (64 - CODE_BITS)))
             *operands = *operands << CODE_BITS | PAIR;
         else if (at[-1] != ',')
             return NULL;
@@ -212,6 +223,14 @@ static inline const char *skip_space(const ptxi_reader *reader, const char *at) 
     return at;
 }
 
+static void pass_to(ptxi_reader *reader, const char *end) {
+    if (!reader->is_for_verdict) {
+        ptxi_begin_statement(reader);
+        ptxi_add_skimmed(reader, end);
+    }
+    ptxi_advance(reader, end);
+}
+
 static ptxi_known_shape pass_repeats(ptxi_reader *reader) {
     const char *passed = NULL;
     ptxi_known_shape unknown = {0};
@@ -229,8 +248,11 @@ static ptxi_known_shape pass_repeats(ptxi_reader *reader) {
         passed = end;
     }
     if (passed)
-        ptxi_advance(reader, passed);
+        pass_to(reader, passed);
     return unknown;
 }
 
-const ptxi_skimmer ptxi_shape_skimmer = {start, pass_repeats, learn_shape};
+const ptxi_skimmer ptxi_verdict_skimmer = {start, pass_repeats, learn_shape,
+                                           .is_for_verdict = true};
+const ptxi_skimmer ptxi_format_skimmer = {start, pass_repeats, learn_shape,
+                                          .is_for_verdict = false};

@@ -1,6 +1,6 @@
 /* From text straight to a verdict. Most text is valid, and a skim shows that. Anything else is read
  * in full, so that the diagnostics are those of ptx_read and ptx_validate. */
-#include "read/skim.h"
+#include "skim/shape.h"
 #include "support/misuse.h"
 
 #include <ptx/validate.h>
@@ -14,7 +14,7 @@ static ptx_status skim(const char *text, size_t length, const ptx_read_options *
     if (status != PTX_OK)
         return status;
     ptx_diagnostics_set_limit(found, 1);
-    status = ptxi_skim(text, length, read_options, found, &module);
+    status = ptxi_skim(text, length, read_options, &ptxi_verdict_skimmer, found, &module);
     if (status == PTX_OK)
         status = ptx_validate(module, options, found);
     if (status != PTX_ERROR_MEMORY && (status != PTX_OK || ptx_diagnostics_count(found)))

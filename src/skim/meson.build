@@ -1,0 +1,1 @@
+sources += files('check.c', 'format.c', 'shape.c')
