@@ -67,6 +67,10 @@ static inline void ptxi_print_name(ptxi_printer *printer, const ptx_symbol *symb
     ptxi_put_bytes(&printer->out, symbol->name->text, symbol->name->length);
 }
 
+static inline bool ptxi_can_render(ptx_style style, ptx_writer writer) {
+    return writer.write && (style == PTX_STYLE_READABLE || style == PTX_STYLE_COMPACT);
+}
+
 /* Renders a statement, or the whole module where that is NULL. Only a skimmed module needs
  * `print_skimmed`. */
 ptx_status ptxi_render(const ptx_module *module, const ptx_statement *statement, ptx_style style,

@@ -116,7 +116,7 @@ void ptxi_print_statements(ptxi_printer *printer, const ptxi_list *statements) {
 
 ptx_status ptxi_render(const ptx_module *module, const ptx_statement *statement, ptx_style style,
                        ptx_writer writer, ptxi_skimmed_printer *print_skimmed) {
-    if (!module || !writer.write || (style != PTX_STYLE_READABLE && style != PTX_STYLE_COMPACT))
+    if (!module || !ptxi_can_render(style, writer))
         return PTX_ERROR_ARGUMENT;
     if (!statement && module->has_syntax_errors)
         return PTX_ERROR_INVALID;

@@ -71,7 +71,8 @@ static ptx_status skim(const char *text, size_t length, const ptx_read_options *
 ptx_status ptx_format(const char *text, size_t length, const ptx_read_options *options,
                       ptx_style style, ptx_diagnostics *diagnostics, ptx_writer writer) {
     ptx_read_options given;
-    if (!PTXI_TAKE_OPTIONS(diagnostics, ptx_read_options, &given, options))
+    if (!ptxi_can_render(style, writer) ||
+        !PTXI_TAKE_OPTIONS(diagnostics, ptx_read_options, &given, options))
         return PTX_ERROR_ARGUMENT;
     given.borrow_text = true;
     ptx_module *module = NULL;
