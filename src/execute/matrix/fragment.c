@@ -49,37 +49,45 @@ static size_t place_of(const ptxi_fragment *f, size_t index) {
            (run / tiles * 4 * f->run + index % f->run) * f->element_step;
 }
 
-static size_t lane_step(const ptxi_fragment *f, unsigned lane) {
-    return lane / 4 * f->line_step + (size_t)(lane % 4) * f->run * f->element_step;
+/* Each four lanes share a line, and have successive runs of it. */
+static size_t lane_step(const ptxi_fragment *f, unsigned quad, unsigned member) {
+    return quad * f->line_step + (size_t)member * f->run * f->element_step;
 }
 
 void ptxi_read_fragment(const ptxi_warp *w, ptxi_fragment f) {
     unsigned each = f.bits < 32 ? 32 / f.bits : 1;
     uint32_t all = (uint32_t)ptxi_low_bits(UINT32_MAX, f.bits);
     for (unsigned index = 0; index < f.lines * f.length / PTXI_LANES; index++) {
-        const uint32_t *lanes = ptxi_lanes_at(w, f.arg->refs[index / each].at);
+        const uint32_t *lane = ptxi_lanes_at(w, f.arg->refs[index / each].at);
         size_t first = place_of(&f, index);
         unsigned shift = index % each * f.bits;
-        for (unsigned lane = 0; f.bits < 64 && lane < PTXI_LANES; lane++)
-            f.elements[first + lane_step(&f, lane)] = lanes[lane] >> shift & all;
-        for (unsigned lane = 0; f.bits == 64 && lane < PTXI_LANES; lane++)
-            memcpy(f.elements + 2 * (first + lane_step(&f, lane)), lanes + 2 * (size_t)lane,
-                   sizeof(uint64_t));
+        for (unsigned quad = 0; quad < PTXI_LANES / 4; quad++)
+            for (unsigned member = 0; member < 4; member++) {
+                size_t place = first + lane_step(&f, quad, member);
+                if (f.bits == 64)
+                    memcpy(f.elements + 2 * place, lane, sizeof(uint64_t));
+                else
+                    f.elements[place] = *lane >> shift & all;
+                lane += f.bits == 64 ? 2 : 1;
+            }
     }
 }
 
 void ptxi_write_fragment(const ptxi_warp *w, ptxi_fragment f) {
     unsigned each = f.bits < 32 ? 32 / f.bits : 1;
     for (unsigned index = 0; index < f.arg->count * each; index++) {
-        uint32_t *lanes = ptxi_lanes_at(w, f.arg->refs[index / each].at);
+        uint32_t *lane = ptxi_lanes_at(w, f.arg->refs[index / each].at);
         size_t first = place_of(&f, index % (f.lines * f.length / PTXI_LANES));
         unsigned shift = index % each * f.bits;
-        for (unsigned lane = 0; f.bits < 64 && lane < PTXI_LANES; lane++)
-            lanes[lane] = (shift ? lanes[lane] : 0) | f.elements[first + lane_step(&f, lane)]
-                                                          << shift;
-        for (unsigned lane = 0; f.bits == 64 && lane < PTXI_LANES; lane++)
-            memcpy(lanes + 2 * (size_t)lane, f.elements + 2 * (first + lane_step(&f, lane)),
-                   sizeof(uint64_t));
+        for (unsigned quad = 0; quad < PTXI_LANES / 4; quad++)
+            for (unsigned member = 0; member < 4; member++) {
+                size_t place = first + lane_step(&f, quad, member);
+                if (f.bits == 64)
+                    memcpy(lane, f.elements + 2 * place, sizeof(uint64_t));
+                else
+                    *lane = (shift ? *lane : 0) | f.elements[place] << shift;
+                lane += f.bits == 64 ? 2 : 1;
+            }
     }
 }
 

@@ -11,6 +11,10 @@ enum {
     NO_EXPONENT = -10000
 };
 
+/* gcc would otherwise unroll it first, and then not make it vector code. */
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is the name of a variable.
+#define EACH_COLUMN(j) _Pragma("GCC unroll 1") for (size_t j = 0; (j) < COLUMNS; (j)++)
+
 /* Gives each finite element its significand and exponent. Says if there was any other. */
 static bool split(const ptxi_factor *factor, size_t count) {
     ptxi_format format = ptxi_format_of(factor->type);
@@ -65,20 +69,20 @@ PTXI_INLINE void add_block(const ptxi_product *p, size_t row, size_t column, siz
     int32_t kept = p->rule.aligned_bits;
     int32_t top[COLUMNS];
     int32_t total[COLUMNS] = {0};
-    for (size_t j = 0; j < COLUMNS; j++) {
+    EACH_COLUMN (j) {
         int32_t field = (int32_t)(ptxi_float_bits(sums[j]) >> 23 & 0xFF);
         top[j] = sums[j] != 0 ? greater(field - 127, is_half ? -14 : -126) : -108 - kept;
     }
     for (size_t k = 0; k < count; k++)
-        _Pragma("GCC unroll 1") for (size_t j = 0; j < COLUMNS; j++) top[j] =
-            greater(top[j], a_exponents[k] + b_exponents[k * p->n + j]);
+        EACH_COLUMN (j)
+            top[j] = greater(top[j], a_exponents[k] + b_exponents[k * p->n + j]);
     for (size_t k = 0; k < count; k++)
-        _Pragma("GCC unroll 1") for (size_t j = 0; j < COLUMNS; j++) {
+        EACH_COLUMN (j) {
             int32_t field = a_exponents[k] + b_exponents[k * p->n + j] - top[j] + kept + 127;
             total[j] += (int32_t)(a[k] * b[k * p->n + j] *
                                   ptxi_as_float((uint32_t)greater(field, 64) << 23));
         }
-    for (size_t j = 0; j < COLUMNS; j++) {
+    EACH_COLUMN (j) {
         bool is_finite = fabsf(sums[j]) < INFINITY;
         double own = (int32_t)((is_finite ? sums[j] : 0) * two_to(kept - top[j]));
         float rounded = round_sum((own + total[j]) * two_to(top[j] - kept), &p->rule, is_half);
