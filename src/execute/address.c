@@ -187,8 +187,8 @@ static uint64_t usable_size(ptxi_actor by, const ptxi_window *window) {
     return window->space == PTXI_LOCAL ? by.w->stack[by.lane] - PTXI_LOCAL_START : window->size;
 }
 
-ptxi_extent ptxi_resolve_extent(ptxi_actor by, ptxi_pointer pointer, uint64_t size,
-                                uint32_t alignment, unsigned access) {
+ptxi_extent ptxi_search_for_extent(ptxi_actor by, ptxi_pointer pointer, uint64_t size,
+                                   uint32_t alignment, unsigned access) {
     ptxi_extent extent = {.size = size};
     bool has_window = ptxi_find_window(by.w, pointer, &extent.window);
     uint64_t usable = has_window ? (extent.window.size = usable_size(by, &extent.window)) : 0;

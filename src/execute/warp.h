@@ -200,10 +200,37 @@ typedef struct ptxi_extent {
 /* The window that holds an address, with its own address in the pointer's terms. */
 bool ptxi_find_window(ptxi_warp *w, ptxi_pointer pointer, ptxi_window *window);
 
+/* Where a worker keeps the window of global memory that it last found near an address. */
+static inline ptxi_window *ptxi_recent_window(ptxi_worker *worker, uint64_t address) {
+    return &worker->recent[(address >> 21 ^ address >> 25) % PTXI_RECENT_WINDOWS];
+}
+
+/* That window without a search, if it is the block's shared memory or recent global memory. Neither
+ * is read-only. Otherwise NULL. */
+static inline const ptxi_window *ptxi_likely_window(ptxi_warp *w, ptxi_pointer pointer) {
+    const ptxi_window *window = pointer.space <= PTXI_GLOBAL
+                                    ? ptxi_recent_window(w->worker, pointer.address)
+                                    : &w->block->shared;
+    return pointer.space <= PTXI_CLUSTER &&
+                   PTXI_LIKELY(pointer.address - window->address < window->size)
+               ? window
+               : NULL;
+}
+
+/* The general case of ptxi_resolve_extent. */
+ptxi_extent ptxi_search_for_extent(ptxi_actor by, ptxi_pointer pointer, uint64_t size,
+                                   uint32_t alignment, unsigned access);
+
 /* Finds `size` bytes at a multiple of `alignment`, a power of two, or faults. `access` has
  * PTX_ACCESS_LOAD and PTX_ACCESS_STORE. */
-ptxi_extent ptxi_resolve_extent(ptxi_actor by, ptxi_pointer pointer, uint64_t size,
-                                uint32_t alignment, unsigned access);
+static inline ptxi_extent ptxi_resolve_extent(ptxi_actor by, ptxi_pointer pointer, uint64_t size,
+                                              uint32_t alignment, unsigned access) {
+    const ptxi_window *window = ptxi_likely_window(by.w, pointer);
+    uint64_t offset = window ? pointer.address - window->address : 0;
+    if (PTXI_UNLIKELY(!window || size > window->size - offset || pointer.address & (alignment - 1)))
+        return ptxi_search_for_extent(by, pointer, size, alignment, access);
+    return (ptxi_extent){window->bytes + offset, size, offset, *window};
+}
 
 /* Likewise for an access that the thread makes at once, which the checker is told of. */
 uint8_t *ptxi_touch(ptxi_actor by, ptxi_pointer pointer, uint64_t size, uint32_t alignment,
@@ -211,11 +238,6 @@ uint8_t *ptxi_touch(ptxi_actor by, ptxi_pointer pointer, uint64_t size, uint32_t
 
 /* A weak store of `size` bytes, at a multiple of that. False after a fault. */
 bool ptxi_store(ptxi_actor by, ptxi_pointer pointer, const void *bytes, uint32_t size);
-
-/* Where a worker keeps the window of global memory that it last found near an address. */
-static inline ptxi_window *ptxi_recent_window(ptxi_worker *worker, uint64_t address) {
-    return &worker->recent[(address >> 21 ^ address >> 25) % PTXI_RECENT_WINDOWS];
-}
 
 /* An access by the lanes of a warp, all within one window. */
 typedef struct ptxi_warp_access {

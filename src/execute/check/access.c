@@ -11,14 +11,6 @@ enum {
     LONGEST_LOG = 1 << 13
 };
 
-ptxi_visit ptxi_begin_visit(ptxi_actor by, const ptxi_window *window, unsigned access,
-                            ptxi_thread_scope scope) {
-    return (ptxi_visit){by, window, .access = access, .synchronized = by.w->checks->synchronized,
-                        .record = {(uint32_t)by.w->block->number, ptxi_now(by.w),
-                                   .site = by.op->decoded->site, .warp = by.w->index,
-                                   .scope = scope, .is_write = (access & PTX_ACCESS_STORE) != 0}};
-}
-
 static void lock_page(ptxi_page *page) {
     while (atomic_exchange_explicit(&page->is_locked, true, memory_order_acquire))
         sched_yield();

@@ -250,8 +250,13 @@ typedef struct ptxi_visit {
     ptxi_page *page;
 } ptxi_visit;
 
-ptxi_visit ptxi_begin_visit(ptxi_actor by, const ptxi_window *window, unsigned access,
-                            ptxi_thread_scope scope);
+static inline ptxi_visit ptxi_begin_visit(ptxi_actor by, const ptxi_window *window, unsigned access,
+                                          ptxi_thread_scope scope) {
+    return (ptxi_visit){by, window, .access = access, .synchronized = by.w->checks->synchronized,
+                        .record = {(uint32_t)by.w->block->number, ptxi_now(by.w),
+                                   .site = by.op->decoded->site, .warp = by.w->index,
+                                   .scope = scope, .is_write = (access & PTX_ACCESS_STORE) != 0}};
+}
 
 /* Visits each line of an access by one lane. */
 void ptxi_visit_extent(ptxi_visit *v, const ptxi_extent *extent);

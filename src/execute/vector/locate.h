@@ -23,11 +23,8 @@ PTXI_INLINE uint64_t ptxi_address_in(ptxi_addresses a, unsigned lane) {
 
 PTXI_INLINE const ptxi_window *ptxi_window_for(ptxi_warp *w, ptxi_pointer pointer,
                                                ptxi_window *room) {
-    const ptxi_window *likely = pointer.space == PTXI_SHARED
-                                    ? &w->block->shared
-                                    : ptxi_recent_window(w->worker, pointer.address);
-    if (pointer.space <= PTXI_SHARED &&
-        PTXI_LIKELY(pointer.address - likely->address < likely->size))
+    const ptxi_window *likely = ptxi_likely_window(w, pointer);
+    if (PTXI_LIKELY(likely))
         return likely;
     return ptxi_find_window(w, pointer, room) && pointer.address - room->address < room->size
                ? room
