@@ -11,7 +11,9 @@ enum {
     STEPS_BEFORE_HELPERS = 1 << 14, /* A small launch is over before a thread could start. */
     STEPS_BETWEEN_REPORTS = 1 << 18,
     STEPS_IN_A_BATCH = 1 << 16,
-    BATCHES_FOR_EACH_WORKER = 32, /* At least, since later clusters may be much longer. */
+    /* Of the clusters that are left. Later ones may be much longer, and workers should end
+     * together. */
+    BATCHES_FOR_EACH_WORKER = 32,
     /* A wait with a bounded count looks like a spin, so one is given this many turns to end. */
     TURNS_OF_PATIENCE = 1 << 20,
     ROUNDS_BEFORE_ADMITTING = 4,
@@ -76,7 +78,10 @@ static void publish_finishes(ptxi_worker *worker) {
 static void claim_batch(ptxi_worker *worker) {
     ptxi_launch *launch = worker->launch;
     bool was_short = worker->steps - worker->steps_at_claim < STEPS_IN_A_BATCH;
-    uint64_t most = launch->cluster_count / BATCHES_FOR_EACH_WORKER / launch->machine->options.jobs;
+    uint64_t left = worker->end_cluster < launch->cluster_count
+                        ? launch->cluster_count - worker->end_cluster
+                        : 0;
+    uint64_t most = left / BATCHES_FOR_EACH_WORKER / launch->machine->options.jobs;
     uint64_t wanted = worker->has_waited ? 1 : was_short ? 2 * worker->batch : worker->batch / 2;
     worker->batch = wanted < most ? wanted : most;
     worker->batch += !worker->batch;
