@@ -87,7 +87,7 @@ PTXI_INLINE uint32_t to_brain(uint32_t bits) {
         if (PTXI_UNLIKELY(ptxi_has_flag(nans)))                                                    \
             return name##_with_nans(w, op, mask);                                                  \
         ptxi_put32(w, op->at[0], result, mask);                                                    \
-        return op + 1;                                                                             \
+        return ptxi_go_on(w, op);                                                                  \
     }
 
 FLOATWISE(add_f32, F32(1) + F32(2))
@@ -162,19 +162,25 @@ PTXI_INLINE void set_rounding(int mode) {
 }
 
 /* The call goes through a volatile, so that no arithmetic moves out of the rounding mode. */
-#define ROUNDED(name, suffix, mode)                                                                \
-    PTXI_VECTOR_HANDLER(name##_##suffix) {                                                         \
-        ptxi_handler *volatile handler = name;                                                     \
+#define ROUNDED(name, mode, expression)                                                            \
+    static void name##_lanes(const ptxi_warp *w, const ptxi_op *op, uint32_t *restrict result) {   \
+        PTXI_ALL_OF (lane)                                                                         \
+            result[lane] = ptxi_float_result(expression);                                          \
+    }                                                                                              \
+    PTXI_VECTOR_HANDLER(name) {                                                                    \
+        void (*volatile compute)(const ptxi_warp *, const ptxi_op *, uint32_t *) = name##_lanes;   \
+        uint32_t result[PTXI_LANES];                                                               \
         set_rounding(mode);                                                                        \
-        handler(w, op, mask);                                                                      \
+        compute(w, op, result);                                                                    \
         set_rounding(FE_TONEAREST);                                                                \
+        ptxi_put32(w, op->at[0], result, mask);                                                    \
         return op + 1;                                                                             \
     }
 
 /* NVIDIA's expf, powf and roundf use these. */
-ROUNDED(fma_f32, rm, FE_DOWNWARD)
-ROUNDED(fma_f32, rz, FE_TOWARDZERO)
-ROUNDED(add_f32, rz, FE_TOWARDZERO)
+ROUNDED(fma_f32_rm, FE_DOWNWARD, ptxi_fmaf(F32(1), F32(2), F32(3)))
+ROUNDED(fma_f32_rz, FE_TOWARDZERO, ptxi_fmaf(F32(1), F32(2), F32(3)))
+ROUNDED(add_f32_rz, FE_TOWARDZERO, F32(1) + F32(2))
 
 const ptxi_vector_row PTXI_IN_SET(floats)[] = {
     {PTX_OP_ADD, {PTX_F32}, {0}, add_f32},

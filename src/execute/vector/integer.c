@@ -42,7 +42,7 @@ PTXI_INLINE uint32_t permuted(uint32_t low, uint32_t high, uint32_t selectors) {
         PTXI_ALL_OF (lane)                                                                         \
             result[lane] = U64(1) operator amount;                                                 \
         ptxi_put64(w, op->at[0], result, mask);                                                    \
-        return op + 1;                                                                             \
+        return ptxi_go_on(w, op);                                                                  \
     }
 
 /* Most wide products scale an index by a literal power of two. */
@@ -56,7 +56,7 @@ PTXI_INLINE uint32_t permuted(uint32_t low, uint32_t high, uint32_t selectors) {
         PTXI_ALL_OF (lane)                                                                         \
             result[lane] = (uint64_t)(index) << amount;                                            \
         ptxi_put64(w, op->at[0], result, mask);                                                    \
-        return op + 1;                                                                             \
+        return ptxi_go_on(w, op);                                                                  \
     }
 
 PTXI_LANEWISE(add32, 32, U32(1) + U32(2))
@@ -147,7 +147,7 @@ PTXI_LANEWISE(generic_to_local, 64, U64(1) - ptxi_window_of(PTXI_LOCAL))
 #define LOGIC(name, expression)                                                                    \
     PTXI_VECTOR_HANDLER(name) {                                                                    \
         ptxi_put_mask(w, op->at[0], (expression), mask);                                           \
-        return op + 1;                                                                             \
+        return ptxi_go_on(w, op);                                                                  \
     }
 
 LOGIC(and_predicates, PREDICATE(1) & PREDICATE(2))
@@ -162,7 +162,7 @@ LOGIC(not_predicates, ~PREDICATE(1))
             result[lane] = U##bits(2);                                                             \
         ptxi_blend##bits(result, ptxi_lanes_at(w, op->at[1]), PREDICATE(3));                       \
         ptxi_put##bits(w, op->at[0], result, mask);                                                \
-        return op + 1;                                                                             \
+        return ptxi_go_on(w, op);                                                                  \
     }
 
 SELECT(32)

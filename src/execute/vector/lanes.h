@@ -30,6 +30,19 @@ void PTXI_IN_SET(multiply_floats)(const struct ptxi_product *product);
 #define PTXI_VECTOR_HANDLER(name)                                                                  \
     static const ptxi_op *name(ptxi_warp *w, const ptxi_op *op, ptxi_mask mask)
 
+enum {
+    PTXI_LONGEST_CHAIN = 32
+};
+
+/* Ends a handler by jumping to the next one, which is quicker than going back to the warp's loop.
+ * A build that is not optimized makes that a call, so a chain ends every so many operations. */
+PTXI_INLINE const ptxi_op *ptxi_go_on(ptxi_warp *w, const ptxi_op *op) {
+    const ptxi_op *next = op + 1;
+    if (PTXI_UNLIKELY(w->is_observed || (uintptr_t)next / sizeof *op % PTXI_LONGEST_CHAIN == 0))
+        return next;
+    return next->run(w, next, w->active);
+}
+
 /* A result is never among the constants. */
 PTXI_INLINE void *ptxi_result_at(const ptxi_warp *w, uint32_t at) {
     return w->bases[0] + at;
@@ -118,7 +131,7 @@ PTXI_INLINE bool ptxi_has_flag(const uint32_t *flags) {
         PTXI_ALL_OF (lane)                                                                         \
             result[lane] = (uint##bits##_t)(expression);                                           \
         ptxi_put##bits(w, op->at[0], result, mask);                                                \
-        return op + 1;                                                                             \
+        return ptxi_go_on(w, op);                                                                  \
     }
 
 /* Defines a handler whose result is a predicate. */
@@ -128,7 +141,7 @@ PTXI_INLINE bool ptxi_has_flag(const uint32_t *flags) {
         PTXI_ALL_OF (lane)                                                                         \
             flags[lane] = -(uint32_t)(condition);                                                  \
         ptxi_put_mask(w, op->at[0], ptxi_mask_of(flags), mask);                                    \
-        return op + 1;                                                                             \
+        return ptxi_go_on(w, op);                                                                  \
     }
 
 /* The handlers of the four orderings of a and b, and their rows. */

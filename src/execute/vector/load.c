@@ -72,7 +72,7 @@ PTXI_APART PTXI_VECTOR_HANDLER(load_any_global_words) {
 
 PTXI_VECTOR_HANDLER(load_shared_words) {
     bool is_done = mask == PTXI_ALL_LANES && !w->checks && load_nearby(w, op);
-    return is_done ? op + 1 : load_any_shared_words(w, op, mask);
+    return is_done ? ptxi_go_on(w, op) : load_any_shared_words(w, op, mask);
 }
 
 PTXI_VECTOR_HANDLER(load_global_words) {
@@ -80,7 +80,7 @@ PTXI_VECTOR_HANDLER(load_global_words) {
     if (!line)
         return load_any_global_words(w, op, mask);
     ptxi_put32(w, op->at[0], line, PTXI_ALL_LANES);
-    return op + 1;
+    return ptxi_go_on(w, op);
 }
 
 /* Extends values of `bits` to a register. */
@@ -217,7 +217,7 @@ PTXI_VECTOR_HANDLER(load_any) {
         PTXI_ALL_OF (lane)                                                                         \
             result[lane] = value;                                                                  \
         ptxi_put##bits(w, op->at[0], result, mask);                                                \
-        return op + 1;                                                                             \
+        return ptxi_go_on(w, op);                                                                  \
     }
 
 LOAD_PARAMETER(32)

@@ -18,7 +18,7 @@ PTXI_LANEWISE(pack64, 64, PTXI_IN32(1) | (uint64_t)PTXI_IN32(2) << 32)
         }                                                                                          \
         ptxi_put32(w, op->at[0], low, mask);                                                       \
         ptxi_put32(w, op->at[1], high, mask);                                                      \
-        return op + 1;                                                                             \
+        return ptxi_go_on(w, op);                                                                  \
     }
 
 UNPACK(32)
@@ -26,7 +26,7 @@ UNPACK(64)
 
 PTXI_VECTOR_HANDLER(copy_predicate) {
     ptxi_put_mask(w, op->at[0], *(const ptxi_mask *)ptxi_lanes_at(w, op->at[1]), mask);
-    return op + 1;
+    return ptxi_go_on(w, op);
 }
 
 static bool has_own_width(const ptxi_arg *arg) {
@@ -69,7 +69,7 @@ PTXI_INLINE const ptxi_op *shuffle(ptxi_warp *w, const ptxi_op *op, ptxi_mask ma
         ptxi_put_mask(w, op->at[1], ptxi_mask_of(flags), mask);
     if (w->checks)
         ptxi_check_convergence(w);
-    return op + 1;
+    return ptxi_go_on(w, op);
 }
 
 #define SHUFFLE(name, mode)                                                                        \

@@ -50,7 +50,7 @@ PTXI_VECTOR_HANDLER(store_global_words) {
     if (!line)
         return store_any_global_words(w, op, mask);
     ptxi_blend32(line, ptxi_lanes_at(w, op->at[1]), PTXI_ALL_LANES);
-    return op + 1;
+    return ptxi_go_on(w, op);
 }
 
 PTXI_INLINE void pack_words(const ptxi_warp *w, uint8_t *restrict values, const ptxi_ref *from,
