@@ -61,11 +61,16 @@ enum {
 /* Comparing these gives all ones in each lane where the comparison holds. Bytes outside ASCII are
  * negative. */
 typedef signed char ptxi_lanes __attribute__((vector_size(PTXI_BYTE_LANES)));
+typedef unsigned char ptxi_unsigned_lanes __attribute__((vector_size(PTXI_BYTE_LANES)));
 
 static inline ptxi_lanes ptxi_load_lanes(const char *at) {
     ptxi_lanes lanes;
     memcpy(&lanes, at, sizeof lanes);
     return lanes;
+}
+
+static inline ptxi_unsigned_lanes ptxi_load_unsigned_lanes(const void *at) {
+    return (ptxi_unsigned_lanes)ptxi_load_lanes(at);
 }
 
 /* The result of a comparison as one bit for each lane, with the first lowest. */
@@ -89,8 +94,7 @@ static inline unsigned ptxi_run_of(unsigned bits) {
 
 /* The sum wraps, which makes the `count` bytes from `first` on the lowest values. */
 static inline ptxi_lanes ptxi_are_within(ptxi_lanes lanes, char first, int count) {
-    typedef unsigned char wrapping __attribute__((vector_size(PTXI_BYTE_LANES)));
-    return (ptxi_lanes)((wrapping)lanes + (unsigned char)(0x80 - first)) <
+    return (ptxi_lanes)((ptxi_unsigned_lanes)lanes + (unsigned char)(0x80 - first)) <
            (signed char)(INT8_MIN + count);
 }
 

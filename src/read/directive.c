@@ -101,7 +101,8 @@ static bool push_each(ptxi_reader *reader, bool (*read_item)(ptxi_reader *, ptx_
 }
 
 bool ptxi_read_target(ptxi_reader *reader) {
-    ptxi_forget_shapes(reader);
+    if (reader->skimmer)
+        reader->skimmer->forget_shapes(reader);
     return push_each(reader, read_target_item) && ptxi_add_directive(reader, PTX_DIRECTIVE_TARGET);
 }
 

@@ -27,6 +27,12 @@ static inline ptxi_numbered_name ptxi_scan_numbered_name(const ptxi_scopes *scop
     return (ptxi_numbered_name){stem->text == text && count - 1 < 8 ? stem : NULL, length, count};
 }
 
+/* Whether from one to eight digits, with no leading zero, are the index of an item of the range. */
+static inline bool ptxi_is_in_range(const ptxi_cached_stem *stem, const char *digits,
+                                    unsigned count) {
+    return __builtin_bswap64(ptxi_load_word(digits)) >> (64 - 8 * count) < stem->count_digits;
+}
+
 /* Reads such a name. Returns the end of its digits, which the caller checks is the end of the name,
  * or NULL. */
 static inline const char *ptxi_scan_known_register(const ptxi_scopes *scopes, const char *at,

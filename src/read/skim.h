@@ -23,6 +23,9 @@ typedef struct ptxi_skimmer {
     /* For the instruction that was then read. */
     void (*learn_shape)(ptxi_reader *reader, ptxi_known_shape shape);
 
+    /* After a .target, under which the same instruction may get another verdict. */
+    void (*forget_shapes)(ptxi_reader *reader);
+
     bool is_for_verdict; /* Comments, braces and what is passed leave no statement. */
 } ptxi_skimmer;
 
@@ -31,12 +34,5 @@ typedef struct ptxi_skimmer {
 ptx_status ptxi_skim(const char *text, size_t length, const ptx_read_options *options,
                      const ptxi_skimmer *skimmer, ptx_diagnostics *diagnostics,
                      ptx_module **module);
-
-/* After a .target, under which the same instruction may get another verdict. */
-static inline void ptxi_forget_shapes(ptxi_reader *reader) {
-    if (reader->has_shapes)
-        memset(reader->shapes, 0, reader->shape_slots * sizeof *reader->shapes);
-    reader->has_shapes = false;
-}
 
 #endif

@@ -1,6 +1,6 @@
 /* From text straight to a verdict. Most text is valid, and a skim shows that. Anything else is read
  * in full, so that the diagnostics are those of ptx_read and ptx_validate. */
-#include "skim/shape.h"
+#include "skim/skimmer.h"
 #include "support/misuse.h"
 
 #include <ptx/validate.h>

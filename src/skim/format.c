@@ -1,7 +1,7 @@
 /* From text straight to its rendering. Most instructions need only their white space changed, so a
  * skim leaves them as text. A text with anything to report is read in full, for its diagnostics. */
 #include "render/printer.h"
-#include "skim/shape.h"
+#include "skim/skimmer.h"
 #include "support/misuse.h"
 
 /* Copies up to sixteen bytes, and stops at the first that may not stay as it is. Gives the count.

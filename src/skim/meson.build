@@ -1,1 +1,1 @@
-sources += files('check.c', 'format.c', 'shape.c')
+sources += files('check.c', 'format.c', 'pattern.c', 'shape.c', 'skimmer.c')

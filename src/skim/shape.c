@@ -2,13 +2,6 @@
 
 #include "read/mnemonic.h"
 #include "read/number.h"
-#include "sema/form/form.h"
-
-enum {
-    FEWEST_SLOTS = 16,
-    MOST_SLOTS = 4096,
-    BYTES_PER_SLOT = 256
-};
 
 /* A shape is a string of these codes, and of register types, which are from 1 to 28. */
 enum {
@@ -27,53 +20,11 @@ enum {
     VALUE_BITS = 15,
     MOST_VALUES = 4
 };
-#define UNKNOWN_VALUES UINT64_MAX
 
 static inline void add_value(uint64_t *values, uint64_t bits) {
     uint64_t biased = bits + (1 << (VALUE_BITS - 1));
     bool fits = !(biased >> VALUE_BITS | *values >> VALUE_BITS * MOST_VALUES);
-    *values = fits ? *values << VALUE_BITS | biased : UNKNOWN_VALUES;
-}
-
-static bool start(ptxi_reader *reader) {
-    size_t slots = FEWEST_SLOTS;
-    while (slots < MOST_SLOTS && slots * BYTES_PER_SLOT < (size_t)(reader->end - reader->text))
-        slots *= 2;
-    reader->shape_slots = slots;
-    reader->shapes = ptxi_arena_zeroed(&reader->module->arena, slots, sizeof *reader->shapes);
-    return ptxi_got(reader, reader->shapes);
-}
-
-static inline ptxi_known_shape *slot_of(const ptxi_reader *reader, ptxi_known_shape shape) {
-    uint64_t hash = (shape.operands ^ shape.values << 3 ^ (uint64_t)shape.mnemonic->id << 35) *
-                    0x9E3779B97F4A7C15U;
-    return &reader->shapes[hash >> 52 & (reader->shape_slots - 1)];
-}
-
-static inline bool is_known(const ptxi_reader *reader, ptxi_known_shape shape, uint64_t values) {
-    shape.values = values;
-    const ptxi_known_shape *known = slot_of(reader, shape);
-    return known->mnemonic == shape.mnemonic && known->operands == shape.operands &&
-           known->values == values;
-}
-
-/* What the syntax of an instruction depends on. A call has a grammar of its own. */
-static ptxi_evidence read_by(const ptx_statement *instruction) {
-    return instruction->mnemonic->words.opcode == PTX_OP_CALL ? PTXI_BY_CONTEXT : PTXI_BY_SHAPE;
-}
-
-static void learn_shape(ptxi_reader *reader, ptxi_known_shape shape) {
-    const ptx_statement *instruction = reader->position->previous;
-    if (!shape.mnemonic || instruction->kind != PTX_STATEMENT_INSTRUCTION)
-        return;
-    ptxi_evidence evidence =
-        reader->is_for_verdict ? ptxi_judged_by(instruction) : read_by(instruction);
-    if (evidence == PTXI_BY_SHAPE)
-        shape.values = 0;
-    if (evidence == PTXI_BY_CONTEXT || shape.values == UNKNOWN_VALUES)
-        return;
-    *slot_of(reader, shape) = shape;
-    reader->has_shapes = true;
+    *values = fits ? *values << VALUE_BITS | biased : PTXI_UNKNOWN_VALUES;
 }
 
 /* ---- Operands. Each function gives the end of one and sets its code, or gives NULL. It takes only
@@ -87,8 +38,8 @@ static inline const char *scan_register(const ptxi_reader *reader, const char *a
     at += name.length;
     if (PTXI_UNLIKELY(*at == '0') && name.digit_count > 1)
         return NULL;
-    uint64_t digits = __builtin_bswap64(ptxi_load_word(at)) >> (64 - 8 * name.digit_count);
-    return digits < name.stem->count_digits && *code ? at + name.digit_count : NULL;
+    return ptxi_is_in_range(name.stem, at, name.digit_count) && *code ? at + name.digit_count
+                                                                      : NULL;
 }
 
 /* Whether a float has a small letter in its prefix and none in its digits. */
@@ -103,7 +54,7 @@ static inline const char *scan_literal(const char *at, unsigned *code, uint64_t 
     add_value(values, number.bits);
     if (!after || ptxi_is_letter(*after)) {
         after = ptxi_scan_plain_number(at, at + PTXI_LONGEST_LITERAL, &number);
-        *values = UNKNOWN_VALUES;
+        *values = PTXI_UNKNOWN_VALUES;
         if (after && number.kind != PTX_OPERAND_INTEGER && !has_usual_case(at, after))
             return NULL;
     }
@@ -155,7 +106,7 @@ static inline const char *scan_operand(ptxi_reader *reader, const char *at, unsi
     if (ptxi_is_digit(*at) || *at == '-')
         return scan_literal(at, code, values);
     if (*at == '[') {
-        *values = UNKNOWN_VALUES;
+        *values = PTXI_UNKNOWN_VALUES;
         return scan_address(reader, at, code);
     }
     if (*at == '{')
@@ -195,8 +146,7 @@ static inline const char *scan_operands(ptxi_reader *reader, const char *at, ptx
     return NULL;
 }
 
-/* Gives the end of the instruction, or NULL if it has no shape. */
-static inline const char *scan_shape(ptxi_reader *reader, const char *at, ptxi_known_shape *shape) {
+const char *ptxi_scan_shape(ptxi_reader *reader, const char *at, ptxi_known_shape *shape) {
     ptxi_separators ahead = ptxi_separators_from(at);
     shape->operands = 0;
     shape->values = 1;
@@ -214,45 +164,3 @@ static inline const char *scan_shape(ptxi_reader *reader, const char *at, ptxi_k
         return NULL;
     return scan_operands(reader, at, &ahead, shape);
 }
-
-static inline const char *skip_space(const ptxi_reader *reader, const char *at) {
-    if (PTXI_LIKELY(*at == '\n' && at[1] > ' '))
-        return at + 1;
-    while (at < reader->end && (*at == '\n' || ptxi_is_blank(*at)))
-        at++;
-    return at;
-}
-
-static void pass_to(ptxi_reader *reader, const char *end) {
-    if (!reader->is_for_verdict) {
-        ptxi_begin_statement(reader);
-        ptxi_add_skimmed(reader, end);
-    }
-    ptxi_advance(reader, end);
-}
-
-static ptxi_known_shape pass_repeats(ptxi_reader *reader) {
-    const char *passed = NULL;
-    ptxi_known_shape unknown = {0};
-    for (const char *at = reader->at;
-         reader->mnemonics && reader->end - at > PTXI_LOOKAHEAD && *at != '$';
-         at = skip_space(reader, passed)) {
-        ptxi_known_shape shape;
-        const char *end = scan_shape(reader, at, &shape);
-        if (!end)
-            break;
-        if (PTXI_UNLIKELY(!is_known(reader, shape, 0)) && !is_known(reader, shape, shape.values)) {
-            unknown = shape;
-            break;
-        }
-        passed = end;
-    }
-    if (passed)
-        pass_to(reader, passed);
-    return unknown;
-}
-
-const ptxi_skimmer ptxi_verdict_skimmer = {start, pass_repeats, learn_shape,
-                                           .is_for_verdict = true};
-const ptxi_skimmer ptxi_format_skimmer = {start, pass_repeats, learn_shape,
-                                          .is_for_verdict = false};

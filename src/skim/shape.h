@@ -1,16 +1,15 @@
-/* Compilers repeat a few hundred shapes of instruction: a mnemonic with the types of its registers
- * and the kinds of its literals. The reader takes the first of each, and these pass the others. */
+/* The shape of an instruction: its mnemonic, with the types of its registers and the kinds of its
+ * literals. It is found from the text, and nothing joins the module. */
 #ifndef PTXI_SKIM_SHAPE_H
 #define PTXI_SKIM_SHAPE_H
 
 #include "read/skim.h"
 
-/* Passes an instruction where the validator looks only at its shape, or at that and small literals.
- * If the module gets no diagnostic, then neither would the whole one. */
-extern const ptxi_skimmer ptxi_verdict_skimmer;
+/* A shape's values, where its literals are too many or too large to list. */
+#define PTXI_UNKNOWN_VALUES UINT64_MAX
 
-/* Makes each run of repeats one PTXI_SKIMMED statement. Its text differs from its rendering only in
- * white space, and at least sixteen readable bytes follow it. */
-extern const ptxi_skimmer ptxi_format_skimmer;
+/* Gives the end of the instruction at `at`, or NULL if it has no shape. More than PTXI_LOOKAHEAD
+ * bytes must be readable, and the reader must have met some mnemonic. */
+const char *ptxi_scan_shape(ptxi_reader *reader, const char *at, ptxi_known_shape *shape);
 
 #endif

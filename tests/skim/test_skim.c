@@ -25,6 +25,7 @@ static const char *const instructions[] = {
     "bfe.u32 %r1, %r2, 3, 8;",
     "bar.sync 3;",
     "bar.sync 3, 64;",
+    "bar.sync 13, %r1;",
     "shfl.sync.idx.b32 %r1|%p1, %r2, 0, 31, -1;",
     "setp.lt.s32 %p1|%p2, %r1, 1|2;",
     "@%p1\tadd.f64\t%fd0, %fd1,0d3FF0000000000000;",
@@ -149,6 +150,22 @@ START_TEST(any_change_to_a_repeat_is_judged) {
 }
 END_TEST
 
+/* A change that keeps the text's length, and its digits in their places, is the hardest to see. */
+START_TEST(any_changed_byte_of_a_repeat_is_judged) {
+    const char *same = instructions[_i];
+    char text[2000];
+    int refused = 0;
+    for (size_t at = 0; same[at]; at++)
+        for (const char *other = "0139/:fr-"; *other; other++) {
+            int length = snprintf(text, sizeof text, "%s%s\n%s\n%s\n%s\n%s\n" END,
+                                  HEADER ".entry k() {" REGISTERS, same, same, same, same, same);
+            text[(size_t)length - strlen("\n" END) - strlen(same) + at] = *other;
+            refused += compare(text) != PTX_OK;
+        }
+    ck_assert_int_gt(refused, 0);
+}
+END_TEST
+
 static const char *const gaps[] = {
     "",         " ",       "\n\t",         "\n\n",    " \n \n\n  ", "\r\n",
     "\r\n\r\n", " // a\n", "\n\n/* b */ ", "\n{\n\n", "\n$next: ",  "\n#line 7 \"a.cu\"\n",
@@ -178,10 +195,27 @@ static const char *const changes_of_context[] = {
     "mov.b64 %rd1, 0; mov.b32 %r1, 0; ld.param::func.u32 %r1, [%rd1];\n" END,
     HEADER ".entry k() {" REGISTERS THRICE(
         "not.b32 %r1, %r2;") "{ .reg .b16 %r2; not.b32 %r1, %r2; }\n" END,
+    HEADER ".func f() {" REGISTERS THRICE("not.b32 %r1, %r20;") END
+    ".entry k() { .reg .b32 %r<20>; not.b32 %r1, %r2; not.b32 %r1, %r20;\n" END,
+    HEADER ".func f() {" REGISTERS THRICE("not.b32 %r1, %r2;") END
+    ".entry k() { .reg .b16 %r<4>; not.b16 %r1, %r2; not.b32 %r1, %r2;\n" END,
     HEADER ".entry k() {" REGISTERS THRICE("bra $back;") "bra $inner; { $inner: }\n" END};
 
 START_TEST(a_repeat_is_judged_where_it_stands) {
     ck_assert_int_eq(compare(changes_of_context[_i]), PTX_ERROR_INVALID);
+}
+END_TEST
+
+/* Some of these ranges take the place of %r in the reader's cache. */
+START_TEST(a_repeat_does_not_borrow_another_range) {
+    char text[2000];
+    for (int i = 0; i < 26 * 26; i++) {
+        const char stem[] = {'%', (char)('A' + i / 26), (char)('a' + i % 26), 0};
+        (void)snprintf(text, sizeof text,
+                       "%s.entry k() { .reg .b32 %s<4>; not.b32 %s1, 0;\nnot.b32 %%r1, %%r2;\n" END,
+                       HEADER ".func f() {" REGISTERS THRICE("not.b32 %r1, %r2;") END, stem, stem);
+        ck_assert_int_eq(compare(text), PTX_ERROR_INVALID);
+    }
 }
 END_TEST
 
@@ -214,8 +248,10 @@ END_TEST
 
 const char *test_suite(TCase *tests) {
     tcase_add_loop_test(tests, any_change_to_a_repeat_is_judged, 0, COUNT(instructions));
+    tcase_add_loop_test(tests, any_changed_byte_of_a_repeat_is_judged, 0, COUNT(instructions));
     tcase_add_loop_test(tests, what_lies_between_repeats_is_kept, 0, COUNT(instructions));
     tcase_add_loop_test(tests, a_repeat_is_judged_where_it_stands, 0, COUNT(changes_of_context));
+    tcase_add_test(tests, a_repeat_does_not_borrow_another_range);
     tcase_add_test(tests, any_allocation_may_fail);
     return "skim";
 }
