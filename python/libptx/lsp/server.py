@@ -35,6 +35,7 @@ class Server(LanguageServer):
         super().__init__("ptx-lsp", __version__, protocol_cls=Protocol)
         self.documents: dict[str, Document] = {}
         self.settings = problems.Settings()
+        self._errors: dict[str, list[Diagnostic]] = {}
         self._checks: dict[str, asyncio.Task[None]] = {}
 
     def update(self, document: Document) -> None:
@@ -45,6 +46,7 @@ class Server(LanguageServer):
     def forget(self, uri: str) -> None:
         if document := self.documents.pop(uri, None):
             document.is_outdated = True
+        self._errors.pop(uri, None)
         if check := self._checks.pop(uri, None):
             check.cancel()
 
@@ -59,15 +61,21 @@ class Server(LanguageServer):
         document = self.document(identifier)
         return document, document.offset(position)
 
+    def errors(self, document: Document) -> list[Diagnostic]:
+        """They are kept, since an editor asks for their fixes whenever the cursor moves."""
+        if document.uri not in self._errors:
+            self._errors[document.uri] = problems.errors(document, self.settings)
+        return self._errors[document.uri]
+
     async def _check(self, document: Document) -> None:
         """Errors go out at once. A small file's lints go with them, so that they do not flicker."""
-        found = problems.errors(document, self.settings)
+        found = self.errors(document)
         is_valid = all(each.severity != "error" for each in found)
         if is_valid and len(document.text) > SMALL_FILE:
             self._publish(document, found)
             await asyncio.sleep(LINT_DELAY)
         if is_valid:
-            found += await asyncio.to_thread(problems.lints, document, self.settings)
+            found = found + await asyncio.to_thread(problems.lints, document, self.settings)
         self._publish(document, found)
 
     def _publish(self, document: Document, found: list[Diagnostic]) -> None:
@@ -118,8 +126,7 @@ def did_close(params: types.DidCloseTextDocumentParams) -> None:
 )
 def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
     document = server.document(params.text_document)
-    found = problems.errors(document, server.settings)
-    return list(problems.quick_fixes(document, found, params.range))
+    return list(problems.quick_fixes(document, server.errors(document), params.range))
 
 
 @server.feature(types.TEXT_DOCUMENT_HOVER)
