@@ -25,6 +25,8 @@ static ptx_status take_options(ptx_builder_options *ours, ptx_validate_options *
 
 /* A finished builder still answers questions about its values, so that table is kept. */
 static bool reclaim_scratch(ptx_module *module, ptx_builder *finished) {
+    if (finished->working != &module->scratch)
+        return true;
     size_t size = finished->stored.count * sizeof(ptxi_stored);
     ptxi_stored *kept = ptxi_arena_copy(&module->arena, finished->stored.items, size);
     if (!kept)

@@ -3,6 +3,7 @@
 #include "isa/formats.h"
 #include "sema/call.h"
 #include "sema/form/form.h"
+#include "support/bits.h"
 
 #include <math.h>
 
@@ -21,8 +22,7 @@ static unsigned lane_bits(ptx_modifier type) {
 }
 
 static uint64_t wrapped(uint64_t bits, unsigned width, bool is_signed) {
-    return is_signed ? (uint64_t)((int64_t)(bits << (64 - width)) >> (64 - width))
-                     : bits << (64 - width) >> (64 - width);
+    return is_signed ? (uint64_t)ptxi_sign_extend(bits, width) : ptxi_low_bits(bits, width);
 }
 
 static double real_value(constant c) {
@@ -65,12 +65,6 @@ static constant cast(constant c, ptx_modifier type) {
     return (constant){type, bits};
 }
 
-static ptx_operand_kind kind_for(ptx_modifier type) {
-    return type == PTX_F32   ? PTX_OPERAND_FLOAT32
-           : type == PTX_F64 ? PTX_OPERAND_FLOAT64
-                             : PTX_OPERAND_INTEGER;
-}
-
 static ptx_modifier natural_type(ptx_operand_kind kind, unsigned flags) {
     if (kind == PTX_OPERAND_INTEGER)
         return flags & PTX_FLAG_UNSIGNED ? PTX_U64 : PTX_S64;
@@ -88,9 +82,10 @@ static constant constant_of(ptx_value value) {
 }
 
 static ptx_value value_of(constant c) {
-    bool is_unsigned = kind_for(c.type) == PTX_OPERAND_INTEGER &&
+    bool is_unsigned = ptxi_literal_kind_for(c.type) == PTX_OPERAND_INTEGER &&
                        !(ptxi_as_integer(c.type) && ptx_type_is_signed(c.type));
-    ptx_value value = is_unsigned ? ptx_uint(c.bits) : ptx_literal(kind_for(c.type), c.bits);
+    ptx_value value =
+        is_unsigned ? ptx_uint(c.bits) : ptx_literal(ptxi_literal_kind_for(c.type), c.bits);
     value.opaque_handle |= (uint64_t)c.type << PTXI_VALUE_INDEX_AT;
     return value;
 }
@@ -151,7 +146,7 @@ static bool needs_no_change(const ptx_operand *literal, ptx_modifier type) {
         return true;
     if (!ptxi_is_float(type))
         return !ptxi_is_float((ptx_modifier)literal->type);
-    return literal->kind == kind_for(type)
+    return literal->kind == ptxi_literal_kind_for(type)
                ? literal->kind != PTX_OPERAND_INTEGER
                : literal->kind == PTX_OPERAND_FLOAT64 && type == PTX_F32;
 }
@@ -242,7 +237,7 @@ static void retype_packed(ptx_builder *b, ptx_operand *list, ptx_modifier type) 
     ptxi_packed *made = ptxi_arena_take(&b->module->arena, sizeof *made + list->count * width);
     if (!ptxi_allocated(b, made))
         return;
-    *made = (ptxi_packed){NULL, kind_for(type), (uint8_t)width, type};
+    *made = (ptxi_packed){NULL, ptxi_literal_kind_for(type), (uint8_t)width, type};
     for (size_t i = 0; i < list->count; i++) {
         constant item =
             cast((constant){from, ptxi_load_packed(given->bytes, given->width, i)}, from);

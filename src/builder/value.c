@@ -307,9 +307,7 @@ ptx_value ptx_packed(ptx_builder *b, ptx_modifier type, const void *items, size_
     ptxi_packed *packed = ptxi_arena_take(&b->module->arena, sizeof *packed + count * width);
     if (!ptxi_allocated(b, packed))
         return PTXI_NO_VALUE;
-    packed->kind = type == PTX_F32   ? PTX_OPERAND_FLOAT32
-                   : type == PTX_F64 ? PTX_OPERAND_FLOAT64
-                                     : PTX_OPERAND_INTEGER;
+    packed->kind = ptxi_literal_kind_for(type);
     packed->width = (uint8_t)width;
     packed->type = (uint16_t)type;
     packed->spellings = NULL;

@@ -61,4 +61,11 @@ bool ptxi_operand_of(ptx_builder *b, ptx_value value, const char *role, size_t n
 /* Whether a symbol belongs to the module. If not, that is the error. */
 bool ptxi_is_own_symbol(ptx_builder *b, const ptx_symbol *symbol);
 
+/* The kind of literal that holds a value of a type. */
+static inline ptx_operand_kind ptxi_literal_kind_for(ptx_modifier type) {
+    return type == PTX_F32   ? PTX_OPERAND_FLOAT32
+           : type == PTX_F64 ? PTX_OPERAND_FLOAT64
+                             : PTX_OPERAND_INTEGER;
+}
+
 #endif

@@ -4,7 +4,6 @@
 #include "execute/findings.h"
 
 enum {
-    FRAME_ALIGNMENT = 64,
     SMALLEST_STACK = 256,
     MOST_SERVICE_ARGUMENTS = 5
 };
@@ -61,7 +60,7 @@ static uint32_t push_bytes(ptxi_actor by, uint64_t bytes, uint32_t alignment,
 }
 
 static size_t frame_size(const ptxi_warp *w, uint32_t capacity) {
-    return sizeof(ptxi_call_frame) + FRAME_ALIGNMENT +
+    return sizeof(ptxi_call_frame) + PTXI_CACHE_LINE +
            (size_t)capacity * (w->worker->checks ? PTXI_CHECKED_FRAME_PARTS : 1);
 }
 
@@ -77,8 +76,7 @@ static ptxi_call_frame *take_frame(ptxi_warp *w, uint32_t bytes) {
     if (!frame)
         return NULL;
     frame->capacity = bytes;
-    frame->registers =
-        (char *)(frame + 1) + (FRAME_ALIGNMENT - (uintptr_t)(frame + 1) % FRAME_ALIGNMENT);
+    frame->registers = ptxi_next_cache_line(frame + 1);
     return frame;
 }
 

@@ -9,6 +9,15 @@ enum {
     PTXI_LANES = 32
 };
 
+enum {
+    PTXI_CACHE_LINE = 64
+};
+
+/* The first cache line that begins after `block` does, which is at most a line further on. */
+static inline void *ptxi_next_cache_line(void *block) {
+    return (char *)block + (PTXI_CACHE_LINE - (uintptr_t)block % PTXI_CACHE_LINE);
+}
+
 /* A set of a warp's lanes. */
 typedef uint32_t ptxi_mask;
 #define PTXI_ALL_LANES UINT32_MAX

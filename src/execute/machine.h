@@ -216,8 +216,8 @@ typedef struct ptxi_worker {
     uint64_t batch;                     /* How many it last claimed. */
     uint64_t steps_at_claim;
     uint64_t unpublished_finishes;
-    bool has_waited; /* One of its clusters has had to wait for another. */
-    char apart[64];  /* Keeps the next worker out of its cache lines. */
+    bool has_waited;             /* One of its clusters has had to wait for another. */
+    char apart[PTXI_CACHE_LINE]; /* Keeps the next worker out of its cache lines. */
 } ptxi_worker;
 
 typedef struct ptxi_launch {

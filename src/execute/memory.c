@@ -8,7 +8,6 @@
 
 enum {
     GAP = 1 << 20,
-    HOST_ALIGNMENT = 64,
     SMALLEST_HEAP_CLASS = 4
 };
 
@@ -24,17 +23,17 @@ void ptxi_memory_init(ptxi_memory *memory, const ptx_allocator *allocator, uint6
 /* The block's start is kept just before the aligned bytes. */
 static uint8_t *allocate_aligned(const ptx_allocator *allocator, uint64_t size) {
     uint8_t *block =
-        size < SIZE_MAX / 2 ? ptxi_allocate(allocator, 1, size + HOST_ALIGNMENT) : NULL;
+        size < SIZE_MAX / 2 ? ptxi_allocate(allocator, 1, size + PTXI_CACHE_LINE) : NULL;
     if (!block)
         return NULL;
-    size_t padding = HOST_ALIGNMENT - (uintptr_t)block % HOST_ALIGNMENT;
-    block[padding - 1] = (uint8_t)padding;
-    return block + padding;
+    uint8_t *bytes = ptxi_next_cache_line(block);
+    bytes[-1] = (uint8_t)(bytes - block);
+    return bytes;
 }
 
 static void release_aligned(const ptx_allocator *allocator, uint8_t *bytes, uint64_t size) {
     if (bytes)
-        ptxi_release(allocator, bytes - bytes[-1], 1, size + HOST_ALIGNMENT);
+        ptxi_release(allocator, bytes - bytes[-1], 1, size + PTXI_CACHE_LINE);
 }
 
 static unsigned heap_class(uint64_t size) {

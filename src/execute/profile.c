@@ -69,7 +69,7 @@ static uint32_t access_size(const ptxi_warp *w, const ptxi_decoded *decoded, ptx
         semantics != &ptxi_runs_atomic)
         return 0;
     uint32_t count = decoded->args[decoded->args->is_address].count;
-    *lanes &= (ptxi_mask)ptxi_low_bits(PTXI_ALL_LANES, has_rows ? 8 * count : PTXI_LANES);
+    *lanes &= has_rows ? ptxi_row_lanes(decoded) : PTXI_ALL_LANES;
     return has_rows ? ROW_BYTES : decoded->modes->bits / 8 * count;
 }
 

@@ -3,6 +3,7 @@
 #define PTXI_EXECUTE_WARP_H
 
 #include "execute/machine.h"
+#include "support/bits.h"
 #include "support/phrase.h"
 #include "support/table.h"
 
@@ -28,14 +29,6 @@ ptxi_handler ptxi_run_guarded, ptxi_run_scalar, ptxi_run_collective;
 
 static inline void *ptxi_lanes_at(const ptxi_warp *w, uint32_t at) {
     return w->bases[at & PTXI_IN_CONSTANTS] + at;
-}
-
-static inline uint64_t ptxi_low_bits(uint64_t value, unsigned bits) {
-    return bits >= 64 ? value : value & ((UINT64_C(1) << bits) - 1);
-}
-
-static inline int64_t ptxi_sign_extend(uint64_t value, unsigned bits) {
-    return bits >= 64 ? (int64_t)value : (int64_t)(value << (64 - bits)) >> (64 - bits);
 }
 
 /* A lane's value: the low half of a .b128, and 0 or 1 for a predicate, after any `!`. */
@@ -183,6 +176,17 @@ typedef struct ptxi_pointer {
 
 static inline ptxi_pointer ptxi_pointer_of(const ptxi_warp *w, const ptxi_arg *arg, unsigned lane) {
     return (ptxi_pointer){(ptxi_space)arg->space, ptxi_arg_value(w, arg, lane)};
+}
+
+/* An offset in the shared or tensor memory of one block of the cluster. */
+static inline ptxi_pointer ptxi_in_rank(ptxi_space space, uint32_t rank, uint64_t offset) {
+    return (ptxi_pointer){space, (uint64_t)rank << PTXI_RANK_SHIFT | offset};
+}
+
+/* The lanes that give the address of a row to an ldmatrix or an stmatrix. */
+static inline ptxi_mask ptxi_row_lanes(const ptxi_decoded *decoded) {
+    return (ptxi_mask)ptxi_low_bits(PTXI_ALL_LANES,
+                                    8U * decoded->args[decoded->args->is_address].count);
 }
 
 static inline ptxi_pointer ptxi_named_pointer(ptxi_actor by, const char *name) {

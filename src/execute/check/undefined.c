@@ -244,8 +244,7 @@ static void check_operands(ptxi_warp *w, const ptxi_op *op, ptxi_mask lanes) {
         ptxi_prepare_store(w, op, data, lanes);
     if (decoded->semantics == &ptxi_runs_load_matrix ||
         decoded->semantics == &ptxi_runs_store_matrix)
-        lanes &= (ptxi_mask)ptxi_low_bits(PTXI_ALL_LANES,
-                                          8U * decoded->args[decoded->args->is_address].count);
+        lanes &= ptxi_row_lanes(decoded);
     for (size_t index = 0; index < decoded->arg_count; index++) {
         const ptxi_arg *arg = &decoded->args[index];
         bool is_exempt = arg == data ||

@@ -2,7 +2,6 @@
 #include "execute/lower/lower.h"
 
 enum {
-    CONSTANT_ALIGNMENT = 64,
     MOST_ROUTINES = (PTXI_LOCAL_START - PTXI_CONST_START - PTXI_FUNCTION_START) / PTXI_FUNCTION_STEP
 };
 
@@ -53,17 +52,15 @@ const ptxi_routine *ptxi_find_routine(const ptxi_image *image, const char *name)
 
 uint64_t ptxi_find_variable(const ptxi_image *image, const char *name) {
     const ptx_symbol *symbol = ptx_module_find_symbol(image->module, name);
-    ptxi_home home = ptx_symbol_variable(symbol) ? ptxi_home_of(image, symbol, 0) : (ptxi_home){0};
-    if (home.space == PTXI_CONST)
-        return image->const_bank + home.address - PTXI_CONST_START;
-    return home.space == PTXI_GLOBAL ? home.address : 0;
+    return ptx_symbol_variable(symbol) ? ptxi_global_address(image, ptxi_home_of(image, symbol, 0))
+                                       : 0;
 }
 
 static void keep_constants(ptxi_lowering *l) {
-    char *room = ptxi_keep(l, l->constants.count + CONSTANT_ALIGNMENT, 1);
+    char *room = ptxi_keep(l, l->constants.count + PTXI_CACHE_LINE, 1);
     if (!room)
         return;
-    l->image->constants = room + (CONSTANT_ALIGNMENT - (uintptr_t)room % CONSTANT_ALIGNMENT);
+    l->image->constants = ptxi_next_cache_line(room);
     if (l->constants.count)
         memcpy(l->image->constants, l->constants.items, l->constants.count);
 }

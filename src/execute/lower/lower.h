@@ -67,6 +67,13 @@ void ptxi_set_home(ptxi_lowering *l, const ptx_symbol *symbol, ptxi_space space,
 ptxi_home ptxi_home_of(const ptxi_image *image, const ptx_symbol *symbol, uint32_t index);
 const ptxi_routine *ptxi_routine_of(const ptxi_image *image, const ptx_symbol *function);
 
+/* Where a .global or .const variable is in global memory. 0 for any other. */
+static inline uint64_t ptxi_global_address(const ptxi_image *image, ptxi_home home) {
+    if (home.space == PTXI_CONST)
+        return image->const_bank + home.address - PTXI_CONST_START;
+    return home.space == PTXI_GLOBAL ? home.address : 0;
+}
+
 /* A literal as an operand or an element of that type reads it. */
 uint64_t ptxi_literal_as(ptx_operand_kind kind, uint64_t bits, ptx_modifier type);
 

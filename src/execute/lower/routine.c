@@ -293,11 +293,10 @@ static void lower_blocks(ptxi_emitter *e) {
 }
 
 static void keep_ops(ptxi_emitter *e) {
-    char *room = ptxi_keep(e->lowering, e->ops.count + 1, sizeof(ptxi_op));
+    char *room = ptxi_keep(e->lowering, e->ops.count * sizeof(ptxi_op) + PTXI_CACHE_LINE, 1);
     if (!room)
         return;
-    ptxi_op *ops =
-        (ptxi_op *)(room + (sizeof(ptxi_op) - (uintptr_t)room % sizeof(ptxi_op)) % sizeof(ptxi_op));
+    ptxi_op *ops = ptxi_next_cache_line(room);
     memcpy(ops, e->ops.items, e->ops.count * sizeof *ops);
     for (ptxi_op *op = ops; op < ops + e->ops.count; op++) {
         bool needs_guarding = op->guard && op->decoded->semantics != &ptxi_runs_branch;

@@ -187,10 +187,7 @@ void ptxi_create_variables(ptxi_lowering *l) {
     place_statics(l, &statics);
     for (size_t i = 0; i < statics.count && !l->work.failed && !l->report.error_count; i++) {
         const ptx_variable *variable = statics.items[i]->variable;
-        ptxi_home home = ptxi_home_of(image, statics.items[i], 0);
-        uint64_t address = home.space == PTXI_CONST
-                               ? image->const_bank + home.address - PTXI_CONST_START
-                               : home.address;
+        uint64_t address = ptxi_global_address(image, ptxi_home_of(image, statics.items[i], 0));
         ptxi_allocation memory = ptxi_allocation_at(&image->machine->memory, address);
         if (variable->initializer)
             initialize(image, variable, variable->initializer, 0,

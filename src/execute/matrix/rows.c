@@ -50,11 +50,6 @@ void ptxi_distribute_rows(const ptxi_decoded *decoded, uint8_t rows[PTXI_LANES][
                 ((uint8_t *)&registers[index][lane])[i] = bytes[source_of(modes, index, lane, i)];
 }
 
-/* The lanes that give the address of a row. */
-static ptxi_mask row_lanes(const ptxi_arg *registers, ptxi_mask mask) {
-    return mask & (ptxi_mask)ptxi_low_bits(PTXI_ALL_LANES, 8U * registers->count);
-}
-
 static bool is_in_shared(ptxi_actor by, ptxi_pointer pointer) {
     if (pointer.space || pointer.address < PTXI_WINDOW_BYTES ||
         ptxi_space_at(pointer.address) == PTXI_SHARED)
@@ -69,7 +64,7 @@ PTXI_HANDLER(load_matrix) {
     uint32_t registers[4][PTXI_LANES];
     if (!ptxi_converge(w, op, mask))
         return NULL;
-    PTXI_EACH_LANE (lane, row_lanes(to, mask)) {
+    PTXI_EACH_LANE (lane, mask & ptxi_row_lanes(op->decoded)) {
         ptxi_actor by = {w, op, lane};
         ptxi_pointer pointer = ptxi_pointer_of(w, to + 1, lane);
         const uint8_t *bytes = is_in_shared(by, pointer)
@@ -96,7 +91,7 @@ PTXI_HANDLER(store_matrix) {
         for (unsigned at = 0; at < PTXI_NARROW_BYTES; at++)
             rows[source_of(op->decoded->modes, index, at / 4, at % 4)] =
                 ((const uint8_t *)ptxi_lanes_at(w, from->refs[index].at))[at];
-    PTXI_EACH_LANE (lane, row_lanes(from, mask)) {
+    PTXI_EACH_LANE (lane, mask & ptxi_row_lanes(op->decoded)) {
         ptxi_actor by = {w, op, lane};
         ptxi_pointer pointer = ptxi_pointer_of(w, from - 1, lane);
         if (!is_in_shared(by, pointer) ||

@@ -26,8 +26,7 @@ static ptxi_pointer pointer_to_cells(ptxi_actor by, uint32_t rank, uint32_t addr
                   "%s uses columns %u to %u of lane %u of tensor memory, which %s",
                   ptxi_mnemonic_of(by.op), column, column + count - 1, lane,
                   exists ? "are not all allocated" : "has 512 columns and 128 lanes");
-    return (ptxi_pointer){PTXI_TENSOR,
-                          (uint64_t)rank << PTXI_RANK_SHIFT | (lane * LANE_BYTES + 4 * column)};
+    return ptxi_in_rank(PTXI_TENSOR, rank, lane * LANE_BYTES + 4 * column);
 }
 
 uint32_t *ptxi_touch_cells(ptxi_task *task, uint32_t rank, uint32_t address, unsigned columns,

@@ -34,8 +34,7 @@ static ptxi_pointer chunk_at(const ptxi_tile *tile, const layout *l, uint32_t al
                        along / width * (is_exchanged ? l->stride : l->leading) +
                        across / depth * (is_exchanged ? l->leading : l->stride);
     address = (uint32_t)ptxi_swizzle(address - l->phase, l->swizzle, l->unit_bits) + l->phase;
-    return (ptxi_pointer){PTXI_CLUSTER,
-                          (uint64_t)tile->rank << PTXI_RANK_SHIFT | address % PTXI_SHARED_LIMIT};
+    return ptxi_in_rank(PTXI_CLUSTER, tile->rank, address % PTXI_SHARED_LIMIT);
 }
 
 static void unpack(const ptxi_tile *tile, const uint8_t *bytes, uint32_t *to, size_t step,

@@ -84,8 +84,8 @@ bool ptxi_start_bulk_task(ptxi_task *task) {
          */
         uint32_t signalled =
             ptxi_op_has(by.op, PTX_CTA_GROUP_2) ? (rank & ~1U) | (named.block->rank & 1) : rank;
-        task->to.address =
-            (uint64_t)rank << PTXI_RANK_SHIFT | ptxi_low_bits(task->to.address, PTXI_RANK_SHIFT);
+        task->to =
+            ptxi_in_rank(task->to.space, rank, ptxi_low_bits(task->to.address, PTXI_RANK_SHIFT));
         task->mbarrier = ptxi_mbarrier_in(by, named, signalled);
         if (!ptxi_start_task(task))
             return false;
@@ -140,7 +140,7 @@ PTXI_HANDLER(async_store) {
         for (uint32_t rank = 0; rank < (is_for_all ? w->worker->launch->cluster_size : 1); rank++) {
             if (is_for_all) {
                 uint64_t offset = ptxi_low_bits(task.to.address, PTXI_RANK_SHIFT);
-                task.to = (ptxi_pointer){PTXI_CLUSTER, (uint64_t)rank << PTXI_RANK_SHIFT | offset};
+                task.to = ptxi_in_rank(PTXI_CLUSTER, rank, offset);
                 task.mbarrier = ptxi_mbarrier_in(task.by, named, rank);
             }
             if (!ptxi_start_task(&task))

@@ -57,8 +57,7 @@ ptxi_mbarrier ptxi_mbarrier_in(ptxi_actor by, ptxi_mbarrier mbarrier, uint32_t r
     if (!mbarrier.word || rank == mbarrier.block->rank)
         return mbarrier;
     uint64_t offset = ptxi_mbarrier_offset(mbarrier);
-    return ptxi_find_mbarrier(
-        by, (ptxi_pointer){PTXI_CLUSTER, (uint64_t)rank << PTXI_RANK_SHIFT | offset});
+    return ptxi_find_mbarrier(by, ptxi_in_rank(PTXI_CLUSTER, rank, offset));
 }
 
 void ptxi_count_down(ptxi_actor by, ptxi_mbarrier mbarrier, int32_t arrivals, int32_t bytes) {
