@@ -23,9 +23,11 @@ static bool start(ptxi_reader *reader) {
     return ptxi_got(reader, reader->shapes) && ptxi_got(reader, reader->patterns);
 }
 
+/* The tables shrink, or a text with a .target on every other line would spend its time here. */
 static void forget_shapes(ptxi_reader *reader) {
     if (!reader->has_shapes)
         return;
+    reader->shape_slots /= reader->shape_slots > FEWEST_SLOTS ? 2 : 1;
     memset(reader->shapes, 0, reader->shape_slots * sizeof *reader->shapes);
     memset(reader->patterns, 0, reader->shape_slots * sizeof *reader->patterns);
     reader->has_shapes = false;
