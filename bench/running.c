@@ -184,7 +184,12 @@ int main(int argc, char **argv) {
     for (size_t i = 0; i < sizeof halves / sizeof(uint16_t); i++)
         halves[i / SIDE / SIDE][i / SIDE % SIDE][i % SIDE] =
             (uint16_t)ptx_float_to_bits(PTX_F16, in[i]);
-    bool is_right = argc == 2 && ptx_read_file(argv[1], NULL, NULL, &module) == PTX_OK;
+    if (argc != 2 || ptx_read_file(argv[1], NULL, NULL, &module) != PTX_OK) {
+        fputs("usage: running bench/kernels.ptx\n", stderr);
+        ptx_module_free(module);
+        return 2;
+    }
+    bool is_right = true;
     for (size_t i = 0; i < sizeof jobs / sizeof *jobs; i++)
         is_right = is_right && against_c(jobs[i]);
     is_right = is_right && against_a_tenth(jobs[1], false) && against_a_tenth(jobs[1], true) &&
