@@ -92,14 +92,21 @@ static ptxi_meaning meaning_of(checker *c, const ptx_operand *operand) {
     return meant;
 }
 
+static void refer_forward(checker *c, const ptx_statement *statement, ptx_operand *operand) {
+    ptxi_forward *forward = ptxi_add_forward(&c->scopes, ptxi_symbol_of(operand)->name);
+    if (!ptxi_allocated(c->b, forward != NULL))
+        return;
+    forward->operand = operand;
+    forward->statement = statement;
+}
+
 static void check_name(checker *c, const ptx_statement *statement, ptx_operand *operand) {
     ptx_symbol *symbol = ptxi_symbol_of(operand);
     ptxi_meaning meant = meaning_of(c, operand);
-    ptxi_forward forward = {.name = symbol->name, .operand = operand, .statement = statement};
     if (meant.symbol)
         settle(c, statement, operand, meant);
     else if (symbol->kind == PTX_SYMBOL_LABEL || symbol->kind == PTX_SYMBOL_UNDECLARED)
-        (void)ptxi_allocated(c->b, ptxi_add_forward(&c->scopes, forward));
+        refer_forward(c, statement, operand);
     else if (symbol->kind != PTX_SYMBOL_SPECIAL_REGISTER)
         refuse_use(c, statement, operand, NULL);
 }

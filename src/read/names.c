@@ -43,8 +43,12 @@ static ptx_symbol *refer_forward(ptxi_reader *reader, ptxi_name *name, ptxi_plac
     const ptxi_forward *known = ptxi_find_forward(&reader->scopes, name);
     if (known)
         return known->symbol;
-    ptxi_forward forward = {.name = name, .symbol = new_symbol(reader, name, place)};
-    return forward.symbol && ptxi_add_forward(&reader->scopes, forward) ? forward.symbol : NULL;
+    ptx_symbol *symbol = new_symbol(reader, name, place);
+    ptxi_forward *forward = symbol ? ptxi_add_forward(&reader->scopes, name) : NULL;
+    if (!forward)
+        return NULL;
+    forward->symbol = symbol;
+    return symbol;
 }
 
 /* Sibling blocks each make their own symbol for a forward reference. One becomes the label, and

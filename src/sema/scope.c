@@ -120,14 +120,14 @@ static bool add_binding(ptxi_scopes *scopes, ptxi_name *name, int kind, ptx_symb
                      .hidden = name->bindings[kind],
                      .number = number,
                      .kind = (uint8_t)kind};
-    if (kind == RANGE)
-        link_to_wider(scopes, &added);
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an array with room has items.
     if (!PTXI_PUSH(allocator_of(scopes), &scopes->bindings, added))
         return false;
     name->bindings[kind] = (uint32_t)scopes->bindings.count;
-    if (kind == RANGE)
+    if (kind == RANGE) {
+        link_to_wider(scopes, binding_at(scopes, name->bindings[kind]));
         scopes->stem_lengths |= UINT64_C(1) << name->length % 64;
+    }
     if (kind != PLAIN)
         forget_stem(scopes, name);
     return true;
@@ -327,13 +327,13 @@ bool ptxi_is_unhidden_range(const ptxi_scopes *scopes, const ptx_symbol *range) 
 
 /* ---- Forward references ---- */
 
-bool ptxi_add_forward(ptxi_scopes *scopes, ptxi_forward forward) {
-    forward.earlier = forward.name->bindings[FORWARD];
+ptxi_forward *ptxi_add_forward(ptxi_scopes *scopes, ptxi_name *name) {
+    ptxi_forward forward = {.name = name, .earlier = name->bindings[FORWARD]};
     // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): an array with room has items.
     if (!PTXI_PUSH(allocator_of(scopes), &scopes->forwards, forward))
-        return false;
-    forward.name->bindings[FORWARD] = (uint32_t)scopes->forwards.count;
-    return true;
+        return NULL;
+    name->bindings[FORWARD] = (uint32_t)scopes->forwards.count;
+    return &scopes->forwards.items[scopes->forwards.count - 1];
 }
 
 /* Those made in this block, or in one that was inside it. */

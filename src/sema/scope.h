@@ -107,7 +107,9 @@ bool ptxi_is_unhidden_range(const ptxi_scopes *scopes, const ptx_symbol *range);
 
 /* ---- Forward references ---- */
 
-bool ptxi_add_forward(ptxi_scopes *scopes, ptxi_forward forward);
+/* A new one for the caller to fill in, which may move when another is added. NULL without memory.
+ */
+ptxi_forward *ptxi_add_forward(ptxi_scopes *scopes, ptxi_name *name);
 
 /* The latest forward reference that a label of this name would resolve here, or NULL. */
 ptxi_forward *ptxi_find_forward(const ptxi_scopes *scopes, const ptxi_name *name);

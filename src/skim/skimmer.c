@@ -108,6 +108,7 @@ static inline ptxi_pattern *pass_by_patterns(const ptxi_reader *reader, walk *w)
     ptxi_pattern_key key = ptxi_pattern_key_of(w->at);
     ptxi_pattern *pattern = pattern_for(reader, key);
     while (key.length <= PTXI_PATTERN_BYTES) {
+        ptxi_prefetch_ahead(w->at);
         walk next = *w;
         pass_one(reader, &next, w->at + key.length);
         if (next.at >= w->last)

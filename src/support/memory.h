@@ -26,6 +26,12 @@ bool ptxi_copy_sized(void *ours, size_t our_size, const void *theirs);
 /* The other way: fills as much of the caller's struct as it has, and keeps its `size`. */
 bool ptxi_fill_sized(void *theirs, const void *ours, size_t our_size);
 
+/* For a walk through memory that is not in the cache: the host's own prefetching stops at the end
+ * of each page. The address is never read, so it may lie past the block. */
+static inline void ptxi_prefetch_ahead(const char *at) {
+    __builtin_prefetch((const void *)((uintptr_t)at + 1024)); // NOLINT(performance-no-int-to-ptr)
+}
+
 /* Memory that is freed all at once. Blocks are aligned to 8 bytes. */
 typedef struct ptxi_arena {
     char *next;
@@ -46,6 +52,7 @@ static inline void *ptxi_arena_take(ptxi_arena *arena, size_t size) {
     if (PTXI_UNLIKELY(size >= (size_t)(arena->end - arena->next)))
         return ptxi_arena_grow(arena, size);
     void *block = arena->next;
+    ptxi_prefetch_ahead(block);
     arena->next += (size + 7) & ~(size_t)7;
     return block;
 }
