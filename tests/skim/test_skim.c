@@ -88,47 +88,63 @@ static const char *const words[] = {"%p1",
                                     "",
                                     "/* \xC3\xA9 */ %r1"};
 
-/* Ends a stream with a status and a list, and frees the list. */
-static char *report_of(FILE *stream, ptx_status status, ptx_diagnostics *list) {
-    (void)fprintf(stream, "%d ", (int)status);
-    ck_assert_int_eq(ptx_diagnostics_print(list, PTX_PRINT_JSON, ptx_file_writer(stream)), PTX_OK);
-    ptx_diagnostics_free(list);
-    return close_text(stream);
+/* What a call gave. It is kept in memory, since these tests make tens of thousands. */
+typedef struct report {
+    char text[1 << 14];
+    size_t length;
+} report;
+
+static bool append(void *context, const char *bytes, size_t length) {
+    report *to = context;
+    if (length >= sizeof to->text - to->length)
+        abort();
+    memcpy(to->text + to->length, bytes, length);
+    to->length += length;
+    return true;
 }
 
-static void expect_same(const char *text, char *expected, char *found) {
-    ck_assert_msg(strcmp(expected, found) == 0, "%s gives %.1000s", text, found);
-    free(expected);
-    free(found);
+/* Ends a report with a status and a list, and frees the list. */
+static void finish(report *to, ptx_status status, ptx_diagnostics *list) {
+    append(to, ptx_status_message(status), strlen(ptx_status_message(status)));
+    ck_assert_int_eq(ptx_diagnostics_print(list, PTX_PRINT_JSON, (ptx_writer){append, to}), PTX_OK);
+    ptx_diagnostics_free(list);
+}
+
+static void expect_same(const char *text, const report *expected, const report *found) {
+    ck_assert_msg(strcmp(expected->text, found->text) == 0, "%s gives %.1000s", text, found->text);
 }
 
 static void compare_format(const char *text, ptx_style style) {
+    report expected = {0};
     ptx_diagnostics *list = new_diagnostics();
-    FILE *stream = open_text();
     ptx_module *module = NULL;
     (void)ptx_read(text, strlen(text), NULL, list, &module);
-    ptx_status status = ptx_render(module, style, ptx_file_writer(stream));
+    finish(&expected, ptx_render(module, style, (ptx_writer){append, &expected}), list);
     ptx_module_free(module);
-    char *expected = report_of(stream, status, list);
 
+    report found = {0};
     list = new_diagnostics();
-    stream = open_text();
-    status = ptx_format(text, strlen(text), NULL, style, list, ptx_file_writer(stream));
-    expect_same(text, expected, report_of(stream, status, list));
+    finish(&found, ptx_format(text, strlen(text), NULL, style, list, (ptx_writer){append, &found}),
+           list);
+    expect_same(text, &expected, &found);
 }
 
 /* Gives the verdict. */
 static ptx_status compare(const char *text) {
     compare_format(text, PTX_STYLE_READABLE);
     compare_format(text, PTX_STYLE_COMPACT);
-    ptx_diagnostics *lists[] = {new_diagnostics(), new_diagnostics()};
+    report expected = {0};
+    ptx_diagnostics *list = new_diagnostics();
     ptx_module *module = NULL;
-    (void)ptx_read(text, strlen(text), NULL, lists[0], &module);
-    ptx_status status = ptx_validate(module, NULL, lists[0]);
+    (void)ptx_read(text, strlen(text), NULL, list, &module);
+    ptx_status status = ptx_validate(module, NULL, list);
+    finish(&expected, status, list);
     ptx_module_free(module);
-    char *expected = report_of(open_text(), status, lists[0]);
-    ptx_status verdict = ptx_check(text, strlen(text), NULL, NULL, lists[1]);
-    expect_same(text, expected, report_of(open_text(), verdict, lists[1]));
+
+    report found = {0};
+    list = new_diagnostics();
+    finish(&found, ptx_check(text, strlen(text), NULL, NULL, list), list);
+    expect_same(text, &expected, &found);
     return status;
 }
 
