@@ -3,7 +3,6 @@
 
 enum {
     INDENT = 4,
-    PREFETCH_BYTES = 1024,
     /* Deeper blocks are not indented further, which keeps the output linear in the input. */
     WIDEST_INDENT = 16 * INDENT
 };
@@ -108,8 +107,7 @@ void ptxi_print_statements(ptxi_printer *printer, const ptxi_list *statements) {
     for (const ptx_statement *statement = statements->end.next;
          statement->kind && !printer->out.failed; statement = statement->next) {
         /* What was read lies in order, and by now is out of the cache. */
-        __builtin_prefetch(
-            (const void *)((uintptr_t)statement + PREFETCH_BYTES)); // NOLINT: any address will do.
+        ptxi_prefetch_ahead(statement);
         statement = print_statement(printer, statement, false);
     }
 }

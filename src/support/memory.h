@@ -28,7 +28,7 @@ bool ptxi_fill_sized(void *theirs, const void *ours, size_t our_size);
 
 /* For a walk through memory that is not in the cache: the host's own prefetching stops at the end
  * of each page. The address is never read, so it may lie past the block. */
-static inline void ptxi_prefetch_ahead(const char *at) {
+static inline void ptxi_prefetch_ahead(const void *at) {
     __builtin_prefetch((const void *)((uintptr_t)at + 1024)); // NOLINT(performance-no-int-to-ptr)
 }
 
