@@ -24,8 +24,8 @@ enum {
     PTXI_BLANK_BEFORE = 2, /* A blank line stood before it. */
     PTXI_SAME_LINE = 4,    /* A comment that trails the statement before it. */
     PTXI_CONTINUED = 8,    /* A variable that followed a comma in the previous declaration. */
-    /* Only within ptx_format: instructions that were not read. It has no mnemonic, and its one
-     * operand is their text. */
+    /* Only within ptx_format: instructions, and labels after them, that were not read. It has no
+     * mnemonic, and its one operand is their text. */
     PTXI_SKIMMED = 16
 };
 

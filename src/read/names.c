@@ -1,5 +1,5 @@
 #include "isa/isa.h"
-#include "read/reader.h"
+#include "read/skim.h"
 
 bool ptxi_enter_block(ptxi_reader *reader) {
     return ptxi_open_scope(&reader->scopes) || ptxi_no_memory(reader);
@@ -12,6 +12,8 @@ static bool is_global(const ptxi_reader *reader, const ptx_symbol *symbol) {
 }
 
 bool ptxi_declare(ptxi_reader *reader, ptx_symbol *symbol) {
+    if (reader->skimmer)
+        reader->skimmer->note_declaration(reader, symbol);
     return ptxi_bind(&reader->scopes, symbol, is_global(reader, symbol)) || ptxi_no_memory(reader);
 }
 
@@ -94,12 +96,8 @@ void ptxi_settle_forwards(ptxi_reader *reader, const ptxi_list *statements) {
         if (symbol->kind == PTX_SYMBOL_UNDECLARED)
             symbol->flags |= PTXI_BROKEN;
     }
-    /* A skim may have dropped the instruction that the validator would report. */
-    for (size_t i = 0; reader->is_for_verdict && statements && i < reader->scopes.forwards.count;
-         i++) {
-        const ptx_symbol *symbol = reader->scopes.forwards.items[i].symbol;
-        reader->report.error_count += symbol->kind == PTX_SYMBOL_UNDECLARED && !symbol->later;
-    }
+    if (reader->skimmer && statements)
+        reader->skimmer->end_body(reader);
     ptxi_clear_forwards(&reader->scopes);
 }
 

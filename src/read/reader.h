@@ -57,6 +57,7 @@ typedef struct ptxi_reader {
     const struct ptxi_skimmer *skimmer; /* NULL unless it skims: see skim.h. */
     struct ptxi_known_shape *shapes;
     struct ptxi_pattern *patterns;
+    struct ptxi_block_labels *labels;
     size_t shape_slots;
     bool has_shapes;
     bool is_for_verdict;           /* As its skimmer is. */

@@ -16,8 +16,8 @@ typedef struct ptxi_known_shape {
 typedef struct ptxi_skimmer {
     bool (*start)(ptxi_reader *reader); /* False without memory. */
 
-    /* Passes the instructions at the cursor whose shapes are known. Gives the shape of the next
-     * one, if it has one. */
+    /* Passes the instructions at the cursor whose shapes are known, and the labels that need no
+     * symbol. Gives the shape of the next instruction, if it has one. */
     ptxi_known_shape (*pass_repeats)(ptxi_reader *reader);
 
     /* For the instruction that was then read. */
@@ -25,6 +25,10 @@ typedef struct ptxi_skimmer {
 
     /* After a .target, under which the same instruction may get another verdict. */
     void (*forget_shapes)(ptxi_reader *reader);
+
+    /* For each symbol that joins a scope, and after the last statement of each function. */
+    void (*note_declaration)(ptxi_reader *reader, const ptx_symbol *symbol);
+    void (*end_body)(ptxi_reader *reader);
 
     bool is_for_verdict; /* Comments, braces and what is passed leave no statement. */
 } ptxi_skimmer;

@@ -38,15 +38,24 @@ static inline const char *respace_instruction(ptxi_printer *printer, const char 
     }
 }
 
+static const char *copy_label(ptxi_printer *printer, const char *at, const char *limit) {
+    const char *end = ptxi_skip_name_bytes(at, limit) + 1;
+    ptxi_put_bytes(&printer->out, at, (size_t)(end - at));
+    return end;
+}
+
 static void print_skimmed(ptxi_printer *printer, const ptx_operand *text) {
     const char *end = text->string + text->count;
-    for (const char *at = text->string; (at = respace_instruction(printer, at)) < end;) {
+    for (const char *at = text->string;;) {
+        at = *at == '$' ? copy_label(printer, at, end) : respace_instruction(printer, at);
+        if (at == end)
+            return;
         unsigned newlines = 0;
         for (; *at <= ' '; at++)
             newlines += *at == '\n';
         if (newlines > 1 && printer->is_readable)
             ptxi_put_char(&printer->out, '\n');
-        ptxi_begin_line(printer, printer->depth);
+        ptxi_begin_line(printer, printer->depth - (*at == '$'));
     }
 }
 

@@ -1,1 +1,1 @@
-sources += files('check.c', 'format.c', 'pattern.c', 'shape.c', 'skimmer.c')
+sources += files('check.c', 'format.c', 'labels.c', 'pattern.c', 'shape.c', 'skimmer.c')

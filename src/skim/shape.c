@@ -2,6 +2,7 @@
 
 #include "read/mnemonic.h"
 #include "read/number.h"
+#include "skim/labels.h"
 
 /* A shape is a string of these codes, and of register types, which are from 1 to 28. */
 enum {
@@ -85,15 +86,21 @@ static const char *scan_vector(const ptxi_reader *reader, const char *at, unsign
     return *at == '}' ? at + 1 : NULL;
 }
 
-/* One that is not declared yet must be by the end of the function: see ptxi_settle_forwards. */
+/* One that is not declared yet must be by the end of the function: see ptxi_settle_labels. */
 static const char *scan_label(ptxi_reader *reader, const char *at, unsigned *code) {
-    const char *end = ptxi_skip_name_bytes(at + 1, reader->end);
+    const char *end = NULL;
+    uint32_t *mark = ptxi_scan_block_label(reader->labels, at, &end);
+    *code = LABEL;
+    if (mark && *end == ';') {
+        ptxi_mark_wanted(reader->labels, mark);
+        return end;
+    }
+    end = ptxi_skip_name_bytes(at + 1, reader->end);
     ptx_operand name;
     if (end == at + 1 || reader->end - end <= PTXI_LOOKAHEAD ||
         !ptxi_look_up(reader, (ptxi_word){at, (size_t)(end - at)}, ptxi_place_of(reader, at),
                       &name))
         return NULL;
-    *code = LABEL;
     return name.symbol->kind == PTX_SYMBOL_LABEL || name.symbol->kind == PTX_SYMBOL_UNDECLARED
                ? end
                : NULL;

@@ -2,13 +2,15 @@
 
 #include "read/number.h"
 #include "sema/form/form.h"
+#include "skim/labels.h"
 #include "skim/pattern.h"
 #include "skim/shape.h"
 
 enum {
     FEWEST_SLOTS = 16,
     MOST_SLOTS = 4096,
-    BYTES_PER_SLOT = 256
+    BYTES_PER_SLOT = 256,
+    LABELS_PER_SLOT = 4
 };
 
 /* ---- The shapes that are known ---- */
@@ -20,7 +22,8 @@ static bool start(ptxi_reader *reader) {
     reader->shape_slots = slots;
     reader->shapes = ptxi_arena_zeroed(&reader->module->arena, slots, sizeof *reader->shapes);
     reader->patterns = ptxi_arena_zeroed(&reader->module->arena, slots, sizeof *reader->patterns);
-    return ptxi_got(reader, reader->shapes) && ptxi_got(reader, reader->patterns);
+    reader->labels = ptxi_block_labels_new(&reader->module->arena, slots * LABELS_PER_SLOT);
+    return (reader->shapes && reader->patterns && reader->labels) || ptxi_no_memory(reader);
 }
 
 /* The tables shrink, or a text with a .target on every other line would spend its time here. */
@@ -95,6 +98,18 @@ static inline void pass_one(const ptxi_reader *reader, walk *w, const char *end)
     w->at = skip_space(reader, end);
 }
 
+/* A run of repeats is rendered as an instruction, and so cannot begin with a label. If this one
+ * names a table, the reader will refuse what follows. */
+static inline bool pass_label(ptxi_reader *reader, walk *w) {
+    const char *end = NULL;
+    uint32_t *mark = ptxi_scan_block_label(reader->labels, w->at, &end);
+    if (!mark || *end != ':' || !(w->passed || reader->is_for_verdict))
+        return false;
+    ptxi_mark_declared(reader, mark);
+    pass_one(reader, w, end + 1);
+    return true;
+}
+
 static inline ptxi_pattern *pattern_for(const ptxi_reader *reader, ptxi_pattern_key key) {
     ptxi_pattern *pattern = &reader->patterns[key.hash >> 52 & (reader->shape_slots - 1)];
     __builtin_prefetch(pattern);
@@ -127,10 +142,15 @@ static ptxi_known_shape pass_repeats(ptxi_reader *reader) {
     bool may_pass = reader->mnemonics && reader->end - reader->at > PTXI_LOOKAHEAD;
     walk w = {reader->at, may_pass ? reader->end - PTXI_LOOKAHEAD : reader->at, NULL};
     ptxi_known_shape unknown = {0};
-    while (w.at < w.last && *w.at != '$') {
-        ptxi_pattern *pattern = pass_by_patterns(reader, &w);
+    while (w.at < w.last) {
+        ptxi_pattern *pattern = *w.at == '$' ? NULL : pass_by_patterns(reader, &w);
+        if (*w.at == '$') {
+            if (!pass_label(reader, &w))
+                break;
+            continue;
+        }
         ptxi_known_shape shape;
-        const char *end = *w.at == '$' ? NULL : ptxi_scan_shape(reader, w.at, &shape);
+        const char *end = ptxi_scan_shape(reader, w.at, &shape);
         if (!end)
             break;
         bool is_repeat = is_known(reader, shape, 0);
@@ -148,7 +168,8 @@ static ptxi_known_shape pass_repeats(ptxi_reader *reader) {
     return unknown;
 }
 
-const ptxi_skimmer ptxi_verdict_skimmer = {start, pass_repeats, learn_shape, forget_shapes,
-                                           .is_for_verdict = true};
-const ptxi_skimmer ptxi_format_skimmer = {start, pass_repeats, learn_shape, forget_shapes,
-                                          .is_for_verdict = false};
+#define STEPS                                                                                      \
+    start, pass_repeats, learn_shape, forget_shapes, ptxi_note_block_label, ptxi_settle_labels
+
+const ptxi_skimmer ptxi_verdict_skimmer = {STEPS, .is_for_verdict = true};
+const ptxi_skimmer ptxi_format_skimmer = {STEPS, .is_for_verdict = false};

@@ -7,11 +7,12 @@
 
 #define REGISTERS                                                                                  \
     ".reg .pred %p<4>; .reg .b16 %rs<4>; .reg .b32 %r<120>; .reg .f32 %f<8>; .reg .b64 %rd<4>;"    \
-    ".reg .f64 %fd<4>; .reg .v2.b32 %v<4>; .reg .s32 %s<4>; .local .b32 $x; $back:\n"
+    ".reg .f64 %fd<4>; .reg .v2.b32 %v<4>; .reg .s32 %s<4>; .local .b32 $x; $back: $L__BB0_1:\n"
 
 /* The short way stops this far from the end. */
 #define END                                                                                        \
-    "$ahead: ret; }\n/*                                                                          " \
+    "$L__BB0_10: $ahead: ret; }\n/*                                                              " \
+    "            "                                                                                 \
     "                */"
 
 static const char *const instructions[] = {
@@ -33,6 +34,7 @@ static const char *const instructions[] = {
     "lop3.b32 %r1, %r2, %r3, %r4, 255;",
     "@%p2 bra $ahead;",
     "bra.uni $back;",
+    "@%p2 bra $L__BB0_10;",
     ("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%f0, %f1, %f2, %f3}, {%r0, %r1}, {%r2}, "
      "{%f4, %f5, %f6, %f7};")};
 
@@ -78,6 +80,11 @@ static const char *const words[] = {"%p1",
                                     "$ahead",
                                     "$x",
                                     "$nowhere",
+                                    "$L__BB0_1",
+                                    "$L__BB0_2",
+                                    "$L__BB0_01",
+                                    "$L__BB1_1",
+                                    "$L__BB0_1x",
                                     "[%r1]",
                                     "[%rd1]",
                                     "[%f1]",
@@ -182,10 +189,23 @@ START_TEST(any_changed_byte_of_a_repeat_is_judged) {
 }
 END_TEST
 
-static const char *const gaps[] = {
-    "",         " ",       "\n\t",         "\n\n",    " \n \n\n  ", "\r\n",
-    "\r\n\r\n", " // a\n", "\n\n/* b */ ", "\n{\n\n", "\n$next: ",  "\n#line 7 \"a.cu\"\n",
-    "\nret;\n"};
+static const char *const gaps[] = {"",
+                                   " ",
+                                   "\n\t",
+                                   "\n\n",
+                                   " \n \n\n  ",
+                                   "\r\n",
+                                   "\r\n\r\n",
+                                   " // a\n",
+                                   "\n\n/* b */ ",
+                                   "\n{\n\n",
+                                   "\n$next: ",
+                                   "\n#line 7 \"a.cu\"\n",
+                                   "\nret;\n",
+                                   "\n$L__BB0_2:\n",
+                                   "\n\n$L__BB0_2:\n\n$L__BB0_3:",
+                                   "$L__BB0_2: // a\n",
+                                   "\n{ $L__BB0_2:\n"};
 
 START_TEST(what_lies_between_repeats_is_kept) {
     const char *same = instructions[_i];
@@ -235,6 +255,96 @@ START_TEST(a_repeat_does_not_borrow_another_range) {
 }
 END_TEST
 
+#define OPENING ".reg .pred %p<4>; .reg .b32 %r<4>; $back:\n"
+
+/* A ? stands for a label. The first four are what compilers write, and are chosen most. */
+static const char *const uses_of_labels[] = {
+    "?:\nnot.b32 %r1, %r2;",
+    "?:",
+    "@%p1 bra ?;",
+    "bra.uni ?;",
+    "? :",
+    "bra ? ;",
+    "{ bra ?; }",
+    "{ not.b32 %r1, %r2; ?: not.b32 %r1, %r2; }",
+    "?:\n.pragma \"nounroll\";",
+    "/* ;\n?: ret; */",
+    ".reg .b32 ?;",
+    "{ .reg .b32 ?; bra ?; }",
+    ".reg .b32 $L__BB0_<2>;",
+    "mov.b32 %r1, ?;",
+    "{ $t: .branchtargets ?; brx.idx %r1, $t; }",
+    "{ $t: .branchtargets $L__BB0_<2>; }",
+    "?: .branchtargets $back;",
+    "?: /**/ .callprototype _;",
+    "?: ret; } .func f() {" OPENING,
+    "ret; } .global .b32 ?; .func g() {" OPENING,
+    "ret; } .section .debug_info { .b64 ? } .func h() {" OPENING};
+
+static const char *const labels[] = {"$L__BB0_0",          "$L__BB0_1",  "$L__BB0_01",
+                                     "$L__BB1_1",          "$L__BB0_1a", "$L__BB0_99999",
+                                     "$L__BB0_4294967297", "$L__BB_1",   "$L__BB1234567890_1"};
+
+static const char *pick(uint64_t *state, const char *const *items, size_t count, size_t usual) {
+    return items[next_random(state) % (next_random(state) % 3 ? usual : count)];
+}
+
+START_TEST(block_labels_mean_what_any_label_does) {
+    uint64_t state = (uint64_t)_i;
+    int accepted = 0;
+    for (int round = 0; round < 1000; round++) {
+        char text[2000] = HEADER
+            ".entry k() {" OPENING THRICE("@%p1 bra $back; bra.uni $back; not.b32 %r1, %r2;");
+        char *end = text + strlen(text);
+        for (uint64_t lines = 2 + next_random(&state) % 5; lines-- > 0; *end++ = '\n') {
+            const char *label = pick(&state, labels, COUNT(labels), 2);
+            for (const char *at = pick(&state, uses_of_labels, COUNT(uses_of_labels), 4); *at; at++)
+                end += *at == '?' ? sprintf(end, "%s", label) : sprintf(end, "%c", *at);
+        }
+        (void)sprintf(end, "%s", round % 2 ? END : "ret; }");
+        accepted += compare(text) == PTX_OK;
+    }
+    ck_assert_int_gt(accepted, 100);
+    ck_assert_int_lt(accepted, 900);
+}
+END_TEST
+
+static void *allocate_counted(void *total, size_t size) {
+    *(size_t *)total += size;
+    return malloc(size);
+}
+
+static void release_counted(void *total, void *block, size_t size) {
+    (void)total;
+    (void)size;
+    free(block);
+}
+
+/* A full read is always right, so only the memory shows that a skim did not give up. */
+START_TEST(a_compilers_labels_need_no_full_read) {
+    static char text[1 << 17];
+    char *end = text + sprintf(text, HEADER);
+    for (int k = 0; k < 3; k++) {
+        end += sprintf(end, ".entry k%d() { .reg .b32 %%r<4>;\n", k);
+        end += sprintf(end, "$t: .branchtargets $L__BB%d_7; brx.idx %%r1, $t;\n", k);
+        for (int i = 0; i < 1000; i++)
+            end += sprintf(end, "$L__BB%d_%d:\nbra.uni $L__BB%d_%d;\n", k, i, k, 999 - i);
+        end += sprintf(end, "}\n");
+    }
+    size_t checking = 0;
+    size_t reading = 0;
+    ptx_read_options options = PTX_INIT(ptx_read_options);
+    options.borrow_text = true;
+    options.allocator = &(ptx_allocator){allocate_counted, release_counted, &checking};
+    ck_assert_int_eq(ptx_check(text, strlen(text), &options, NULL, NULL), PTX_OK);
+    options.allocator = &(ptx_allocator){allocate_counted, release_counted, &reading};
+    ptx_module *module = NULL;
+    ck_assert_int_eq(ptx_read(text, strlen(text), &options, NULL, &module), PTX_OK);
+    ptx_module_free(module);
+    ck_assert_uint_lt(checking, reading);
+}
+END_TEST
+
 static ptx_status check_with(const ptx_allocator *allocator, const void *text) {
     ptx_read_options options = PTX_INIT(ptx_read_options);
     options.allocator = allocator;
@@ -256,7 +366,8 @@ static ptx_status format_with(const ptx_allocator *allocator, const void *text) 
 }
 
 START_TEST(any_allocation_may_fail) {
-    const char *text = HEADER ".entry k() {" REGISTERS THRICE("@%p1 bra $ahead;") END;
+    const char *text = HEADER
+        ".entry k() {" REGISTERS THRICE("@%p1 bra $ahead; bra $L__BB0_2;") "$L__BB0_2: ret;" END;
     fail_each_allocation(check_with, text);
     fail_each_allocation(format_with, text);
 }
@@ -268,6 +379,8 @@ const char *test_suite(TCase *tests) {
     tcase_add_loop_test(tests, what_lies_between_repeats_is_kept, 0, COUNT(instructions));
     tcase_add_loop_test(tests, a_repeat_is_judged_where_it_stands, 0, COUNT(changes_of_context));
     tcase_add_test(tests, a_repeat_does_not_borrow_another_range);
+    tcase_add_loop_test(tests, block_labels_mean_what_any_label_does, 0, 4);
+    tcase_add_test(tests, a_compilers_labels_need_no_full_read);
     tcase_add_test(tests, any_allocation_may_fail);
     return "skim";
 }
