@@ -44,6 +44,7 @@ enum {
     PTXI_NAMED_BARRIERS = 16,
     PTXI_BARRIER_COUNT = 24, /* The rest are where each warpgroup meets to wait for its products. */
     PTXI_RECENT_WINDOWS = 16,
+    PTXI_STREAMS = 64,
     PTXI_TENSOR_LANES = 128,
     PTXI_TENSOR_COLUMNS = 512
 };
@@ -193,6 +194,8 @@ typedef struct ptxi_printout {
 /* A host thread, with the clusters that are resident on it. */
 typedef struct ptxi_worker {
     ptxi_window recent[PTXI_RECENT_WINDOWS]; /* Of global memory. */
+    uintptr_t
+        streams[PTXI_STREAMS]; /* Where operations last found a line of it, for prefetching. */
     struct ptxi_launch *launch;
     const ptx_allocator *allocator;
     ptxi_cluster *resident;

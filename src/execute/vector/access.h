@@ -9,7 +9,8 @@
 enum {
     WORD = sizeof(uint32_t),
     LINE = PTXI_NARROW_BYTES,
-    CHUNKS = PTXI_LANES / PTXI_CHUNK_LANES
+    CHUNKS = PTXI_LANES / PTXI_CHUNK_LANES,
+    STRIDES_AHEAD = 4
 };
 
 /* The commonest addresses are known when the handler is chosen: shared ones with a base of 32 bits,
@@ -18,6 +19,23 @@ PTXI_INLINE bool locate_words(ptxi_warp *w, const ptxi_op *op, ptxi_space space,
                               ptxi_mask mask, ptxi_warp_access *access) {
     ptxi_addresses addresses = {ptxi_lanes_at(w, base_at), op->offset, space, space == PTXI_GLOBAL};
     return ptxi_locate_access(w, addresses, mask, WORD, access);
+}
+
+/* The address is never read, so it may be any. */
+PTXI_INLINE void prefetch_line(uintptr_t at) {
+    // NOLINTBEGIN(performance-no-int-to-ptr)
+    __builtin_prefetch((const void *)at);
+    __builtin_prefetch((const void *)(at + LINE / 2));
+    // NOLINTEND(performance-no-int-to-ptr)
+}
+
+/* The host sees one instruction for all of a kernel's loads, and so finds no stride in them. A
+ * loop goes on by its own, and a later warp or block usually goes on from just beside. */
+PTXI_INLINE void prefetch_stream(ptxi_worker *worker, const ptxi_op *op, uintptr_t at) {
+    uintptr_t *latest = &worker->streams[(uintptr_t)op / sizeof *op % PTXI_STREAMS];
+    prefetch_line(at + STRIDES_AHEAD * (at - *latest));
+    prefetch_line(at + 2 * LINE);
+    *latest = at;
 }
 
 /* The bytes of an unchecked warp's successive global words, or NULL for any other access. */
@@ -30,11 +48,7 @@ PTXI_INLINE uint8_t *global_line(ptxi_warp *w, const ptxi_op *op, uint32_t base_
     if (mask != PTXI_ALL_LANES || w->checks || first % WORD || at >= window->size ||
         window->size - at < LINE || !ptxi_are_contiguous(addresses, WORD))
         return NULL;
-    /* A later warp or block usually goes on from here, after too long for the host to notice. */
-    if (window->size - at >= 3 * LINE) {
-        __builtin_prefetch(window->bytes + at + 2 * LINE);
-        __builtin_prefetch(window->bytes + at + 2 * LINE + LINE / 2);
-    }
+    prefetch_stream(w->worker, op, (uintptr_t)(window->bytes + at));
     return window->bytes + at;
 }
 
