@@ -194,8 +194,7 @@ typedef struct ptxi_printout {
 /* A host thread, with the clusters that are resident on it. */
 typedef struct ptxi_worker {
     ptxi_window recent[PTXI_RECENT_WINDOWS]; /* Of global memory. */
-    uintptr_t
-        streams[PTXI_STREAMS]; /* Where operations last found a line of it, for prefetching. */
+    uintptr_t streams[PTXI_STREAMS];         /* Where operations last went, for prefetching. */
     struct ptxi_launch *launch;
     const ptx_allocator *allocator;
     ptxi_cluster *resident;

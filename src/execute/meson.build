@@ -18,7 +18,12 @@ library_dependencies += [dependency('threads'), cc.find_library('m', required: f
 # The vector handlers, once for each kind of host. vectors.c chooses among them at run time.
 vector_sets = {'baseline': []}
 if host_machine.cpu_family() == 'x86_64'
-  vector_sets += {'avx2': ['-DPTXI_AVX2', '-mavx2', '-mfma', '-mbmi', '-mbmi2', '-mpopcnt']}
+  avx2 = ['-mavx2', '-mfma', '-mbmi', '-mbmi2', '-mpopcnt']
+  avx512 = ['-mavx512f', '-mavx512vl', '-mavx512dq', '-mavx512bw', '-mprefer-vector-width=512']
+  vector_sets += {'avx2': ['-DPTXI_AVX2', avx2]}
+  if host_machine.system() != 'windows' # There gcc does not align the stack for wide registers.
+    vector_sets += {'avx512': ['-DPTXI_AVX512', avx2, avx512]}
+  endif
 endif
 # gcc would turn a loop that copies a register into a memcpy of narrower pieces.
 no_memcpy = cc.get_supported_arguments('-fno-tree-loop-distribute-patterns')

@@ -1,13 +1,18 @@
 /* Choosing among the handlers of vector/. */
 #include "execute/vector/vector.h"
 
-extern const ptxi_vector_set ptxi_baseline_set, ptxi_avx2_set;
+extern const ptxi_vector_set ptxi_baseline_set, ptxi_avx2_set, ptxi_avx512_set;
 
 const ptxi_vector_set *ptxi_vector_set_at(size_t index) {
 #ifdef __x86_64__
     if (index == 1 && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
         __builtin_cpu_supports("bmi2"))
         return &ptxi_avx2_set;
+#ifndef _WIN32
+    if (index == 2 && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512bw"))
+        return &ptxi_avx512_set;
+#endif
 #endif
     return index ? NULL : &ptxi_baseline_set;
 }

@@ -11,7 +11,9 @@
 #endif
 
 /* The name that something has in this build. */
-#ifdef PTXI_AVX2
+#ifdef PTXI_AVX512
+#define PTXI_IN_SET(name) ptxi_avx512_##name
+#elif defined(PTXI_AVX2)
 #define PTXI_IN_SET(name) ptxi_avx2_##name
 #else
 #define PTXI_IN_SET(name) ptxi_baseline_##name
@@ -50,7 +52,9 @@ PTXI_INLINE void *ptxi_result_at(const ptxi_warp *w, uint32_t at) {
 
 /* A register moves in chunks of the host's width. Left to itself a compiler copies in narrower
  * pieces, and the next handler's wide load then waits for them to reach the cache. */
-#ifdef __AVX2__
+#ifdef PTXI_AVX512
+#define PTXI_CHUNK_BYTES 64
+#elif defined(__AVX2__)
 #define PTXI_CHUNK_BYTES 32
 #else
 #define PTXI_CHUNK_BYTES 16
@@ -62,6 +66,15 @@ typedef uint64_t ptxi_chunk64 PTXI_CHUNK;
 enum {
     PTXI_CHUNK_LANES = PTXI_CHUNK_BYTES / sizeof(uint32_t)
 };
+
+/* PTXI_SIGNS gives a bit for each lane of a chunk. PTXI_PERMUTE picks its lanes by number. */
+#ifdef PTXI_AVX512
+#define PTXI_SIGNS(chunk) _mm512_movepi32_mask((__m512i)(chunk))
+#define PTXI_PERMUTE(chunk, lanes) _mm512_permutexvar_epi32((__m512i)(lanes), (__m512i)(chunk))
+#elif defined(__AVX2__)
+#define PTXI_SIGNS(chunk) _mm256_movemask_ps((__m256)(chunk))
+#define PTXI_PERMUTE(chunk, lanes) _mm256_permutevar8x32_epi32((__m256i)(chunk), (__m256i)(lanes))
+#endif
 
 #define PTXI_FOUR_BITS(first) 1U << (first), 2U << (first), 4U << (first), 8U << (first)
 #define PTXI_LANE_BITS                                                                             \
@@ -103,7 +116,7 @@ PTXI_INLINE ptxi_mask ptxi_mask_of(const uint32_t *flags) {
     ptxi_mask mask = 0;
 #ifdef __AVX2__
     for (unsigned at = 0; at < PTXI_LANES; at += PTXI_CHUNK_LANES)
-        mask |= (ptxi_mask)_mm256_movemask_ps((__m256) * (const ptxi_chunk32 *)(flags + at)) << at;
+        mask |= (ptxi_mask)PTXI_SIGNS(*(const ptxi_chunk32 *)(flags + at)) << at;
 #else
     PTXI_ALL_OF (lane)
         mask |= flags[lane] & ptxi_lane_bits32[lane];
@@ -113,8 +126,10 @@ PTXI_INLINE ptxi_mask ptxi_mask_of(const uint32_t *flags) {
 
 PTXI_INLINE bool ptxi_has_flag(const uint32_t *flags) {
 #ifdef __AVX2__
-    const ptxi_chunk32 *chunks = (const ptxi_chunk32 *)flags;
-    return _mm256_movemask_ps((__m256)(chunks[0] | chunks[1] | chunks[2] | chunks[3]));
+    ptxi_chunk32 any = {0};
+    for (unsigned at = 0; at < PTXI_LANES; at += PTXI_CHUNK_LANES)
+        any |= *(const ptxi_chunk32 *)(flags + at);
+    return PTXI_SIGNS(any);
 #else
     return ptxi_mask_of(flags);
 #endif

@@ -31,13 +31,13 @@ PTXI_INLINE bool load_nearby(const ptxi_warp *w, const ptxi_op *op) {
             return false;
         far |= distances[i] = ((const ptxi_chunk32 *)bases)[i] - first;
     }
-    if (!_mm256_testz_si256((__m256i)far, _mm256_set1_epi32(~(PTXI_CHUNK_BYTES - WORD))))
+    if (PTXI_SIGNS((far & ~(uint32_t)(PTXI_CHUNK_BYTES - WORD)) != 0))
         return false;
     const uint8_t *bytes = shared->bytes;
     ptxi_chunk32 *result = ptxi_result_at(w, op->at[0]);
     for (size_t i = 0; i < CHUNKS; i++)
-        result[i] = (ptxi_chunk32)_mm256_permutevar8x32_epi32(
-            _mm256_loadu_si256((const void *)(bytes + starts[i])), (__m256i)(distances[i] / WORD));
+        result[i] = (ptxi_chunk32)PTXI_PERMUTE(*(const ptxi_chunk32 *)(bytes + starts[i]),
+                                               distances[i] / WORD);
     return true;
 #else
     return (void)w, (void)op, false;
