@@ -277,9 +277,9 @@ static const char *const uses_of_labels[] = {
     "{ $t: .branchtargets $L__BB0_<2>; }",
     "?: .branchtargets $back;",
     "?: /**/ .callprototype _;",
-    "?: ret; } .func f() {" OPENING,
-    "ret; } .global .b32 ?; .func g() {" OPENING,
-    "ret; } .section .debug_info { .b64 ? } .func h() {" OPENING};
+    ("?: ret; } .func f() {" OPENING),
+    ("ret; } .global .b32 ?; .func g() {" OPENING),
+    ("ret; } .section .debug_info { .b64 ? } .func h() {" OPENING)};
 
 static const char *const labels[] = {"$L__BB0_0",          "$L__BB0_1",  "$L__BB0_01",
                                      "$L__BB1_1",          "$L__BB0_1a", "$L__BB0_99999",
