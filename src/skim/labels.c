@@ -1,5 +1,9 @@
 #include "skim/labels.h"
 
+enum {
+    BYTES_PER_LABEL = 16 /* A basic block takes at least about this many. */
+};
+
 static const char prefix[] = "$L__BB";
 
 static bool has_prefix(const char *text) {
@@ -12,14 +16,27 @@ static void begin_function(ptxi_block_labels *labels) {
     labels->missing = 0;
 }
 
-ptxi_block_labels *ptxi_block_labels_new(ptxi_arena *arena, size_t count) {
-    ptxi_block_labels *labels =
-        ptxi_arena_zeroed(arena, 1, sizeof *labels + count * sizeof *labels->marks);
-    if (!labels)
-        return NULL;
-    labels->count = count;
-    begin_function(labels);
+ptxi_block_labels *ptxi_block_labels_new(ptxi_arena *arena) {
+    ptxi_block_labels *labels = PTXI_NEW(arena, ptxi_block_labels);
+    if (labels)
+        begin_function(labels);
     return labels;
+}
+
+uint32_t *ptxi_add_mark(ptxi_reader *reader, uint32_t number) {
+    ptxi_block_labels *labels = reader->labels;
+    size_t most = (size_t)(reader->end - reader->text) / BYTES_PER_LABEL;
+    if (number >= most)
+        return NULL;
+    size_t count = number < most / 2 ? 2 * (size_t)number + 1 : most;
+    uint32_t *marks = ptxi_arena_zeroed(&reader->module->arena, count, sizeof *marks);
+    if (!ptxi_got(reader, marks))
+        return NULL;
+    if (labels->count)
+        memcpy(marks, labels->marks, labels->count * sizeof *marks);
+    labels->marks = marks;
+    labels->count = count;
+    return &marks[number];
 }
 
 bool ptxi_adopt_stem(ptxi_block_labels *labels, const char *at) {
@@ -36,12 +53,12 @@ bool ptxi_adopt_stem(ptxi_block_labels *labels, const char *at) {
 }
 
 /* The mark for a name that the reader has read, or NULL. */
-static uint32_t *mark_of(ptxi_block_labels *labels, const ptxi_name *name) {
+static uint32_t *mark_of(ptxi_reader *reader, const ptxi_name *name) {
     char text[2 * PTXI_BYTE_LANES] = {0};
     if (name->length >= sizeof text)
         return NULL;
     const char *end = NULL;
-    uint32_t *mark = ptxi_scan_block_label(labels, memcpy(text, name->text, name->length), &end);
+    uint32_t *mark = ptxi_scan_block_label(reader, memcpy(text, name->text, name->length), &end);
     return mark && !*end ? mark : NULL;
 }
 
@@ -49,7 +66,7 @@ void ptxi_note_block_label(ptxi_reader *reader, const ptx_symbol *symbol) {
     if (!has_prefix(ptxi_name_of(symbol)))
         return;
     reader->report.error_count += symbol->kind != PTX_SYMBOL_LABEL;
-    uint32_t *mark = mark_of(reader->labels, symbol->name);
+    uint32_t *mark = mark_of(reader, symbol->name);
     if (mark)
         ptxi_mark_declared(reader, mark);
 }
@@ -59,7 +76,7 @@ void ptxi_note_block_label(ptxi_reader *reader, const ptx_symbol *symbol) {
 static void settle_forward(ptxi_reader *reader, ptx_symbol *symbol) {
     if (symbol->kind != PTX_SYMBOL_UNDECLARED || symbol->later)
         return;
-    const uint32_t *mark = mark_of(reader->labels, symbol->name);
+    const uint32_t *mark = mark_of(reader, symbol->name);
     if (mark && *mark > reader->labels->wanted) {
         symbol->kind = PTX_SYMBOL_LABEL;
         ptxi_add_declaration(reader, PTX_STATEMENT_LABEL, symbol);

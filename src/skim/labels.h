@@ -15,19 +15,24 @@ typedef struct ptxi_block_labels {
     uint32_t wanted;
     size_t missing; /* How many are marked as wanted. */
     size_t count;
-    uint32_t marks[];
+    uint32_t *marks; /* By number. */
 } ptxi_block_labels;
 
-/* With room for the numbers below `count`. NULL without memory. */
-ptxi_block_labels *ptxi_block_labels_new(ptxi_arena *arena, size_t count);
+/* NULL without memory. */
+ptxi_block_labels *ptxi_block_labels_new(ptxi_arena *arena);
+
+/* Makes room for a number's mark, and gives that. NULL if the text is too short for so many labels,
+ * or if the read has stopped for want of memory. */
+uint32_t *ptxi_add_mark(ptxi_reader *reader, uint32_t number);
 
 /* Takes the stem of the name at `at` if the function has none yet, and says whether it did. */
 bool ptxi_adopt_stem(ptxi_block_labels *labels, const char *at);
 
 /* If the text at `at` is the stem and a number that has a mark, gives that and sets *end. Otherwise
  * NULL. Twice PTXI_BYTE_LANES bytes must be readable. */
-static inline uint32_t *ptxi_scan_block_label(ptxi_block_labels *labels, const char *at,
+static inline uint32_t *ptxi_scan_block_label(ptxi_reader *reader, const char *at,
                                               const char **end) {
+    ptxi_block_labels *labels = reader->labels;
     unsigned same =
         ptxi_run_of(ptxi_lane_bits(ptxi_load_lanes(at) == ptxi_load_lanes(labels->stem)));
     if (PTXI_UNLIKELY(labels->stem_length - 1 >= same) && !ptxi_adopt_stem(labels, at))
@@ -38,7 +43,7 @@ static inline uint32_t *ptxi_scan_block_label(ptxi_block_labels *labels, const c
         return NULL;
     uint32_t number = ptxi_decimal_word(ptxi_load_word(at), count);
     *end = at + count;
-    return number < labels->count ? &labels->marks[number] : NULL;
+    return number < labels->count ? &labels->marks[number] : ptxi_add_mark(reader, number);
 }
 
 static inline void ptxi_mark_wanted(ptxi_block_labels *labels, uint32_t *mark) {

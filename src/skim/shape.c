@@ -89,7 +89,7 @@ static const char *scan_vector(const ptxi_reader *reader, const char *at, unsign
 /* One that is not declared yet must be by the end of the function: see ptxi_settle_labels. */
 static const char *scan_label(ptxi_reader *reader, const char *at, unsigned *code) {
     const char *end = NULL;
-    uint32_t *mark = ptxi_scan_block_label(reader->labels, at, &end);
+    uint32_t *mark = ptxi_scan_block_label(reader, at, &end);
     *code = LABEL;
     if (mark && *end == ';') {
         ptxi_mark_wanted(reader->labels, mark);

@@ -9,8 +9,7 @@
 enum {
     FEWEST_SLOTS = 16,
     MOST_SLOTS = 4096,
-    BYTES_PER_SLOT = 256,
-    LABELS_PER_SLOT = 4
+    BYTES_PER_SLOT = 256
 };
 
 /* ---- The shapes that are known ---- */
@@ -22,7 +21,7 @@ static bool start(ptxi_reader *reader) {
     reader->shape_slots = slots;
     reader->shapes = ptxi_arena_zeroed(&reader->module->arena, slots, sizeof *reader->shapes);
     reader->patterns = ptxi_arena_zeroed(&reader->module->arena, slots, sizeof *reader->patterns);
-    reader->labels = ptxi_block_labels_new(&reader->module->arena, slots * LABELS_PER_SLOT);
+    reader->labels = ptxi_block_labels_new(&reader->module->arena);
     return (reader->shapes && reader->patterns && reader->labels) || ptxi_no_memory(reader);
 }
 
@@ -102,7 +101,7 @@ static inline void pass_one(const ptxi_reader *reader, walk *w, const char *end)
  * names a table, the reader will refuse what follows. */
 static inline bool pass_label(ptxi_reader *reader, walk *w) {
     const char *end = NULL;
-    uint32_t *mark = ptxi_scan_block_label(reader->labels, w->at, &end);
+    uint32_t *mark = ptxi_scan_block_label(reader, w->at, &end);
     if (!mark || *end != ':' || !(w->passed || reader->is_for_verdict))
         return false;
     ptxi_mark_declared(reader, mark);
