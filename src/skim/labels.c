@@ -23,20 +23,17 @@ ptxi_block_labels *ptxi_block_labels_new(ptxi_arena *arena) {
     return labels;
 }
 
-uint32_t *ptxi_add_mark(ptxi_reader *reader, uint32_t number) {
+uint32_t *ptxi_add_mark(ptxi_reader *reader, uint64_t number) {
     ptxi_block_labels *labels = reader->labels;
-    size_t most = (size_t)(reader->end - reader->text) / BYTES_PER_LABEL;
-    if (number >= most)
+    if (number >= (size_t)(reader->end - reader->text) / BYTES_PER_LABEL)
         return NULL;
-    size_t count = number < most / 2 ? 2 * (size_t)number + 1 : most;
-    uint32_t *marks = ptxi_arena_zeroed(&reader->module->arena, count, sizeof *marks);
-    if (!ptxi_got(reader, marks))
-        return NULL;
-    if (labels->count)
-        memcpy(marks, labels->marks, labels->count * sizeof *marks);
-    labels->marks = marks;
-    labels->count = count;
-    return &marks[number];
+    ptx_allocator arena = ptxi_arena_allocator(&reader->module->arena);
+    while (labels->marks.count <= number)
+        if (!PTXI_PUSH(&arena, &labels->marks, 0)) {
+            ptxi_no_memory(reader);
+            return NULL;
+        }
+    return &labels->marks.items[number];
 }
 
 bool ptxi_adopt_stem(ptxi_block_labels *labels, const char *at) {
@@ -54,7 +51,7 @@ bool ptxi_adopt_stem(ptxi_block_labels *labels, const char *at) {
 
 /* The mark for a name that the reader has read, or NULL. */
 static uint32_t *mark_of(ptxi_reader *reader, const ptxi_name *name) {
-    char text[2 * PTXI_BYTE_LANES] = {0};
+    char text[PTXI_LOOKAHEAD] = {0};
     if (name->length >= sizeof text)
         return NULL;
     const char *end = NULL;

@@ -5,6 +5,7 @@
 #ifndef PTXI_SKIM_LABELS_H
 #define PTXI_SKIM_LABELS_H
 
+#include "read/number.h"
 #include "read/reader.h"
 
 typedef struct ptxi_block_labels {
@@ -13,9 +14,8 @@ typedef struct ptxi_block_labels {
     /* The mark of a label that this function names but has not declared. One more says that it has.
      * Lower marks are those of earlier functions. */
     uint32_t wanted;
-    size_t missing; /* How many are marked as wanted. */
-    size_t count;
-    uint32_t *marks; /* By number. */
+    size_t missing;             /* How many are marked as wanted. */
+    PTXI_ARRAY(uint32_t) marks; /* By number. */
 } ptxi_block_labels;
 
 /* NULL without memory. */
@@ -23,13 +23,13 @@ ptxi_block_labels *ptxi_block_labels_new(ptxi_arena *arena);
 
 /* Makes room for a number's mark, and gives that. NULL if the text is too short for so many labels,
  * or if the read has stopped for want of memory. */
-uint32_t *ptxi_add_mark(ptxi_reader *reader, uint32_t number);
+uint32_t *ptxi_add_mark(ptxi_reader *reader, uint64_t number);
 
 /* Takes the stem of the name at `at` if the function has none yet, and says whether it did. */
 bool ptxi_adopt_stem(ptxi_block_labels *labels, const char *at);
 
 /* If the text at `at` is the stem and a number that has a mark, gives that and sets *end. Otherwise
- * NULL. Twice PTXI_BYTE_LANES bytes must be readable. */
+ * NULL. PTXI_LOOKAHEAD bytes must be readable. */
 static inline uint32_t *ptxi_scan_block_label(ptxi_reader *reader, const char *at,
                                               const char **end) {
     ptxi_block_labels *labels = reader->labels;
@@ -37,13 +37,12 @@ static inline uint32_t *ptxi_scan_block_label(ptxi_reader *reader, const char *a
         ptxi_run_of(ptxi_lane_bits(ptxi_load_lanes(at) == ptxi_load_lanes(labels->stem)));
     if (PTXI_UNLIKELY(labels->stem_length - 1 >= same) && !ptxi_adopt_stem(labels, at))
         return NULL;
-    at += labels->stem_length;
-    unsigned count = ptxi_run_of(ptxi_lane_bits(ptxi_are_digits(ptxi_load_lanes(at))));
-    if (count - 1 >= 8 || (*at == '0' && count > 1))
+    uint64_t number = 0; /* A negative one is too large for any text. */
+    *end = ptxi_scan_short_integer(at + labels->stem_length, &number);
+    if (!*end)
         return NULL;
-    uint32_t number = ptxi_decimal_word(ptxi_load_word(at), count);
-    *end = at + count;
-    return number < labels->count ? &labels->marks[number] : ptxi_add_mark(reader, number);
+    return number < labels->marks.count ? &labels->marks.items[number]
+                                        : ptxi_add_mark(reader, number);
 }
 
 static inline void ptxi_mark_wanted(ptxi_block_labels *labels, uint32_t *mark) {
