@@ -13,14 +13,6 @@ enum {
     STRIDES_AHEAD = 4
 };
 
-/* The commonest addresses are known when the handler is chosen: shared ones with a base of 32 bits,
- * and global ones with a base of 64. */
-PTXI_INLINE bool locate_words(ptxi_warp *w, const ptxi_op *op, ptxi_space space, uint32_t base_at,
-                              ptxi_mask mask, ptxi_warp_access *access) {
-    ptxi_addresses addresses = {ptxi_lanes_at(w, base_at), op->offset, space, space == PTXI_GLOBAL};
-    return ptxi_locate_access(w, addresses, mask, WORD, access);
-}
-
 /* The address is never read, so it may be any. */
 PTXI_INLINE void prefetch_line(uintptr_t at) {
     // NOLINTBEGIN(performance-no-int-to-ptr)
@@ -36,6 +28,18 @@ PTXI_INLINE void prefetch_stream(ptxi_worker *worker, const ptxi_op *op, uintptr
     prefetch_line(at + STRIDES_AHEAD * (at - *latest));
     prefetch_line(at + 2 * LINE);
     *latest = at;
+}
+
+/* The commonest addresses are known when the handler is chosen: shared ones with a base of 32 bits,
+ * and global ones with a base of 64. */
+PTXI_INLINE bool locate_words(ptxi_warp *w, const ptxi_op *op, ptxi_space space, uint32_t base_at,
+                              ptxi_mask mask, ptxi_warp_access *access) {
+    ptxi_addresses addresses = {ptxi_lanes_at(w, base_at), op->offset, space, space == PTXI_GLOBAL};
+    if (!ptxi_locate_access(w, addresses, mask, WORD, access))
+        return false;
+    if (space == PTXI_GLOBAL && w->checks)
+        prefetch_stream(w->worker, op, (uintptr_t)(access->bytes + access->lowest));
+    return true;
 }
 
 /* The bytes of an unchecked warp's successive global words, or NULL for any other access. */
