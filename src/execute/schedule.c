@@ -224,7 +224,7 @@ static void lead(ptxi_worker *first, crew *helpers) {
            launch->next_cluster < launch->cluster_count) {
         ptxi_worker *helper = &first[1 + helpers->started];
         cancel_vote(launch, 1);
-        if (pthread_create(&helper->thread, NULL, run_helper, helper) == 0) {
+        if (ptxi_start_thread(&helper->thread, run_helper, helper)) {
             helpers->started++;
             continue;
         }

@@ -1,4 +1,5 @@
 #define _DARWIN_C_SOURCE /* NOLINT: macOS hides the count of processors without it. */
+#define _GNU_SOURCE      /* NOLINT: likewise Linux, which processor a thread is on. */
 
 #include "support/platform.h"
 
@@ -76,3 +77,29 @@ unsigned ptxi_processor_count(void) {
     return count > 0 ? (unsigned)count : 1;
 }
 #endif
+
+#ifdef __linux__
+#include <sched.h>
+
+/* Narrowing a thread's processors moves it at once, and widening them again leaves it there. */
+static void move_aside(pthread_t thread) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    cpu_set_t others = allowed;
+    CPU_CLR((size_t)sched_getcpu(), &others);
+    if (pthread_setaffinity_np(thread, sizeof others, &others) == 0)
+        pthread_setaffinity_np(thread, sizeof allowed, &allowed);
+}
+#else
+static void move_aside(pthread_t thread) {
+    (void)thread;
+}
+#endif
+
+bool ptxi_start_thread(pthread_t *thread, void *(*run)(void *), void *argument) {
+    if (pthread_create(thread, NULL, run, argument) != 0)
+        return false;
+    move_aside(*thread);
+    return true;
+}

@@ -2,6 +2,8 @@
 #ifndef PTXI_PLATFORM_H
 #define PTXI_PLATFORM_H
 
+#include <pthread.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 #ifdef _WIN32
@@ -35,5 +37,9 @@ void ptxi_reset_float_environment(void);
 
 /* At least 1. */
 unsigned ptxi_processor_count(void);
+
+/* Starts a thread, for the caller to join, on another processor than the caller's. Left to itself,
+ * Linux often has the two share one for some milliseconds, which is most of a short launch. */
+bool ptxi_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 
 #endif
