@@ -8,23 +8,42 @@
 #include <sched.h>
 
 enum {
-    LONGEST_LOG = 1 << 13
+    LONGEST_LOG = 1 << 13,
+    LOOKS_BEFORE_YIELDING = 1 << 12 /* A page is seldom held for as long as a system call takes. */
 };
 
 static void lock_page(ptxi_page *page) {
     while (atomic_exchange_explicit(&page->is_locked, true, memory_order_acquire))
-        sched_yield();
+        for (int looks = 0; atomic_load_explicit(&page->is_locked, memory_order_relaxed);)
+            if (looks < LOOKS_BEFORE_YIELDING)
+                looks++;
+            else
+                sched_yield();
+}
+
+static void leave_page(ptxi_visit *v) {
+    if (v->is_locking)
+        atomic_store_explicit(&v->page->is_locked, false, memory_order_release);
+    v->is_locking = false;
+}
+
+/* Successive runs in a page share one hold of its lock, which lasts until leave_page. */
+static void enter_page(ptxi_visit *v, ptxi_page *page) {
+    if (v->is_locking && v->page == page)
+        return;
+    leave_page(v);
+    v->page = page;
+    v->is_locking = v->window->space == PTXI_GLOBAL && v->by.w->worker->launch->checks->is_threaded;
+    if (v->is_locking)
+        lock_page(page);
 }
 
 static void visit_run(ptxi_visit *v) {
     const ptxi_window *window = v->window;
     uint64_t at = ptxi_shadow_offset(window, v->by.lane, v->offset);
     uint8_t *bytes = window->bytes + (size_t)v->by.lane * window->lane_stride + v->offset;
-    bool locks = window->space == PTXI_GLOBAL && v->by.w->worker->launch->checks->is_threaded;
     bool is_landing = v->task && v->task->is_landing;
-    v->page = &window->shadow->pages[at / PTXI_PAGE_BYTES];
-    if (locks)
-        lock_page(v->page);
+    enter_page(v, &window->shadow->pages[at / PTXI_PAGE_BYTES]);
     bool is_written = ptxi_were_written(v->page, at % PTXI_PAGE_BYTES, v->size);
     v->record.is_silent = v->values && is_written && memcmp(bytes, v->values, v->size) == 0;
     if (is_landing)
@@ -35,8 +54,6 @@ static void visit_run(ptxi_visit *v) {
         ptxi_track_written(v);
     if (v->values)
         memcpy(bytes, v->values, v->size);
-    if (locks)
-        atomic_store_explicit(&v->page->is_locked, false, memory_order_release);
 }
 
 /* ---- A warp's accesses ---- */
@@ -206,6 +223,7 @@ void ptxi_check_warp_access(ptxi_warp *w, const ptxi_op *op, const ptxi_warp_acc
         v.values = values ? values + (size_t)v.by.lane * access->size : NULL;
         visit_run(&v);
     }
+    leave_page(&v);
 }
 
 /* ---- One lane's ---- */
@@ -228,6 +246,7 @@ void ptxi_visit_extent(ptxi_visit *v, const ptxi_extent *extent) {
                                 !v->task && is_settled(window->shadow, v->offset)))
             visit_run(v);
     }
+    leave_page(v);
 }
 
 void ptxi_check_access(ptxi_actor by, const ptxi_extent *extent, unsigned access,

@@ -248,6 +248,7 @@ typedef struct ptxi_visit {
     unsigned lane_bytes;
     const uint8_t *values; /* That it stores, or NULL. */
     ptxi_page *page;
+    bool is_locking; /* It holds that page against other host threads. */
 } ptxi_visit;
 
 static inline ptxi_visit ptxi_begin_visit(ptxi_actor by, const ptxi_window *window, unsigned access,
