@@ -13,7 +13,7 @@ enum {
     STEPS_IN_A_BATCH = 1 << 16,
     /* Of the clusters that are left. Later ones may be much longer, and workers should end
      * together. */
-    BATCHES_FOR_EACH_WORKER = 32,
+    BATCHES_FOR_EACH_WORKER = 8,
     /* A wait with a bounded count looks like a spin, so one is given this many turns to end. */
     TURNS_OF_PATIENCE = 1 << 20,
     ROUNDS_BEFORE_ADMITTING = 4,
