@@ -254,6 +254,7 @@ typedef struct ptxi_image {
     PTXI_ARRAY(uint64_t) allocations;
     PTXI_ARRAY(const ptxi_decoded *) sites; /* Short names for operations, for the checker. */
     uint32_t effects;                       /* Of all its instructions. */
+    bool may_order_clusters;                /* One of them releases or fences for the whole GPU. */
     bool uses_reserved_shared;
 } ptxi_image;
 

@@ -137,6 +137,11 @@ static bool meets_in_cache(const ptxi_modes *modes, const ptxi_record *record) {
             (ptxi_has(modes, PTX_CG) || ptxi_has(modes, PTX_CV) || ptxi_has(modes, PTX_WT)));
 }
 
+bool ptxi_is_plain_read(const ptxi_warp *w, const ptxi_record *record) {
+    return !record->is_write && !record->scope && !record->is_pending &&
+           !meets_in_cache(ptxi_site_at(w, record->site)->modes, record);
+}
+
 static bool is_flag_by_custom(const conflict *c) {
     return c->v->window->space == PTXI_GLOBAL && !c->earlier->channel && !c->access->channel &&
            (c->earlier->scope || c->access->scope) && meets_in_cache(c->site->modes, c->earlier) &&

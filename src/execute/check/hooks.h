@@ -57,6 +57,9 @@ void ptxi_check_warp_access(ptxi_warp *w, const ptxi_op *op, const ptxi_warp_acc
 /* After a load or an atomic operation that is not weak. */
 void ptxi_check_observation(ptxi_actor by, const uint8_t *bytes);
 
+/* Whether an instruction could put its thread's accesses before those of another cluster. */
+bool ptxi_may_order_clusters(const ptxi_modes *modes);
+
 /* Whether the warp's relaxed operations on shared memory could release or acquire anything. */
 bool ptxi_may_synchronize(const ptxi_warp *w);
 void ptxi_check_fence(ptxi_warp *w, const ptxi_op *op, ptxi_mask lanes);

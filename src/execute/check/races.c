@@ -2,6 +2,10 @@
  * access that happens before it, and conflicts with nothing that it does not. Of accesses that are
  * alike and unordered, as when many threads read one word, the first and the latest are kept.
  *
+ * Where nothing can order clusters, any write to bytes that two of them have read races with one of
+ * those reads. So further reads of such a line are not recorded, and host threads that share an
+ * input need not take turns at it.
+ *
  * A page that the launch only reads could still cost 16 times its size, if its reads are scattered.
  * So each host thread splits only so many lines for them. After that such a line keeps its first
  * few reads, and a later write is judged against those alone. */
@@ -195,6 +199,34 @@ static bool is_crowded(const ptxi_bucket *line) {
     return is_split(line) || line->records[1].time;
 }
 
+/* Two reads by different clusters that have a byte, or NULL. */
+static const ptxi_record *pair_at(const ptxi_warp *w, const ptxi_bucket *line, unsigned byte) {
+    const ptxi_record *end = line->records + PTXI_BUCKET_RECORDS;
+    uint32_t size = w->worker->launch->cluster_size;
+    for (const ptxi_record *a = line->records; a < end; a++)
+        for (const ptxi_record *b = a + 1; a->first <= byte && byte <= a->last && b < end; b++)
+            if (b->time && are_alike(a, b) && a->block / size != b->block / size &&
+                ptxi_is_plain_read(w, a) && ptxi_is_plain_read(w, b))
+                return a;
+    return NULL;
+}
+
+static bool is_read_by_two_clusters(const ptxi_warp *w, const ptxi_bucket *line) {
+    const ptxi_record *pair = is_split(line) ? NULL : pair_at(w, line, 0);
+    while (pair && pair->last < PTXI_LINE_BYTES - 1)
+        pair = pair_at(w, line, pair->last + 1U);
+    return pair;
+}
+
+/* Whether further reads of a line can go unrecorded. */
+static bool may_settle(const ptxi_visit *v, const ptxi_bucket *line) {
+    if (v->window->space != PTXI_GLOBAL || v->page->is_modified ||
+        v->page->written_count != PTXI_PAGE_BYTES || !is_crowded(line))
+        return false;
+    return is_sampled(v) || (!v->by.w->worker->launch->image->may_order_clusters &&
+                             is_read_by_two_clusters(v->by.w, line));
+}
+
 void ptxi_record_run(ptxi_visit *v) {
     ptxi_page *page = v->page;
     unsigned index = v->offset % PTXI_PAGE_BYTES / PTXI_LINE_BYTES;
@@ -205,7 +237,7 @@ void ptxi_record_run(ptxi_visit *v) {
         atomic_store_explicit(&page->settled_lines, 0, memory_order_relaxed);
     }
     add_record(v, &page->lines[index], PTXI_LINE_BITS, record_of_run(v));
-    if (is_sampled(v) && page->written_count == PTXI_PAGE_BYTES && is_crowded(&page->lines[index]))
+    if (may_settle(v, &page->lines[index]))
         atomic_store_explicit(&page->settled_lines, page->settled_lines | 1U << index,
                               memory_order_relaxed);
 }

@@ -10,6 +10,15 @@ ptxi_thread_scope ptxi_scope_of(const ptxi_modes *modes) {
     return ptxi_is_strong(modes) || modes->effects & PTX_EFFECT_FENCE ? PTXI_GPU_SCOPE : PTXI_WEAK;
 }
 
+static bool is_release(const ptxi_modes *modes) {
+    return modes->order == PTX_RELEASE || modes->order == PTX_ACQ_REL;
+}
+
+bool ptxi_may_order_clusters(const ptxi_modes *modes) {
+    return ptxi_scope_of(modes) == PTXI_GPU_SCOPE &&
+           (is_release(modes) || modes->effects & PTX_EFFECT_FENCE);
+}
+
 ptxi_sync_point *ptxi_sync_point_at(ptxi_sync_point **table, const void *address, uint64_t scope,
                                     ptxi_arena *table_arena) {
     uint64_t key[2] = {(uintptr_t)address, scope};
@@ -71,7 +80,7 @@ void ptxi_check_release(ptxi_actor by, const ptxi_extent *extent) {
     const ptxi_modes *modes = by.op->decoded->modes;
     ptxi_thread_scope widest = ptxi_scope_of(modes);
     ptxi_clock *known = NULL;
-    if (modes->order == PTX_RELEASE || modes->order == PTX_ACQ_REL)
+    if (is_release(modes))
         ptxi_add_knowledge(by.w, 1U << by.lane, &known);
     else if (!by.w->checks->has_fence_clocks)
         return;

@@ -1,4 +1,5 @@
 /* Lowering one function: an operation for each instruction, and the jumps between its blocks. */
+#include "execute/check/hooks.h"
 #include "execute/lower/lower.h"
 #include "execute/vector/vector.h"
 #include "sema/form/form.h"
@@ -74,6 +75,7 @@ static const ptxi_mnemonic_facts *facts_of(ptxi_lowering *l, const ptxi_instruct
         *facts = (ptxi_mnemonic_facts){
             modes, ptxi_find_vector_row(l->image->machine->vectors, modes, mnemonic->words)};
         l->image->effects |= modes->effects;
+        l->image->may_order_clusters |= ptxi_may_order_clusters(modes);
     }
     return facts;
 }
