@@ -78,6 +78,18 @@ void ptxi_arena_free(ptxi_arena *arena) {
     }
 }
 
+void ptxi_arena_clear(ptxi_arena *arena) {
+    struct ptxi_chunk *newest = arena->chunks;
+    if (!newest)
+        return;
+    arena->chunks = newest->older;
+    ptxi_arena_free(arena);
+    newest->older = NULL;
+    arena->chunks = newest;
+    arena->next = (char *)(newest + 1);
+    arena->end = (char *)newest + newest->size;
+}
+
 static size_t next_chunk_size(const ptxi_arena *arena) {
     if (!arena->chunks)
         return FIRST_CHUNK;

@@ -45,6 +45,9 @@ void ptxi_arena_init(ptxi_arena *arena, const ptx_allocator *allocator);
 /* Frees every block. The arena can be used again. */
 void ptxi_arena_free(ptxi_arena *arena);
 
+/* Likewise, but keeps its newest chunk for the blocks to come. It must not live in one of them. */
+void ptxi_arena_clear(ptxi_arena *arena);
+
 void *ptxi_arena_grow(ptxi_arena *arena, size_t size);
 
 /* `size` bytes that are not cleared, or NULL. */

@@ -82,6 +82,7 @@ void ptxi_free_cluster_checks(ptxi_worker *worker, ptxi_cluster *cluster) {
         ptxi_shadow_free(worker->allocator, block->tensor.shadow);
         PTXI_ARRAY_FREE(worker->allocator, &block->checks->log);
     }
+    ptxi_arena_free(&cluster->checks->arena);
     ptxi_release(worker->allocator, cluster->checks, 1, checks_bytes(worker->launch));
 }
 
@@ -126,7 +127,7 @@ void ptxi_reset_cluster_checks(ptxi_worker *worker, ptxi_cluster *cluster) {
     ptxi_clear_sync_points(worker, &checks->locations);
     ptxi_clear_clock(worker, &checks->arrived);
     ptxi_clear_clock(worker, &checks->passed);
-    ptxi_arena_free(&checks->arena);
+    ptxi_arena_clear(&checks->arena);
     checks->now = 1;
     worker->checks->unwritten_reader.op = NULL;
 }
