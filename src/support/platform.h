@@ -38,8 +38,8 @@ void ptxi_reset_float_environment(void);
 /* At least 1. */
 unsigned ptxi_processor_count(void);
 
-/* Starts a thread, for the caller to join, on another processor than the caller's. Left to itself,
- * Linux often has the two share one for some milliseconds, which is most of a short launch. */
+/* Starts a thread for the caller to join, or gives false. On Linux it is moved off the caller's
+ * processor, which the two may otherwise share for most of a short launch. */
 bool ptxi_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 
 #endif

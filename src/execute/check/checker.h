@@ -282,7 +282,7 @@ void ptxi_land_run(ptxi_visit *v);
 bool ptxi_judge(ptxi_visit *v, const ptxi_bucket *bucket, const ptxi_record *earlier,
                 const ptxi_record *access);
 
-/* Whether any write that is not ordered after a record is an error. */
+/* Whether a record is of a finished, weak read that no custom excuses from racing with a write. */
 bool ptxi_is_plain_read(const ptxi_warp *w, const ptxi_record *record);
 
 /* What settles most questions. It never says yes wrongly. */

@@ -199,7 +199,7 @@ static bool is_crowded(const ptxi_bucket *line) {
     return is_split(line) || line->records[1].time;
 }
 
-/* Two reads by different clusters that have a byte, or NULL. */
+/* One of two alike reads by different clusters that cover `byte`, or NULL. */
 static const ptxi_record *pair_at(const ptxi_warp *w, const ptxi_bucket *line, unsigned byte) {
     const ptxi_record *end = line->records + PTXI_BUCKET_RECORDS;
     uint32_t size = w->worker->launch->cluster_size;
