@@ -83,7 +83,7 @@ bool ptxi_apply_scales(const ptxi_product *p) {
     return has_nan;
 }
 
-static double value_of(const ptxi_factor *factor, size_t index) {
+double ptxi_factor_value(const ptxi_factor *factor, size_t index) {
     double value = ptxi_decode_float(ptxi_format_of(factor->type), factor->elements[index]);
     return factor->is_negated ? -value : value;
 }
@@ -101,30 +101,14 @@ static bool is_kept(const ptxi_product *p, size_t row, size_t k) {
 void ptxi_add_special_products(const ptxi_product *p) {
     for (size_t row = 0; row < p->m; row++)
         for (size_t k = 0; k < p->k; k++) {
-            double a = value_of(&p->a, row * p->k + k) * scale_of(p, &p->a, row, k);
+            double a = ptxi_factor_value(&p->a, row * p->k + k) * scale_of(p, &p->a, row, k);
             for (size_t column = 0; column < p->n && (!p->is_sparse || is_kept(p, row, k));
                  column++) {
                 double term =
-                    a * value_of(&p->b, k * p->n + column) * scale_of(p, &p->b, column, k);
+                    a * ptxi_factor_value(&p->b, k * p->n + column) * scale_of(p, &p->b, column, k);
                 p->sums[row * p->n + column] += isfinite(term) ? 0 : (float)term;
             }
         }
-}
-
-/* As measured by Khattak and Mikaitis, "Accurate Models of NVIDIA Tensor Cores". */
-static ptxi_dot_rule rule_for(unsigned gpu, const ptxi_product *p) {
-    unsigned bits = ptx_type_bits(p->a.type);
-    ptxi_dot_rule rule = {gpu >= 90   ? 16
-                          : gpu >= 75 ? 8
-                                      : 4,
-                          gpu >= 90   ? 25
-                          : gpu >= 75 ? 24
-                                      : 23,
-                          23};
-    if (gpu == 89 && bits == 8)
-        rule = (ptxi_dot_rule){16, 13, 13};
-    rule.block = rule.block * (p->is_sparse ? 2 : 1) / (bits == 32 ? 2 : 1);
-    return rule;
 }
 
 static void multiply_floats(const ptxi_machine *machine, ptxi_product *p) {
@@ -135,8 +119,11 @@ static void multiply_floats(const ptxi_machine *machine, ptxi_product *p) {
         p->sums[i] = (float)ptxi_decode_float(half, p->c[i]);
     for (size_t i = 0; p->c_halvings && i < cells; i++)
         p->sums[i] /= (float)(1U << p->c_halvings);
-    p->rule = rule_for(machine->gpu.number, p);
-    machine->vectors->multiply_floats(p);
+    p->rule = ptxi_dot_rule_for(machine->gpu.number, p);
+    if (p->rule.substitute)
+        ptxi_multiply_by_substitute(machine, p);
+    else
+        machine->vectors->multiply_floats(p);
     for (size_t i = 0; p->d_type != PTX_F16 && i < cells; i++)
         p->c[i] = ptxi_float_result(p->sums[i]);
     for (size_t i = 0; p->d_type == PTX_F16 && i < cells; i++)

@@ -18,11 +18,20 @@ typedef struct ptxi_factor {
     int32_t *exponents;
 } ptxi_factor;
 
+/* What ptxas puts in the place of a product for which a GPU has no instruction. */
+typedef enum ptxi_substitute {
+    PTXI_NO_SUBSTITUTE,
+    PTXI_TWO_F16_PRODUCTS, /* For fp8: of the low half of each register, and then of the high. */
+    PTXI_SCALAR_FMAS       /* For .m8n8k4 of .f16. */
+} ptxi_substitute;
+
 /* How a generation of tensor cores adds. */
 typedef struct ptxi_dot_rule {
     unsigned block;       /* How many products are added at once. */
     int32_t aligned_bits; /* The fraction bits that each keeps, at the largest one's exponent. */
     int32_t result_bits;  /* Those of an .f32 sum. */
+    int32_t depth;        /* How far that exponent may be below the sum's least normal one. */
+    ptxi_substitute substitute;
 } ptxi_dot_rule;
 
 typedef struct ptxi_product {
@@ -58,8 +67,18 @@ static inline unsigned ptxi_sparse_groups(const ptxi_product *p, unsigned elemen
  */
 void ptxi_expand_sparse(const ptxi_product *p, unsigned element_bits);
 
-/* For vector/dot.c. The first says if a scale is NaN, and the second adds what is not finite. */
+/* In rule.c. `gpu` is a number such as 90. */
+ptxi_dot_rule ptxi_dot_rule_for(unsigned gpu, const ptxi_product *p);
+
+/* Adds the products to the sums as the rule's substitute does. */
+void ptxi_multiply_by_substitute(const ptxi_machine *machine, const ptxi_product *p);
+
+double ptxi_factor_value(const ptxi_factor *factor, size_t index);
+
+/* For vector/dot.c. The first says if a scale is NaN, and the second adds what is not finite. The
+ * third makes each of PTXI_TWO_F16_PRODUCTS a block. */
 bool ptxi_apply_scales(const ptxi_product *p);
 void ptxi_add_special_products(const ptxi_product *p);
+void ptxi_gather_register_halves(const ptxi_product *p);
 
 #endif
