@@ -1,4 +1,5 @@
 /* Times each pass over the files that are named, beside a loop that only splits them into words. */
+#include "../tests/discard.h"
 #include "timing.h"
 
 #include <ptx/ptx.h>
@@ -30,11 +31,6 @@ static bool validate(void *input) {
     ptx_validate_options options = PTX_INIT(ptx_validate_options);
     options.relocatable = true;
     return ptx_validate(((sample *)input)->module, &options, NULL) == PTX_OK;
-}
-
-static bool discard(void *context, const char *bytes, size_t length) {
-    (void)context;
-    return bytes && length;
 }
 
 static bool render(void *input) {

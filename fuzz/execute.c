@@ -1,5 +1,7 @@
 /* A libFuzzer target: run each kernel of a module, with a shape and arguments that follow from a
  * hash of its text. A kernel may do anything but harm the host. */
+#include "../tests/discard.h"
+
 #include <ptx/ptx.h>
 
 #include <string.h>
@@ -11,13 +13,6 @@ enum {
 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-static bool discard(void *context, const char *bytes, size_t length) {
-    (void)context;
-    (void)bytes;
-    (void)length;
-    return true;
-}
 
 static void ignore_profile(void *context, const ptx_instruction_profile *profile) {
     (void)context;

@@ -1,18 +1,13 @@
 /* A libFuzzer target: read, validate, lint, render, and read again. Besides crashes it catches a
  * rendering that does not read back, that is not stable, or that changes the verdict. */
+#include "../tests/discard.h"
+
 #include <ptx/ptx.h>
 
 #include <stdlib.h>
 #include <string.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
-
-static bool discard(void *context, const char *bytes, size_t length) {
-    (void)context;
-    (void)bytes;
-    (void)length;
-    return true;
-}
 
 static const ptx_writer nowhere = {discard, NULL};
 

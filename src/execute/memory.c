@@ -75,16 +75,9 @@ void ptxi_memory_free(ptxi_memory *memory) {
 
 /* How many allocations begin at or before an address. */
 static size_t count_up_to(const ptxi_memory *memory, uint64_t address) {
-    size_t low = 0;
-    size_t high = memory->allocations.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (memory->allocations.items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    size_t count = 0;
+    PTXI_COUNT_UP_TO(count, &memory->allocations, address, address);
+    return count;
 }
 
 /* The last allocation that overlaps a range, or NULL. */

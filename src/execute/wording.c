@@ -39,11 +39,9 @@ static uint64_t distance(const ptxi_placed *placed, uint64_t offset) {
 }
 
 const ptxi_placed *ptxi_nearest_placed(const ptxi_placement *placement, uint64_t offset) {
-    uint32_t low = 0;
-    for (uint32_t high = placement->count; high - low > 1;) {
-        uint32_t middle = (low + high) / 2;
-        *(placement->items[middle].offset <= offset ? &low : &high) = middle;
-    }
+    size_t count = 0;
+    PTXI_COUNT_UP_TO(count, placement, offset, offset);
+    size_t low = count ? count - 1 : 0;
     if (!placement->count)
         return NULL;
     const ptxi_placed *below = &placement->items[low];

@@ -58,16 +58,9 @@ static struct ptxi_checkpoint state_at(const ptxi_source *source, size_t offset)
 }
 
 static const ptxi_marker *marker_before(const ptxi_source *source, uint32_t offset) {
-    size_t low = 0;
-    size_t high = source->markers.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (source->markers.items[middle].offset <= offset)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? &source->markers.items[low - 1] : NULL;
+    size_t count = 0;
+    PTXI_COUNT_UP_TO(count, &source->markers, offset, offset);
+    return count ? &source->markers.items[count - 1] : NULL;
 }
 
 static uint32_t word_length(const ptxi_source *source, size_t offset) {

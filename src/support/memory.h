@@ -89,6 +89,19 @@ ptx_allocator ptxi_arena_allocator(ptxi_arena *arena);
 #define PTXI_PUSH(allocator, array, ...)                                                           \
     (PTXI_RESERVE(allocator, array, 1) && ((array)->items[(array)->count++] = (__VA_ARGS__), true))
 
+/* Sets `result` to how many items of an array, sorted by the member `key`, are at most `limit`. */
+#define PTXI_COUNT_UP_TO(result, array, key, limit)                                                \
+    do {                                                                                           \
+        (result) = 0;                                                                              \
+        for (size_t high_ = (array)->count; (result) < high_;) {                                   \
+            size_t middle_ = ((result) + high_) / 2;                                               \
+            if ((array)->items[middle_].key <= (limit))                                            \
+                (result) = middle_ + 1;                                                            \
+            else                                                                                   \
+                high_ = middle_;                                                                   \
+        }                                                                                          \
+    } while (false)
+
 #define PTXI_ARRAY_FREE(allocator, array)                                                          \
     (ptxi_release((allocator), (array)->items, (array)->capacity, sizeof((array)->items[0])),      \
      (array)->items = NULL, (array)->count = (array)->capacity = 0)

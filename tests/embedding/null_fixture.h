@@ -2,6 +2,8 @@
 #ifndef TESTS_NULL_FIXTURE_H
 #define TESTS_NULL_FIXTURE_H
 
+#include "../discard.h"
+
 #include <ptx/ptx.h>
 
 #include <stdlib.h>
@@ -38,11 +40,6 @@ static struct {
 } made;
 
 static int failures;
-
-static inline bool discard(void *context, const char *bytes, size_t length) {
-    (void)context, (void)bytes, (void)length;
-    return true;
-}
 
 static void need(ptx_status status) {
     if (status != PTX_OK)

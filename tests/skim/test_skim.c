@@ -1,5 +1,6 @@
 /* ptx_check and ptx_format pass over instructions that repeat a shape. They must still give all
  * that ptx_read does with ptx_validate or ptx_render. */
+#include "../discard.h"
 #include "harness.h"
 
 #include <stdlib.h>
@@ -349,13 +350,6 @@ static ptx_status check_with(const ptx_allocator *allocator, const void *text) {
     ptx_read_options options = PTX_INIT(ptx_read_options);
     options.allocator = allocator;
     return ptx_check(text, strlen(text), &options, NULL, NULL);
-}
-
-static bool discard(void *context, const char *bytes, size_t length) {
-    (void)context;
-    (void)bytes;
-    (void)length;
-    return true;
 }
 
 static ptx_status format_with(const ptx_allocator *allocator, const void *text) {
