@@ -58,7 +58,9 @@ def _from_buffer(view: memoryview) -> Array:
 
 
 def _from_dlpack(source: Any) -> Array:
-    capsule = source.__dlpack__()  # While nobody consumes it, it keeps the memory alive.
+    # None makes the default stream, which launches use, wait for the array. Left out, PyTorch
+    # waits for nothing. While nobody consumes the capsule, it keeps the memory alive.
+    capsule = source.__dlpack__(stream=None)
     tensor = ffi.cast("ptxpy_tensor *", _capsule_pointer(capsule, b"dltensor"))
     if tensor.device_type not in _HOST + _CUDA:
         raise ValueError("the array is neither in the host's memory nor on a CUDA device")

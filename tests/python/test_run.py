@@ -183,6 +183,18 @@ def test_ctrl_c_stops_a_run_while_other_threads_go_on(kernel):
     assert device.upload(b"on").read() == b"on"
 
 
+def test_an_array_is_asked_to_finish_its_pending_work(scale):
+    data = np.zeros(4, np.float32)
+
+    class Pending:
+        def __dlpack__(self, *, stream=-1):  # As in PyTorch, where -1 is no wait.
+            data[:] = 0 if stream == -1 else 2
+            return data.__dlpack__()
+
+    libptx.Device.cpu().load(scale).kernel().launch(1, 4, [Pending(), 3, 4])
+    assert list(data) == [6] * 4
+
+
 def test_the_gpu_path_through_the_stand_in(scale):
     program = """if True:
         import sys, libptx, numpy as np
