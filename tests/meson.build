@@ -40,6 +40,9 @@ if host_machine.system() == 'linux' # Where the stand-in driver is built.
   subdir('jit')
   subdir('cuda-driver')
   subdir('mutation')
+  if not meson.is_cross_build() and sanitizers.length() == 0 # Python cannot load a sanitized driver.
+    subdir('hardware')
+  endif
 endif
 if not meson.is_cross_build()
   subdir('differential')
