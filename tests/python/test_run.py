@@ -211,3 +211,16 @@ def test_the_gpu_path_through_the_stand_in(scale):
 def test_no_driver():
     with pytest.raises(libptx.NoDeviceError, match="missing.so"):
         libptx.Device.gpu(driver="./missing.so")
+
+
+def test_a_stored_box_cannot_begin_before_its_tensor(kernel):
+    body = """.shared .align 128 .b32 tile[4]; st.shared.v4.b32 [tile], {1, 2, 3, 4};
+        fence.proxy.async; cvta.param.u64 %rd0, map; ld.param.u32 %r0, [row];
+        cp.async.bulk.tensor.2d.global.shared::cta.bulk_group [%rd0, {0, %r0}], [tile];
+        cp.async.bulk.commit_group; cp.async.bulk.wait_group 0;"""
+    text = kernel(".param .align 64 .b8 map[128], .param .s32 row", body)
+    store, data = libptx.Device.cpu().load(text).kernel(), np.zeros((2, 4), np.uint32)
+    store.launch(1, 1, [libptx.TensorMap(data, (1, 4)), 1])
+    assert data.tolist() == [[0] * 4, [1, 2, 3, 4]]
+    with pytest.raises(libptx.LaunchError, match="begins at -1"):
+        store.launch(1, 1, [libptx.TensorMap(data, (1, 4)), -1])

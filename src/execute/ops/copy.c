@@ -7,12 +7,11 @@ enum {
 
 static void reduce_range(const ptxi_task *task, uint8_t *to, const uint8_t *from, size_t size) {
     const ptxi_modes *modes = task->by.op->decoded->modes;
-    bool flushes =
-        modes->types[0] == PTX_F32 && task->to.space == PTXI_GLOBAL && !ptxi_has(modes, PTX_NOFTZ);
     for (size_t at = 0; at < size; at += modes->bits / 8) {
         uint64_t value = 0;
         memcpy(&value, from + at, modes->bits / 8);
-        ptxi_reduce_in_place(to + at, modes->operation, modes->types[0], value, flushes);
+        ptxi_reduce_in_place(to + at, modes->operation, modes->types[0], value,
+                             false); /* An H100 keeps subnormals. */
     }
 }
 

@@ -15,13 +15,22 @@ static double element_of(const ptxi_scalar *s, unsigned source, unsigned index) 
     return ptxi_decode_float(format, ptxi_has(s->modes, PTX_FTZ) ? ptxi_flush(format, bits) : bits);
 }
 
+/* A GPU rounds to all of a format's bits before it flushes, so a result that would round up to the
+ * least normal number only as a subnormal is flushed too. Doubling it gives it those bits. */
+static bool is_tiny(double value, ptxi_format format, ptxi_rounding rounding) {
+    double doubled = ptxi_decode_float(format, ptxi_encode(format, 2 * value, rounding));
+    return fabs(doubled) < ldexp(2, 1 - ptxi_bias_of(format));
+}
+
 static uint64_t finish(const ptxi_modes *modes, double value, ptxi_format format) {
     if (ptxi_has(modes, PTX_SAT))
         value = ptxi_saturate(value);
     if (ptxi_has(modes, PTX_RELU) && signbit(value) && !isnan(value))
         value = 0;
-    uint64_t bits = ptxi_encode(format, value, (ptxi_rounding){.mode = modes->rounding});
-    return ptxi_has(modes, PTX_FTZ) ? ptxi_flush(format, bits) : bits;
+    ptxi_rounding rounding = {.mode = modes->rounding};
+    if (ptxi_has(modes, PTX_FTZ) && is_tiny(value, format, rounding))
+        value = copysign(0, value);
+    return ptxi_encode(format, value, rounding);
 }
 
 static uint64_t by_element(const ptxi_scalar *s, operation *apply) {
@@ -81,12 +90,12 @@ static double fused(const ptxi_scalar *s, const double *x, ptxi_format format) {
     return error != 0 ? nextafter(sum, copysign(INFINITY, error)) : sum;
 }
 
-/* With .oob, a factor that is the NaN with which a tensor copy fills gives 0. */
+/* With .oob, a factor that is the NaN with which a tensor copy fills, of either sign, gives 0. */
 PTXI_SCALAR(fused_multiply_add) {
     uint64_t result = by_element(s, fused);
     for (unsigned i = 0; ptxi_has(s->modes, PTX_OOB) && i < 2; i++)
-        if (ptxi_element(s->in[0], 16, i) == PTXI_NAN_FILL ||
-            ptxi_element(s->in[1], 16, i) == PTXI_NAN_FILL)
+        if ((ptxi_element(s->in[0], 16, i) & INT16_MAX) == PTXI_NAN_FILL ||
+            (ptxi_element(s->in[1], 16, i) & INT16_MAX) == PTXI_NAN_FILL)
             result &= ~(UINT64_C(0xFFFF) << (16 * i));
     return result;
 }

@@ -255,7 +255,9 @@ static void copy_row(ptxi_task *task, uint64_t shared, uint64_t global) {
     unsigned unit_bits = map->swizzle < 3 || !map->atomicity ? 4 : map->atomicity == 3 ? 6 : 5;
     for (uint64_t end = shared + row_bytes(map); shared < end; shared += CHUNK, at += span) {
         int64_t start = at < 0 ? -at : 0;
-        int64_t stop = length - at < span ? length - at : span;
+        /* A store writes all of the chunk in which a row ends, and so the row's padding. */
+        bool is_whole = length - at >= span || (!is_load && span == CHUNK && length > at);
+        int64_t stop = is_whole ? span : length - at;
         chunk c = {{is_load ? task->to.space : task->from.space,
                     ptxi_swizzle(shared, map->swizzle, unit_bits)},
                    {PTXI_GLOBAL, global + (uint64_t)(at + start)},
@@ -283,6 +285,13 @@ static void copy_box(ptxi_task *task) {
     }
 }
 
+static bool can_reduce(ptx_modifier operation, ptx_modifier type) {
+    if (type == PTX_F32 || type == PTX_F64)
+        return !operation || operation == PTX_ADD;
+    return !operation ||
+           (type != PTX_U8 && type != PTX_U16 && (type != PTX_S64 || operation != PTX_ADD));
+}
+
 static const char *fault_in_map(const ptxi_task *task, unsigned coordinate_count) {
     const ptxi_tensor_map *map = &task->tensor.map;
     bool wants_im2col =
@@ -300,9 +309,9 @@ static const char *fault_in_map(const ptxi_task *task, unsigned coordinate_count
     if (row_bytes(map) % CHUNK || (map->swizzle && row_bytes(map) > 16U << map->swizzle) ||
         row_count(task) * row_bytes(map) > MOST_BOX_BYTES)
         return "has a box whose rows do not suit shared memory";
-    return task->by.op->decoded->modes->operation && elements[map->type].bits < 16
-               ? "has elements that cannot be reduced"
-               : NULL;
+    return can_reduce(task->by.op->decoded->modes->operation, elements[map->type].type)
+               ? NULL
+               : "has elements that cannot be reduced in this way";
 }
 
 static bool read_map(ptxi_task *task, const ptxi_arg *coordinates) {
@@ -336,8 +345,14 @@ static bool start_copy(ptxi_actor by) {
     if (!read_map(&task, coordinates))
         return false;
     const ptxi_tensor_map *map = &task.tensor.map;
-    for (size_t i = 0; i < coordinates->count; i++)
-        task.tensor.coordinates[i] = (int32_t)ptxi_get(by.w, coordinates->refs[i], by.lane);
+    for (size_t i = 0; i < coordinates->count; i++) {
+        int32_t at = task.tensor.coordinates[i] =
+            (int32_t)ptxi_get(by.w, coordinates->refs[i], by.lane);
+        if (at < 0 && !to && !has_four_rows(&task))
+            return ptxi_halt(by, PTXI_CODE_BAD_DESCRIPTOR,
+                             "the box begins at %d, and only a load may begin before its tensor",
+                             at);
+    }
     for (size_t i = 0; offsets && i < offsets->count; i++)
         task.tensor.offsets[i] = (uint16_t)ptxi_get(by.w, offsets->refs[i], by.lane);
     if ((int64_t)task.tensor.coordinates[0] * elements[map->type].bits / 8 %

@@ -90,6 +90,22 @@ PTXI_INLINE uint32_t to_brain(uint32_t bits) {
         return ptxi_go_on(w, op);                                                                  \
     }
 
+/* Defines one for .ftz. Only ops/ knows if a result that rounds to the least normal number stays.
+ */
+#define FLUSHING(name, expression)                                                                 \
+    PTXI_VECTOR_HANDLER(name) {                                                                    \
+        uint32_t result[PTXI_LANES];                                                               \
+        uint32_t are_least[PTXI_LANES];                                                            \
+        PTXI_ALL_OF (lane) {                                                                       \
+            result[lane] = flushed_result(expression);                                             \
+            are_least[lane] = -(uint32_t)((result[lane] & ~SIGN) == 1U << 23);                     \
+        }                                                                                          \
+        if (PTXI_UNLIKELY(ptxi_has_flag(are_least)))                                               \
+            return ptxi_run_scalar(w, op, mask);                                                   \
+        ptxi_put32(w, op->at[0], result, mask);                                                    \
+        return ptxi_go_on(w, op);                                                                  \
+    }
+
 FLOATWISE(add_f32, F32(1) + F32(2))
 FLOATWISE(subtract_f32, F32(1) - F32(2))
 FLOATWISE(multiply_f32, F32(1) * F32(2))
@@ -107,9 +123,9 @@ COMPARISONS(f32, F32(1), F32(2))
 
 PTXI_LANEWISE(add_ftz, 32, flushed_result(FTZ(1) + FTZ(2)))
 PTXI_LANEWISE(subtract_ftz, 32, flushed_result(FTZ(1) - FTZ(2)))
-PTXI_LANEWISE(multiply_ftz, 32, flushed_result(FTZ(1) * FTZ(2)))
-PTXI_LANEWISE(fma_ftz, 32, flushed_result(ptxi_fmaf(FTZ(1), FTZ(2), FTZ(3))))
-PTXI_LANEWISE(divide_ftz, 32, flushed_result(FTZ(1) / FTZ(2)))
+FLUSHING(multiply_ftz, FTZ(1) * FTZ(2))
+FLUSHING(fma_ftz, ptxi_fmaf(FTZ(1), FTZ(2), FTZ(3)))
+FLUSHING(divide_ftz, FTZ(1) / FTZ(2))
 PTXI_LANEWISE(root_ftz, 32, flushed_result(sqrtf(FTZ(1))))
 PTXI_LANEWISE(reciprocal_ftz, 32, flushed_result(1 / FTZ(1)))
 PTXI_LANEWISE(min_ftz, 32, flushed_result(picked(FTZ(1), FTZ(2), false)))
