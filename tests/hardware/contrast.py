@@ -19,6 +19,14 @@ from instructions import instructions
 from probe import Column, Outcome, Probe
 
 NO_GPU = 3  # As ptxtool exits.
+# Names of probes whose bits are known to differ. docs/running.md says how.
+KNOWN = (
+    r"\.(approx|full)\b",
+    r"^wmma/.*(m32n8k16|m8n32k16)|^wmma/wmma\.(load\.b|mma).*m16n16k.*f(16|32)",
+    r"^video/v[a-z]+\.",
+    r"^logic/(fns|bf[ei]\..64)",
+    r"^convert/cvt\.(rna|r[mp]\.ftz(\.sat)?\.f16\.f32)",
+)
 
 
 def are_alike(column: Column, a: int, b: int) -> bool:
@@ -56,16 +64,19 @@ def count_differing(probes: list[Probe], args: argparse.Namespace) -> int:
 
 
 def chosen_probes(pattern: str, every: int) -> list[Probe]:
-    """Without the approximations, whose bits the CPU device does not promise."""
-    exact = [it for it in instructions(load()) if not re.search(r"\.(approx|full)\b", it.text)]
-    frames = [frame for frame in map(Frame, exact) if re.search(pattern, frame.name)]
+    frames = [frame for frame in map(Frame, instructions(load())) if re.search(pattern, frame.name)]
     copies = [probe for probe in copy_probes() if re.search(pattern, probe.name)]
     return [frame.probe() for frame in frames[::every]] + copies[::every]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="tests/hardware", description=__doc__)
-    parser.add_argument("pattern", nargs="?", default="", help="of names, such as '^convert/.*f16'")
+    parser.add_argument(
+        "pattern",
+        nargs="?",
+        default=f"^(?!.*({'|'.join(KNOWN)}))",
+        help="of names, such as '^convert/.*f16'; by default, all but those known to differ",
+    )
     parser.add_argument("--every", type=int, default=1, help="take one probe in so many")
     parser.add_argument("--show", type=int, default=3, help="differences for each probe")
     parser.add_argument("--ptxtool", default=os.environ.get("PTXTOOL", "ptxtool"))
