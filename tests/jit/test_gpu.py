@@ -34,7 +34,7 @@ class Gpu(ToolTest):
         files = sorted(Path(os.environ["PTX_CORPUS"]).rglob("*.ptx"))
         limits = ["--arch", self.device["arch"], "--max-version", self.device["max_version"]]
         valid = [r["file"] for r in self.json("check", *limits, *files, status=(0, 1)) if r["ok"]]
-        # ptxas takes OpenCL's pointers to shared memory, but CUDA's driver refuses the image.
+        # These are OpenCL's. ptxas takes them, but an H100's driver refused the module with some.
         valid = [f for f in valid if not re.search(rb"\.ptr\s*\.shared", Path(f).read_bytes())]
         self.assertTrue(valid)
         reports = self.json("load", *valid, status=(0, 1))
