@@ -18,8 +18,9 @@ static double element_of(const ptxi_scalar *s, unsigned source, unsigned index) 
 /* A GPU rounds to all of a format's bits before it flushes, so a result that would round up to the
  * least normal number only as a subnormal is flushed too. Doubling it gives it those bits. */
 static bool is_tiny(double value, ptxi_format format, ptxi_rounding rounding) {
-    double doubled = ptxi_decode_float(format, ptxi_encode(format, 2 * value, rounding));
-    return fabs(doubled) < ldexp(2, 1 - ptxi_bias_of(format));
+    double least = ldexp(1, 1 - ptxi_bias_of(format));
+    return fabs(value) < least &&
+           fabs(ptxi_decode_float(format, ptxi_encode(format, 2 * value, rounding))) < 2 * least;
 }
 
 static uint64_t finish(const ptxi_modes *modes, double value, ptxi_format format) {
